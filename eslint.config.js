@@ -1,0 +1,28 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+// A folder imports only from those after it.
+const layers = ["cli", "report", "run", "trace", "search", "tables", "spec", "model", "values"];
+
+const forbid = (regex, message) => ({ "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] });
+
+export default defineConfig(
+  { ignores: ["dist", "reports"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ["src/**/*.ts", "specs/**/*.ts"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  layers.map((layer, position) => ({
+    files: [`src/${layer}/**`],
+    rules: forbid(
+      `^(\\.\\./)+(${[...layers.slice(0, position).map((above) => `${above}/`), "index\\.js", "specs/"].join("|")})`,
+      `src/${layer} may import only from the layers below it.`,
+    ),
+  })),
+  { files: ["specs/**"], rules: forbid("/src/", 'A spec imports only the public API, "everyrun".') },
+);

@@ -1,0 +1,6 @@
+// Lets `npm start` and `npm test` work on a fresh clone. Installing builds too, through `prepare`.
+import { execSync } from "node:child_process";
+import { existsSync } from "node:fs";
+
+const command = existsSync("node_modules/.package-lock.json") ? "npm run --silent build" : "npm ci --include=dev";
+execSync(command, { stdio: ["ignore", process.stderr, process.stderr] });

@@ -1,0 +1,38 @@
+export { defineSpec, type Scenario, type Spec } from "./spec/define-spec.js";
+
+export { type Cluster, cluster } from "./model/cluster/cluster.js";
+export type {
+  ClusterStep,
+  ClusterTransition,
+  Environment,
+  EnvironmentAction,
+  Faults,
+  Network,
+  NodeView,
+  Placement,
+  World,
+} from "./model/cluster/config.js";
+export {
+  type DeliveryContext,
+  type Handlers,
+  type NodeAction,
+  type NodeContext,
+  type NodeIdentity,
+  protocol,
+  type Role,
+} from "./model/cluster/role.js";
+export { type Machine, machine, type MachineTransition } from "./model/machine.js";
+export {
+  always,
+  alwaysEventually,
+  atQuiescence,
+  eventually,
+  eventuallyAlways,
+  everyStep,
+  leadsTo,
+  type Property,
+  sometimes,
+} from "./model/properties.js";
+export { contains, count, every, filter, some } from "./model/quantifiers.js";
+export type { Envelope, Link, NodeId, Step } from "./model/step.js";
+export type { Fairness, Model } from "./model/system.js";

@@ -1,0 +1,69 @@
+/** What every kind of action shares: budgets, fairness and the calls that any handler may make. */
+import { snapshot } from "../values/snapshot.js";
+import type { Path, Slots } from "./slots.js";
+import { SpecError } from "./spec-error.js";
+import type { NodeId, StepRecord } from "./step.js";
+import type { Fairness } from "./system.js";
+import type { Transaction } from "./transaction.js";
+import { transform } from "./transform.js";
+
+export interface ActionOptions {
+  /** How often it may happen in one run, over all nodes and subjects together. */
+  readonly budget?: number;
+  /** The system counts as at rest even while this is possible, as with an operator's command. */
+  readonly optional?: boolean;
+  /** Weak: it cannot stay possible for ever without happening. Strong: nor be possible again and again. */
+  readonly fair?: Fairness;
+}
+
+export interface StepContext<Event> {
+  /** Returns one of the options; the search tries them all. */
+  readonly choose: <T>(options: Iterable<T>) => T;
+  /** Shows a decision to properties and to the trace, without storing it. */
+  readonly emit: (event: Event) => void;
+  /** Abandons this step because it would pass the named bound. It is counted, and never taken for rest. */
+  readonly cut: (bound: string) => never;
+}
+
+export function stepContext(transaction: Transaction, step: StepRecord, node?: NodeId): StepContext<unknown> {
+  return {
+    choose(options) {
+      const list = [...options];
+      if (list.length === 0) throw new SpecError("choose was given no options. Rule that case out with a guard.");
+      const option = list[transaction.fork(list.length)];
+      // Options need not be plain data, so they are copied only for a trace.
+      step.chosen.push(transaction.options.describe ? describeOption(option) : option);
+      return option;
+    },
+    emit: (event) => void step.events.push({ node, event: snapshot(event) }),
+    cut: (bound) => transaction.cut(bound),
+  };
+}
+
+function describeOption(option: unknown): unknown {
+  try {
+    return snapshot(option);
+  } catch {
+    return String((option as { name?: string }).name ?? option);
+  }
+}
+
+export interface Budget {
+  isLeft(transaction: Transaction): boolean;
+  spend(transaction: Transaction): void;
+}
+
+const isPositive = transform("isPositive", (left: number) => left > 0)();
+const lessOne = transform("lessOne", (left: number) => left - 1)();
+
+export function budgetOf(slots: Slots, name: Path, limit: number = Infinity): Budget {
+  if (limit === Infinity) return { isLeft: () => true, spend: () => undefined };
+  if (!Number.isInteger(limit) || limit < 0) {
+    throw new SpecError(`The budget of ${name.join(" ")} is ${limit}. Use a whole number, 0 or more.`);
+  }
+  const slot = slots.add(["budget", name.join(" ")], limit);
+  return {
+    isLeft: (transaction) => transaction.view(slot, isPositive),
+    spend: (transaction) => transaction.update(slot, lessOne),
+  };
+}

@@ -1,0 +1,88 @@
+import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js";
+import type { Property } from "../properties.js";
+import { SpecError } from "../spec-error.js";
+import type { Link } from "../step.js";
+import type { LowerOptions, Model, System } from "../system.js";
+import type {
+  ClusterConfig,
+  ClusterPlan,
+  ClusterStep,
+  ClusterTransition,
+  EnvironmentAction,
+  MessageOf,
+  NodeBound,
+  Roles,
+  World,
+} from "./config.js";
+import { lowerCluster } from "./lower.js";
+
+/** Nodes that exchange messages. Every method returns a new model. */
+export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implements Model {
+  constructor(
+    private readonly plan: ClusterPlan,
+    private readonly declared: Declarations = NO_DECLARATIONS,
+  ) {}
+
+  /**
+   * Gives every message a ghost tag as it is sent. `step` is the step so far, so a reply can be tagged with the
+   * request that it answers. Call this before the methods that read tags.
+   */
+  tag<NewTag>(
+    tagger: (sent: Link & { readonly message: MessageOf<R> }, step: ClusterStep<R, unknown>) => NewTag,
+  ): Cluster<R, Ghost, NewTag> {
+    return new Cluster({ ...this.plan, tagger: tagger as ClusterPlan["tagger"] }, this.declared);
+  }
+
+  /** Updates the ghost state at the end of every step. */
+  observe(
+    observer: (ghost: Ghost, step: ClusterStep<R, Tag>, before: World<R, Ghost, Tag>) => void,
+  ): Cluster<R, Ghost, Tag> {
+    const observers = [...this.plan.observers, observer as ClusterPlan["observers"][number]];
+    return new Cluster({ ...this.plan, observers }, this.declared);
+  }
+
+  environment<Subject = undefined>(
+    name: string,
+    action: EnvironmentAction<R, Ghost, Tag, Subject>,
+  ): Cluster<R, Ghost, Tag> {
+    if (this.plan.environment.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
+    const environment = new Map(this.plan.environment).set(name, action as never);
+    return new Cluster({ ...this.plan, environment }, this.declared);
+  }
+
+  properties(
+    properties: Record<string, Property<World<R, Ghost, Tag>, ClusterTransition<R, Ghost, Tag>>>,
+  ): Cluster<R, Ghost, Tag> {
+    return new Cluster(this.plan, declare(this.declared, "properties", properties));
+  }
+
+  /** A step into a state that fails one of these is cut and counted. */
+  bounds(bounds: Record<string, NodeBound<R> | ((world: World<R, Ghost, Tag>) => boolean)>): Cluster<R, Ghost, Tag> {
+    let { plan, declared } = this;
+    for (const [name, bound] of Object.entries(bounds)) {
+      if (typeof bound === "function") declared = declare(declared, "bounds", { [name]: bound });
+      else plan = { ...plan, nodeBounds: [...plan.nodeBounds, [name, bound as NodeBound<Roles>]] };
+    }
+    return new Cluster(plan, declared);
+  }
+
+  /** A step that fails one of these cannot happen. Reports list them by name. */
+  assume(assumptions: Record<string, (step: ClusterTransition<R, Ghost, Tag>) => boolean>): Cluster<R, Ghost, Tag> {
+    return new Cluster(this.plan, declare(this.declared, "assumptions", assumptions));
+  }
+
+  /** Values that a counterexample shows at every step. */
+  figures(figures: Record<string, (world: World<R, Ghost, Tag>) => unknown>): Cluster<R, Ghost, Tag> {
+    return new Cluster(this.plan, declare(this.declared, "figures", figures));
+  }
+
+  /** For the checker's own use. */
+  lower(options: LowerOptions = {}): System {
+    return lowerCluster(this.plan, this.declared, options);
+  }
+}
+
+export function cluster<R extends Roles, Ghost = undefined>(config: ClusterConfig<R, Ghost>): Cluster<R, Ghost> {
+  const erased = config as unknown as ClusterConfig<Roles, unknown>;
+  return new Cluster({ ...erased, environment: new Map(), observers: [], nodeBounds: [] });
+}

@@ -1,0 +1,54 @@
+import { thaw } from "../../values/snapshot.js";
+import { newStep } from "../step.js";
+import type { Rule } from "../system.js";
+import type { Transaction } from "../transaction.js";
+import * as queue from "./queue.js";
+import { StepRun } from "./step-run.js";
+import { type ClusterLink, envelope, type Topology } from "./topology.js";
+
+const head = queue.at(0);
+const removeHead = queue.removeAt(0);
+
+export function handlerAction(role: string, type: string): string {
+  return `${role} on ${type}`;
+}
+
+export function describeLink(topology: Topology, { ends }: ClusterLink): string {
+  return `${ends.from} to ${ends.to}${topology.channels.length > 1 ? ` (${ends.channel})` : ""}`;
+}
+
+/** Picks any of the different packets on an unordered link. */
+export function pickFromBag(transaction: Transaction, link: ClusterLink): queue.Packet | undefined {
+  const options = transaction.view(link.queue, queue.distinctSize);
+  return options === 0 ? undefined : transaction.view(link.queue, queue.distinctAt(transaction.fork(options)));
+}
+
+/** A node that is down needs no test here: its inbound links are emptied, and nothing enters them. */
+export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
+  const { from, to, channel } = link.ends;
+  const receiver = topology.node(to);
+  const fair = topology.plan.network?.fair;
+  return {
+    key: ["deliver", link.ends],
+    title: `delivery from ${describeLink(topology, link)}`,
+    fair: typeof fair === "function" ? fair(link.ends) : fair,
+    run(transaction) {
+      const packet = topology.order === "fifo" ? transaction.view(link.queue, head) : pickFromBag(transaction, link);
+      if (!packet) return undefined;
+      if (topology.order === "fifo") transaction.update(link.queue, removeHead);
+      if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet));
+      const { type } = packet.message;
+      const about = { node: to, delivered: envelope(link, packet) };
+      const run = new StepRun(
+        topology,
+        transaction,
+        newStep("deliver", type, handlerAction(receiver.roleName, type), about),
+      );
+      // The handler gets its own copy, so that it may keep parts of the message and change them.
+      run.call(receiver, (me, context) =>
+        receiver.role.on?.[type]?.(me, thaw(packet.message), { ...context, from, channel }),
+      );
+      return run.finish();
+    },
+  };
+}

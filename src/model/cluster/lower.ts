@@ -1,0 +1,135 @@
+import { format } from "../../values/format.js";
+import { snapshot } from "../../values/snapshot.js";
+import { budgetOf, stepContext } from "../action.js";
+import { assemble, type Declarations } from "../declarations.js";
+import { expectBoolean, expectSynchronous } from "../spec-error.js";
+import { newStep } from "../step.js";
+import type { LowerOptions, Rule, System } from "../system.js";
+import type { Transaction } from "../transaction.js";
+import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
+import { deliveryRule, handlerAction } from "./delivery.js";
+import { faultRules } from "./faults.js";
+import type { AnyRole } from "./role.js";
+import { capacityBound, StepRun } from "./step-run.js";
+import { Topology } from "./topology.js";
+import { pictureOf, worldOf } from "./world.js";
+
+export function lowerCluster(plan: ClusterPlan, declared: Declarations, options: LowerOptions): System {
+  const topology = new Topology(plan, options);
+  const roles = Object.entries(plan.roles).filter(([name]) => topology.ids(name).length > 0) as [string, AnyRole][];
+  const faults = faultRules(topology);
+  const inbound = topology.nodes.flatMap((node) => topology.links.filter((link) => link.ends.to === node.id));
+  const rules = [
+    ...roles.flatMap(([name, role]) => nodeActionRules(topology, name, role)),
+    ...inbound.map((link) => deliveryRule(topology, link)),
+    ...[...plan.environment].flatMap(([name, action]) => environmentRules(topology, name, action)),
+    ...faults,
+  ];
+  const withBudget = (actions: Iterable<[string, { budget?: number }]>): string[] =>
+    [...actions].filter(([, action]) => action.budget !== 0).map(([name]) => name);
+  const actions = [
+    ...roles.flatMap(([name, role]) => [
+      ...withBudget(Object.entries(role.actions ?? {})).map((action) => `${name} ${action}`),
+      ...Object.keys(role.on ?? {}).map((type) => handlerAction(name, type)),
+    ]),
+    ...withBudget(plan.environment),
+    ...faults.map((fault) => fault.action),
+  ];
+  for (const [, bound] of plan.nodeBounds) Object.keys(bound).forEach((role) => topology.ids(role));
+  const capacity = plan.network?.capacity;
+  return assemble(
+    {
+      kind: "cluster",
+      slots: topology.slots,
+      start: startRule(topology),
+      rules,
+      actions: [...new Set(actions)],
+      symmetric: topology.symmetric,
+      bounds: [...plan.nodeBounds.map(([name]) => name), ...(capacity === undefined ? [] : [capacityBound(capacity)])],
+      world: (reader) => worldOf(topology, reader),
+      picture: (reader) => pictureOf(topology, reader),
+    },
+    declared,
+    options,
+  );
+}
+
+function startRule(topology: Topology): Rule {
+  return {
+    key: "start",
+    title: "the start of the cluster",
+    run(transaction) {
+      const run = new StepRun(topology, transaction, newStep("start", "start", "start"));
+      topology.ghost.assign(transaction, snapshot(topology.plan.ghost));
+      for (const node of topology.nodes) run.call(node, node.role.start ?? (() => undefined));
+      return run.step;
+    },
+  };
+}
+
+function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): Rule[] {
+  return Object.entries(role.actions ?? {}).flatMap(([name, action]) => {
+    const label = `${roleName} ${name}`;
+    const budget = budgetOf(topology.slots, [label], action.budget);
+    return topology.ids(roleName).flatMap((id) => {
+      const node = topology.node(id);
+      return (action.each?.(node.identity) ?? [id]).map((peer): Rule => ({
+        key: [`action ${name}`, id, peer],
+        title: `action ${name}${action.each ? `(${peer})` : ""} of ${id}`,
+        optional: action.optional,
+        fair: action.fair,
+        run(transaction) {
+          if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
+          const me = transaction.read(node.state);
+          if (action.when && !expectBoolean(action.when(me, { ...node.identity, peer }), "its guard")) return undefined;
+          const about = { node: id, subject: action.each ? peer : undefined };
+          const run = new StepRun(topology, transaction, newStep("action", name, label, about));
+          run.call(node, (draft, context) => action.run(draft, { ...context, peer }));
+          budget.spend(transaction);
+          return run.finish();
+        },
+      }));
+    });
+  });
+}
+
+function environmentRules(
+  topology: Topology,
+  name: string,
+  action: EnvironmentAction<Roles, unknown, unknown, unknown>,
+): Rule[] {
+  const budget = budgetOf(topology.slots, ["environment", name], action.budget);
+  return snapshot(action.each?.({ ids: topology.ids }) ?? [undefined]).map((subject) => ({
+    key: [`environment ${name}`, subject],
+    title: `environment action ${name}${action.each ? `(${format(subject)})` : ""}`,
+    optional: action.optional,
+    fair: action.fair,
+    run(transaction) {
+      if (!budget.isLeft(transaction)) return undefined;
+      if (action.when && !expectBoolean(action.when(worldOf(topology, transaction), subject), "its guard"))
+        return undefined;
+      const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
+      expectSynchronous(action.run(environmentOf(topology, transaction, run), subject), "it");
+      budget.spend(transaction);
+      return run.finish();
+    },
+  }));
+}
+
+function environmentOf(
+  topology: Topology,
+  transaction: Transaction,
+  run: StepRun,
+): Environment<Roles, unknown, unknown> {
+  const powers: Pick<Environment<Roles, unknown, unknown>, "call" | "crash"> = {
+    call(role, id, handler) {
+      const node = topology.node(id, role);
+      if (topology.isUp(transaction, node)) run.call(node, handler as never);
+    },
+    crash(id, inFlight) {
+      const node = topology.node(id);
+      if (topology.isUp(transaction, node)) run.crash(node, "stopped", inFlight);
+    },
+  };
+  return Object.assign(worldOf(topology, transaction, run.ghost), stepContext(transaction, run.step), powers);
+}

@@ -1,0 +1,56 @@
+/** What a link holds, and the transforms that read and change it. */
+import { compare, equal } from "../../values/encode.js";
+import { transform } from "../transform.js";
+import type { Typed } from "./role.js";
+
+export interface Packet {
+  readonly message: Typed;
+  readonly tag: unknown;
+}
+
+/** An array for a FIFO link; for the others, how many copies of each packet it holds. */
+export type Queue = readonly Packet[] | ReadonlyMap<Packet, number>;
+
+type Fifo = readonly Packet[];
+type Bag = ReadonlyMap<Packet, number>;
+
+export function packetsIn(queue: Queue): readonly Packet[] {
+  return Array.isArray(queue) ? queue : [...(queue as Bag)].flatMap(([packet, copies]) => Array(copies).fill(packet));
+}
+
+function withCopies(bag: Queue, packet: Packet, change: (copies: number) => number): Bag {
+  const entries = [...(bag as Bag)];
+  const copies = change(entries.find(([other]) => equal(other, packet))?.[1] ?? 0);
+  const rest = entries.filter(([other]) => !equal(other, packet));
+  if (copies > 0) rest.push([packet, copies]);
+  return new Map(rest.sort(([left], [right]) => compare(left, right)));
+}
+
+export const size = transform("size", (queue: Queue) => packetsIn(queue).length)();
+export const exceeds = transform("exceeds", (queue: Queue, limit: number) => packetsIn(queue).length > limit);
+export const holdsType = transform("holdsType", (queue: Queue, type: string) =>
+  packetsIn(queue).some((packet) => packet.message.type === type),
+);
+
+export const at = transform("at", (queue: Queue, position: number) => (queue as Fifo)[position] as Packet | undefined);
+export const append = transform("append", (queue: Queue, packet: Packet): Queue => [...(queue as Fifo), packet]);
+export const removeAt = transform("removeAt", (queue: Queue, position: number): Queue => {
+  return (queue as Fifo).toSpliced(position, 1);
+});
+export const keepFirst = transform("keepFirst", (queue: Queue, kept: number): Queue => (queue as Fifo).slice(0, kept));
+
+export const distinctSize = transform("distinctSize", (bag: Queue) => (bag as Bag).size)();
+export const distinctAt = transform(
+  "distinctAt",
+  (bag: Queue, position: number) => [...(bag as Bag).keys()][position],
+  {
+    enumerates: true,
+  },
+);
+export const addCopy = transform("addCopy", (bag: Queue, packet: Packet): Queue =>
+  withCopies(bag, packet, (n) => n + 1),
+);
+export const addOnce = transform("addOnce", (bag: Queue, packet: Packet): Queue => withCopies(bag, packet, () => 1));
+export const removeCopy = transform("removeCopy", (bag: Queue, packet: Packet): Queue => {
+  return withCopies(bag, packet, (copies) => copies - 1);
+});

@@ -1,0 +1,74 @@
+import type { ActionOptions, StepContext } from "../action.js";
+import type { NodeId } from "../step.js";
+
+export interface Typed {
+  readonly type: string;
+}
+
+/** Who is in the cluster. */
+export interface Membership {
+  /** The ids of a role's nodes, or of all nodes. */
+  readonly ids: (role?: string) => readonly NodeId[];
+}
+
+export interface NodeIdentity extends Membership {
+  readonly self: NodeId;
+  /** The ids of the other nodes, or of the others in one role. */
+  readonly peers: (role?: string) => readonly NodeId[];
+}
+
+export interface NodeContext<Message, Event = never> extends NodeIdentity, StepContext<Event> {
+  /** Sends a copy of the message, on the first channel unless another is named. */
+  readonly send: (to: NodeId, message: Message, channel?: string) => void;
+  /** Sends to every other node whose role has a handler for the message's type. */
+  readonly broadcast: (message: Message, channel?: string) => void;
+}
+
+export interface DeliveryContext<Message, Event = never> extends NodeContext<Message, Event> {
+  readonly from: NodeId;
+  /** The channel that the message came in on. */
+  readonly channel: string;
+}
+
+/** A timer or a command: something a node does of its own accord. */
+export interface NodeAction<State, Message, Event = never> extends ActionOptions {
+  /** Makes one action for each of these nodes, passed as `peer`. Without it, `peer` is the node itself. */
+  readonly each?: (node: NodeIdentity) => readonly NodeId[];
+  readonly when?: (me: Readonly<State>, node: NodeIdentity & { readonly peer: NodeId }) => boolean;
+  readonly run: (me: State, context: NodeContext<Message, Event> & { readonly peer: NodeId }) => void;
+}
+
+export type Handlers<State, Message extends Typed, Event = never> = {
+  readonly [Type in Message["type"]]?: (
+    me: State,
+    message: Message & { readonly type: Type },
+    context: DeliveryContext<Message, Event>,
+  ) => void;
+};
+
+/** The behaviour of one kind of node. Handlers change `me` in place. */
+export interface Role<State, Message extends Typed, Event = never> {
+  readonly init: (node: NodeIdentity) => State;
+  /** The fields that survive a crash. The others go back to their initial values. */
+  readonly durable?: readonly (keyof State & string)[];
+  readonly on?: Handlers<State, Message, Event>;
+  readonly actions?: Readonly<Record<string, NodeAction<State, Message, Event>>>;
+  /** Runs once before the first step. It may send, and `choose` among initial states. */
+  readonly start?: (me: State, context: NodeContext<Message, Event>) => void;
+  /** Runs when the node restarts after a crash. */
+  readonly recover?: (me: State, context: NodeContext<Message, Event>) => void;
+  /** Never set: it carries the types to `cluster`. */
+  readonly types?: { readonly state: State; readonly message: Message; readonly event: Event };
+}
+
+export interface Protocol<Message extends Typed, Event> {
+  readonly role: <State extends object>(role: Role<State, Message, Event>) => Role<State, Message, Event>;
+}
+
+/** Declares the messages, and the events that handlers emit, once for all roles. */
+export function protocol<Message extends Typed = never, Event = never>(): Protocol<Message, Event> {
+  return { role: (role) => role };
+}
+
+/** A role as the lowering sees it. */
+export type AnyRole = Role<Record<string, unknown>, Typed, unknown>;

@@ -1,0 +1,147 @@
+import { isObject } from "../../values/plain.js";
+import type { Shape } from "../shape.js";
+import { type Slot, Slots } from "../slots.js";
+import { blame, SpecError } from "../spec-error.js";
+import { spread } from "../spread.js";
+import type { Envelope, Link, NodeId } from "../step.js";
+import type { LowerOptions } from "../system.js";
+import type { Reader } from "../transaction.js";
+import { transform } from "../transform.js";
+import type { ClusterPlan, Placement } from "./config.js";
+import type { Packet, Queue } from "./queue.js";
+import type { AnyRole, Membership, NodeIdentity, Typed } from "./role.js";
+
+export const MAX_NODES = 64;
+
+export type NodeState = Record<string, unknown>;
+export type Health = "up" | "stopped" | "restarting";
+/** The two sides of a partition, or null. */
+export type Sides = ReadonlySet<ReadonlySet<NodeId>> | null;
+
+export interface ClusterNode {
+  readonly id: NodeId;
+  readonly roleName: string;
+  readonly role: AnyRole;
+  readonly identity: NodeIdentity;
+  readonly state: Slot<NodeState>;
+  /** Absent in a cluster where nothing can crash. */
+  readonly health: Slot<Health> | undefined;
+}
+
+export interface ClusterLink {
+  readonly ends: Link;
+  readonly queue: Slot<Queue>;
+}
+
+const joins = transform("joins", (sides: Sides, pair: ReadonlySet<NodeId>) => {
+  return sides === null || [...sides].some((side) => [...pair].every((id) => side.has(id)));
+});
+
+/** The nodes and links of a cluster, and the slots that hold them. */
+export class Topology implements Membership {
+  readonly slots = new Slots();
+  readonly nodes: readonly ClusterNode[];
+  readonly links: readonly ClusterLink[];
+  readonly channels: readonly string[];
+  readonly order: "fifo" | "unordered" | "duplicating";
+  readonly symmetric: readonly (readonly NodeId[])[];
+  readonly partition: Slot<Sides> | undefined;
+  readonly ghost: Shape;
+  private readonly idsByRole: ReadonlyMap<string, readonly NodeId[]>;
+  private readonly allIds: readonly NodeId[];
+  private readonly positions: ReadonlyMap<NodeId, number>;
+
+  constructor(
+    readonly plan: ClusterPlan,
+    options: LowerOptions,
+  ) {
+    const roles = Object.entries(plan.roles);
+    this.idsByRole = new Map(roles.map(([name, placement]) => [name, Object.freeze(idsFor(name, placement))]));
+    this.allIds = Object.freeze([...this.idsByRole.values()].flat());
+    this.positions = new Map(this.allIds.map((id, position) => [id, position]));
+    if (this.allIds.length > MAX_NODES) throw new SpecError(`A cluster may have at most ${MAX_NODES} nodes.`);
+    if (this.positions.size < this.allIds.length) throw new SpecError("Two nodes have the same id. Rename one.");
+    this.symmetric = roles.filter(([, placement]) => placement.symmetric).map(([name]) => this.ids(name));
+
+    const canCrash = Boolean(plan.faults?.crashes || plan.faults?.restarts || plan.environment.size > 0);
+    this.nodes = roles.flatMap(([name, role]) => this.ids(name).map((id) => this.addNode(id, name, role, canCrash)));
+    this.order = plan.network?.order ?? "fifo";
+    this.channels = plan.network?.channels ?? ["main"];
+    this.links = this.allIds.flatMap((from) =>
+      this.allIds.flatMap((to) => this.channels.map((channel) => this.addLink({ from, to, channel }))),
+    );
+    this.partition = plan.faults?.partitions ? this.slots.add<Sides>(["partition"], null) : undefined;
+    this.ghost = spread(this.slots, ["ghost"], plan.ghost, options.spreadExcept, this.symmetric);
+  }
+
+  readonly ids = (role?: string): readonly NodeId[] => {
+    const ids = role === undefined ? this.allIds : this.idsByRole.get(role);
+    if (!ids)
+      throw new SpecError(`there is no role "${role}". The roles are ${[...this.idsByRole.keys()].join(", ")}.`);
+    return ids;
+  };
+
+  node(id: NodeId, role?: string): ClusterNode {
+    const node = this.nodes[this.positionOf(id)];
+    if (role !== undefined && node.roleName !== role)
+      throw new SpecError(`${id} is a ${node.roleName}, not a ${role}.`);
+    return node;
+  }
+
+  link(from: NodeId, to: NodeId, channel: string = this.channels[0]): ClusterLink {
+    const lane = this.channels.indexOf(channel);
+    if (lane < 0) throw new SpecError(`there is no channel "${channel}". Add it to network.channels.`);
+    return this.links[(this.positionOf(from) * this.nodes.length + this.positionOf(to)) * this.channels.length + lane];
+  }
+
+  isUp(reader: Reader, node: ClusterNode): boolean {
+    return !node.health || reader.read(node.health) === "up";
+  }
+
+  areConnected(reader: Reader, one: NodeId, other: NodeId): boolean {
+    return !this.partition || reader.view(this.partition, joins(new Set([this.node(one).id, this.node(other).id])));
+  }
+
+  private positionOf(id: NodeId): number {
+    const position = this.positions.get(id);
+    if (position !== undefined) return position;
+    throw new SpecError(`there is no node "${String(id)}". The nodes are ${this.allIds.join(", ")}.`);
+  }
+
+  private addNode(id: NodeId, roleName: string, placement: Placement, canCrash: boolean): ClusterNode {
+    const role = placement as AnyRole;
+    const peers = (of?: string): NodeId[] => this.ids(of).filter((other) => other !== id);
+    const identity: NodeIdentity = { self: id, ids: this.ids, peers };
+    try {
+      const initial = role.init(identity);
+      if (!isObject(initial) || Object.getPrototypeOf(initial) !== Object.prototype) {
+        throw new SpecError("it must return a plain object, such as { term: 0 }.");
+      }
+      const unknown = role.durable?.find((field) => !Object.hasOwn(initial, field));
+      if (unknown !== undefined) throw new SpecError(`"${unknown}" is listed as durable, but init has no such field.`);
+      const state = this.slots.add(["node", id], initial);
+      const health = canCrash ? this.slots.add<Health>(["health", id], "up") : undefined;
+      return { id, roleName, role, identity, state, health };
+    } catch (error) {
+      throw blame(`init of ${id}`, error);
+    }
+  }
+
+  private addLink(ends: Link): ClusterLink {
+    const path = ["link", ends.from, ends.to, ends.channel];
+    return { ends: Object.freeze(ends), queue: this.slots.add<Queue>(path, this.order === "fifo" ? [] : new Map()) };
+  }
+}
+
+export function envelope({ ends }: ClusterLink, packet: Packet): Envelope<Typed> {
+  return { from: ends.from, to: ends.to, channel: ends.channel, message: packet.message, tag: packet.tag };
+}
+
+function idsFor(role: string, { ids, count }: Placement): NodeId[] {
+  if (ids) return [...ids];
+  if (count === undefined) return [role];
+  if (!Number.isInteger(count) || count < 0 || count > MAX_NODES) {
+    throw new SpecError(`Role "${role}" has a count of ${count}. Use a whole number from 0 to ${MAX_NODES}.`);
+  }
+  return Array.from({ length: count }, (_, index) => `${role}${index + 1}`);
+}

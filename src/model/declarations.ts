@@ -1,0 +1,113 @@
+/** What clusters and machines share: properties, bounds, assumptions and figures, and how they become rules. */
+import { snapshot } from "../values/snapshot.js";
+import { isMetWhenFalse, type Property } from "./properties.js";
+import type { Slot } from "./slots.js";
+import { expectBoolean, SpecError } from "./spec-error.js";
+import type { Step, StepRecord } from "./step.js";
+import type { Condition, LowerOptions, Picture, Rule, System, SystemProperty } from "./system.js";
+import { type Reader, Transaction } from "./transaction.js";
+
+/** A step with the states on either side of it. */
+export type Transition<World, Happened = Step> = Happened & { readonly before: World; readonly after: World };
+
+type Named<T> = Readonly<Record<string, T>>;
+
+export interface Declarations {
+  readonly properties: Named<Property<never, never>>;
+  readonly bounds: Named<(world: never) => boolean>;
+  readonly assumptions: Named<(transition: never) => boolean>;
+  readonly figures: Named<(world: never) => unknown>;
+}
+
+export const NO_DECLARATIONS: Declarations = { properties: {}, bounds: {}, assumptions: {}, figures: {} };
+
+/** Adds to one kind of declaration. A repeated name is refused: it would silently replace a check. */
+export function declare<Kind extends keyof Declarations>(
+  declared: Declarations,
+  kind: Kind,
+  added: Declarations[Kind],
+): Declarations {
+  const repeated = Object.keys(added).find((name) => Object.hasOwn(declared[kind], name));
+  if (repeated !== undefined) throw new SpecError(`"${repeated}" is declared twice among the ${kind}. Rename one.`);
+  return { ...declared, [kind]: { ...declared[kind], ...added } };
+}
+
+/** A lowered model before its declarations are woven in. */
+export interface Mechanics extends Pick<System, "kind" | "slots" | "start" | "rules" | "actions" | "symmetric"> {
+  /** Bounds that the rules enforce by themselves. */
+  readonly bounds: readonly string[];
+  /** What properties see. */
+  world(reader: Reader): unknown;
+  picture(reader: Reader): Picture;
+}
+
+export function assemble(mechanics: Mechanics, declared: Declarations, options: LowerOptions): System {
+  const world = (reader: Reader): never => mechanics.world(reader) as never;
+  const transition = (transaction: Transaction, step: StepRecord): never =>
+    ({ ...step, before: world(transaction.before), after: world(transaction) }) as never;
+
+  const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
+  let marks = 0;
+  const lowerProperty = ([name, property]: [string, Property<never, never>]): SystemProperty => {
+    const claim = property?.ofStates ?? property?.ofSteps;
+    if (!claim) {
+      throw new SpecError(`Property "${name}" does not say when it must hold. Wrap it, as in always(...).`);
+    }
+    const title = `property "${name}"`;
+    const conditions = claim.predicates.map((predicate): Condition => {
+      const mark = marks++;
+      const check = (subject: never, transaction: Transaction): undefined => {
+        if (expectBoolean(predicate(subject), title) !== isMetWhenFalse(property.kind)) transaction.marks.push(mark);
+      };
+      if (property.ofSteps) stepChecks.push(check);
+      const judge: Rule = { key: ["judge", mark], title, run: (transaction) => check(world(transaction), transaction) };
+      return { mark, judge: property.ofStates ? judge : undefined };
+    });
+    const explain: SystemProperty["explain"] = (transaction, step) =>
+      claim.explain?.(property.ofSteps && step ? transition(transaction, step) : world(transaction));
+    return { name, kind: property.kind, description: claim.description, conditions, explain };
+  };
+  const properties = Object.entries(declared.properties)
+    .filter(([name]) => options.properties?.includes(name) ?? true)
+    .map(lowerProperty);
+
+  const bounds = Object.entries(declared.bounds);
+  const assumptions = Object.entries(declared.assumptions);
+  const enforceBounds = (transaction: Transaction): void => {
+    for (const [name, isWithin] of bounds) {
+      if (!expectBoolean(isWithin(world(transaction)), `bound "${name}"`)) transaction.cut(name);
+    }
+  };
+  const runChecked = (rule: Rule, transaction: Transaction): StepRecord | undefined => {
+    const step = rule.run(transaction);
+    if (!step) return undefined;
+    const subject = (assumptions.length + stepChecks.length > 0 ? transition(transaction, step) : undefined) as never;
+    if (!assumptions.every(([name, holds]) => expectBoolean(holds(subject), `assumption "${name}"`))) return undefined;
+    enforceBounds(transaction);
+    for (const check of stepChecks) check(subject, transaction);
+    return step;
+  };
+  const runStart = (transaction: Transaction): StepRecord | undefined => {
+    const step = mechanics.start.run(transaction);
+    enforceBounds(transaction);
+    return step;
+  };
+
+  const figures = (valueOf: (slot: Slot) => unknown): Record<string, unknown> => {
+    const subject = world(new Transaction(valueOf));
+    return Object.fromEntries(Object.entries(declared.figures).map(([name, of]) => [name, snapshot(of(subject))]));
+  };
+  return {
+    kind: mechanics.kind,
+    slots: mechanics.slots,
+    start: { ...mechanics.start, run: runStart },
+    rules: mechanics.rules.map((rule) => ({ ...rule, run: (transaction) => runChecked(rule, transaction) })),
+    properties,
+    actions: mechanics.actions,
+    symmetric: mechanics.symmetric.filter((group) => group.length > 1),
+    bounds: [...mechanics.bounds, ...Object.keys(declared.bounds)],
+    assumptions: Object.keys(declared.assumptions),
+    picture: (valueOf) => mechanics.picture(new Transaction(valueOf)),
+    figures,
+  };
+}

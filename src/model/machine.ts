@@ -1,0 +1,124 @@
+import { format } from "../values/format.js";
+import { snapshot } from "../values/snapshot.js";
+import { type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
+import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
+import type { Property } from "./properties.js";
+import type { Shape } from "./shape.js";
+import { Slots } from "./slots.js";
+import { expectBoolean, expectSynchronous, SpecError } from "./spec-error.js";
+import { spread } from "./spread.js";
+import { newStep, type Step } from "./step.js";
+import type { LowerOptions, Model, Rule, System } from "./system.js";
+import type { Reader } from "./transaction.js";
+
+export type MachineConfig<State> = ({ readonly init: State } | { readonly inits: readonly State[] }) & {
+  /** Groups of interchangeable names, which the state holds as strings or keys. */
+  readonly symmetric?: readonly (readonly string[])[];
+};
+
+export interface MachineAction<State, Subject, Event> extends ActionOptions {
+  /** Makes one action for each item, such as each process. Fairness applies to each. */
+  readonly each?: readonly Subject[];
+  readonly when?: (state: State, subject: Subject) => boolean;
+  /** Changes `state` in place. */
+  readonly run: (state: State, subject: Subject, context: StepContext<Event>) => void;
+}
+
+export type MachineTransition<State, Event = unknown> = Transition<State, Step<never, Event, never>>;
+
+type AnyAction = MachineAction<never, never, never>;
+
+/** Guarded actions over shared state. Every method returns a new model. */
+export class Machine<State, Event> implements Model {
+  constructor(
+    private readonly config: MachineConfig<State>,
+    private readonly actions: ReadonlyMap<string, AnyAction> = new Map(),
+    private readonly declared: Declarations = NO_DECLARATIONS,
+  ) {}
+
+  action<Subject = undefined>(name: string, action: MachineAction<State, Subject, Event>): Machine<State, Event> {
+    if (this.actions.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
+    return new Machine(this.config, new Map(this.actions).set(name, action as unknown as AnyAction), this.declared);
+  }
+
+  properties(properties: Record<string, Property<State, MachineTransition<State, Event>>>): Machine<State, Event> {
+    return this.declaring("properties", properties);
+  }
+
+  /** A step into a state that fails one of these is cut and counted. */
+  bounds(bounds: Record<string, (state: State) => boolean>): Machine<State, Event> {
+    return this.declaring("bounds", bounds);
+  }
+
+  /** A step that fails one of these cannot happen. Reports list them by name. */
+  assume(assumptions: Record<string, (step: MachineTransition<State, Event>) => boolean>): Machine<State, Event> {
+    return this.declaring("assumptions", assumptions);
+  }
+
+  /** Values that a counterexample shows at every step. */
+  figures(figures: Record<string, (state: State) => unknown>): Machine<State, Event> {
+    return this.declaring("figures", figures);
+  }
+
+  /** For the checker's own use. */
+  lower(options: LowerOptions = {}): System {
+    const inits = "inits" in this.config ? this.config.inits : [this.config.init];
+    if (inits.length === 0) throw new SpecError('The machine has no initial state. Put at least one in "inits".');
+    if (inits.some((init) => typeof init !== "object" || init === null)) {
+      throw new SpecError("A machine's initial state must be an object, such as { count: 0 }.");
+    }
+    const slots = new Slots();
+    const symmetric = this.config.symmetric ?? [];
+    const shape = spread(slots, ["state"], inits[0], options.spreadExcept, symmetric);
+    const start: Rule = {
+      key: "start",
+      title: "the initial state",
+      run(transaction) {
+        shape.assign(transaction, snapshot(inits[transaction.fork(inits.length)]));
+        return newStep("start", "start", "start");
+      },
+    };
+    const world = (reader: Reader): unknown => shape.open(reader, false).value();
+    const rules = [...this.actions].flatMap(([name, action]) => actionRules(name, action, slots, shape));
+    const actions = [...this.actions].filter(([, action]) => action.budget !== 0).map(([name]) => name);
+    return assemble(
+      {
+        ...{ kind: "machine", slots, start, rules, actions, symmetric, bounds: [], world },
+        picture: (reader) => ({ nodes: [], inFlight: [], state: snapshot(world(reader)) }),
+      },
+      this.declared,
+      options,
+    );
+  }
+
+  private declaring<Kind extends keyof Declarations>(kind: Kind, added: Declarations[Kind]): Machine<State, Event> {
+    return new Machine(this.config, this.actions, declare(this.declared, kind, added));
+  }
+}
+
+export function machine<State extends object, Event = unknown>(config: MachineConfig<State>): Machine<State, Event> {
+  return new Machine(config);
+}
+
+function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape): Rule[] {
+  const budget = budgetOf(slots, [name], action.budget);
+  return snapshot(action.each ?? [undefined as never]).map((subject) => ({
+    key: [`action ${name}`, subject],
+    title: action.each ? `action ${name}(${format(subject)})` : `action ${name}`,
+    optional: action.optional,
+    fair: action.fair,
+    run(transaction) {
+      if (!budget.isLeft(transaction)) return undefined;
+      if (action.when) {
+        const readOnly = shape.open(transaction.before, false).value() as never;
+        if (!expectBoolean(action.when(readOnly, subject), "its guard")) return undefined;
+      }
+      const step = newStep("action", name, name, { subject });
+      const state = shape.open(transaction.before, true);
+      expectSynchronous(action.run(state.value() as never, subject, stepContext(transaction, step)), "it");
+      state.commit(transaction);
+      budget.spend(transaction);
+      return step;
+    },
+  }));
+}

@@ -1,0 +1,87 @@
+/**
+ * Loops that keep the learned tables small. A plain loop over n nodes needs a leaf for every combination of their
+ * values; these learn the predicate for each item apart. They never stop early.
+ */
+import { compare, equal } from "../values/encode.js";
+import { running } from "./execute.js";
+import { type Candidate, spreadSetOf } from "./spread-set.js";
+import { expectBoolean } from "./spec-error.js";
+
+type Predicate<T> = (item: T) => boolean;
+
+/** How many items satisfy the predicate. */
+export function count<T>(items: Iterable<T>, predicate: Predicate<T>): number {
+  return countUpTo(Infinity, items, predicate, true);
+}
+
+export function some<T>(items: Iterable<T>, predicate: Predicate<T>): boolean {
+  return countUpTo(1, items, predicate, true) > 0;
+}
+
+export function every<T>(items: Iterable<T>, predicate: Predicate<T>): boolean {
+  return countUpTo(1, items, predicate, false) === 0;
+}
+
+/** The items that satisfy the predicate. On a `Set` in a machine, the result does not depend on the other members. */
+export function filter<T, Narrow extends T>(items: Iterable<T>, predicate: (item: T) => item is Narrow): Narrow[];
+export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[];
+export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[] {
+  const candidates = candidatesIn(items, predicate);
+  const test = tester(predicate, true);
+  if (!candidates) return [...items].filter(test);
+  return candidates
+    .filter((candidate) => isMemberThat(candidate, test))
+    .map((candidate) => candidate.member)
+    .sort(compare);
+}
+
+/** Whether an item with equal contents is among the items. `Set.has` compares objects by identity. */
+export function contains<T>(items: Iterable<T>, item: T): boolean {
+  return spreadSetOf(items)?.contains(item) ?? [...items].some((other) => equal(other, item));
+}
+
+function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T>, wanted: boolean): number {
+  const candidates = candidatesIn(items, predicate);
+  const test = tester(predicate, wanted);
+  const sum = <Item>(list: readonly Item[], holds: Predicate<Item>): number =>
+    running.transaction?.learnsItemsApart && !mayCarryState(predicate)
+      ? running.transaction.sumApart(list, holds, enough)
+      : Math.min(enough, list.filter(holds).length);
+  return candidates ? sum(candidates, (candidate) => isMemberThat(candidate, test)) : sum([...items], test);
+}
+
+/** What a spread set could hold. A predicate with side effects must meet the real members only, in their order. */
+function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate<T>[] | undefined {
+  const set = spreadSetOf(items);
+  return set && !mayCarryState(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
+}
+
+function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
+  return (item) => expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
+}
+
+/** Tests the predicate first, so that the result does not depend on members that would fail it anyway. */
+function isMemberThat<T>(candidate: Candidate<T>, test: Predicate<T>): boolean {
+  try {
+    return test(candidate.member) && candidate.isPresent();
+  } catch (error) {
+    if (candidate.isPresent()) throw error;
+    return false;
+  }
+}
+
+const DECLARATION = /\b(?:const|let|var)\s+(?:[\w$]+|\{[^=]*\}|\[[^=]*\])\s*=/g;
+const CHANGE =
+  /(?<![=!<>])=(?![=>])|<<=|>>=|\+\+|--|\bdelete\b|\[native code\]|\b(?:add|set|push|pop|shift|unshift|splice|clear|fill|sort|reverse|assign|next|send|reply|broadcast|emit|choose|cut)\s*\(/;
+const verdictBySource = new Map<string, boolean>();
+
+/**
+ * Items can be learned apart only if one call of the predicate leaves nothing behind for the next. One whose source
+ * assigns or mutates anything is treated as a plain loop, which is always right.
+ */
+function mayCarryState(predicate: Predicate<never>): boolean {
+  const source = predicate.toString();
+  let verdict = verdictBySource.get(source);
+  if (verdict === undefined) verdictBySource.set(source, (verdict = CHANGE.test(source.replace(DECLARATION, ""))));
+  return verdict;
+}

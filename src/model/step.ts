@@ -1,0 +1,66 @@
+/** A node's name, such as `voter1`. */
+export type NodeId = string;
+
+/** One direction of one connection. */
+export interface Link {
+  readonly from: NodeId;
+  readonly to: NodeId;
+  readonly channel: string;
+}
+
+/** A message on a link, with the ghost tag that handlers cannot see. */
+export interface Envelope<Message = unknown, Tag = unknown> extends Link {
+  readonly message: Message;
+  readonly tag: Tag;
+}
+
+export interface Sent<Message = unknown, Tag = unknown> extends Envelope<Message, Tag> {
+  /** Why the message never entered the link, if it did not. */
+  readonly dropped?: "down" | "partition" | "coalesced";
+}
+
+export interface Emitted<Event = unknown> {
+  /** The node whose handler emitted it; absent for the environment and in a machine. */
+  readonly node?: NodeId;
+  readonly event: Event;
+}
+
+export type StepKind =
+  "start" | "action" | "deliver" | "environment" | "lose" | "reset" | "crash" | "restart" | "partition" | "heal";
+
+/** What happened in one step. */
+export interface Step<Message = unknown, Event = unknown, Tag = unknown> {
+  readonly kind: StepKind;
+  /** The action's name, the type of the delivered message, or the kind of fault. */
+  readonly name: string;
+  /** The node that acted, received, crashed or restarted. */
+  readonly node?: NodeId;
+  /** The item of `each` for an action; the link for a loss or reset; the two sides for a partition or heal. */
+  readonly subject?: unknown;
+  readonly delivered?: Envelope<Message, Tag>;
+  readonly sent: readonly Sent<Message, Tag>[];
+  readonly events: readonly Emitted<Event>[];
+  /** What each call of `choose` returned. */
+  readonly chosen: readonly unknown[];
+}
+
+/** A step with what only the checker needs. */
+export interface StepRecord extends Step {
+  /** The entry of `System.actions` that this step counts toward. */
+  readonly action: string;
+  readonly sent: Sent[];
+  readonly events: Emitted[];
+  readonly chosen: unknown[];
+  /** Messages that a fault took out of links. Filled in only when the run describes itself. */
+  readonly lost: Envelope[];
+}
+
+export function newStep(
+  kind: StepKind,
+  name: string,
+  action: string,
+  about: Pick<Step, "node" | "subject" | "delivered"> = {},
+): StepRecord {
+  const { node, subject, delivered } = about;
+  return { kind, name, action, node, subject, delivered, sent: [], events: [], chosen: [], lost: [] };
+}

@@ -1,0 +1,86 @@
+import type { PropertyKind } from "./properties.js";
+import type { Slot, Slots } from "./slots.js";
+import type { Envelope, NodeId, StepRecord } from "./step.js";
+import type { Transaction } from "./transaction.js";
+
+export type Fairness = "weak" | "strong";
+
+/** One kind of step at one place: deliver on this link, fire that node's timer. */
+export interface Rule {
+  /** Plain data that identifies the rule. Renaming the node ids in it gives the rule's mirror image. */
+  readonly key: unknown;
+  /** Names the rule in messages. */
+  readonly title: string;
+  /** A system may rest while an optional rule is enabled. */
+  readonly optional?: boolean;
+  readonly fair?: Fairness;
+  /** Returns undefined when the rule is not enabled. */
+  run(transaction: Transaction): StepRecord | undefined;
+}
+
+/**
+ * One predicate of a property. A run that meets it adds `mark` to its marks. "Meets" means that the predicate is
+ * false for `always`, `everyStep` and `atQuiescence`, and true for every other kind.
+ */
+export interface Condition {
+  readonly mark: number;
+  /** Evaluates a predicate of states. A predicate of steps has none: every rule evaluates it. */
+  readonly judge?: Rule;
+}
+
+export interface SystemProperty {
+  readonly name: string;
+  readonly kind: PropertyKind;
+  readonly description?: string;
+  /** One condition, or for `leadsTo` the trigger and then the goal. */
+  readonly conditions: readonly Condition[];
+  /** The spec's own words on why the property fails in this state, or in the step that `transaction` ran. */
+  explain(transaction: Transaction, step?: StepRecord): string | undefined;
+}
+
+/** A state as a person sees it. */
+export interface Picture {
+  readonly nodes: readonly { id: NodeId; role: string; up: boolean; state: unknown }[];
+  /** Link by link, in the order of delivery. */
+  readonly inFlight: readonly Envelope[];
+  /** The two sides, while there is a partition. */
+  readonly partition?: readonly (readonly NodeId[])[];
+  /** A cluster's ghost state. */
+  readonly ghost?: unknown;
+  /** A machine's state. */
+  readonly state?: unknown;
+}
+
+/** A model lowered to rules over slots: all that the checker knows of it. */
+export interface System {
+  readonly kind: "cluster" | "machine";
+  readonly slots: Slots;
+  /** Run on the slots' initial values, its steps lead to the initial states. */
+  readonly start: Rule;
+  readonly rules: readonly Rule[];
+  readonly properties: readonly SystemProperty[];
+  /** Every action, handler and fault that could fire. */
+  readonly actions: readonly string[];
+  /** Groups of interchangeable node ids. */
+  readonly symmetric: readonly (readonly NodeId[])[];
+  readonly bounds: readonly string[];
+  readonly assumptions: readonly string[];
+  picture(valueOf: (slot: Slot) => unknown): Picture;
+  /** The figures that the spec names, in this state. */
+  figures(valueOf: (slot: Slot) => unknown): Record<string, unknown>;
+}
+
+export interface LowerOptions {
+  /** Check only these properties. */
+  readonly properties?: readonly string[];
+  /**
+   * Spread machine and ghost state over many slots, except at these paths. Rules and choices are numbered the same
+   * either way. Without it nothing is spread, and no rule throws `Reshape`.
+   */
+  readonly spreadExcept?: readonly (readonly unknown[])[];
+}
+
+/** What a spec builds for a run. */
+export interface Model {
+  lower(options?: LowerOptions): System;
+}

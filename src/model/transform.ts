@@ -1,0 +1,38 @@
+import { encode } from "../values/encode.js";
+import { type Rename, snapshot } from "../values/snapshot.js";
+
+/**
+ * A named pure function of one slot's value, such as "the head of the queue" or "append this message".
+ * Equal keys mean equal functions, which is what lets the tables store one as an array of ids.
+ */
+export interface Transform<From = never, To = unknown> {
+  readonly key: string;
+  /** Serves only to enumerate options, so symmetry need not match it with its mirror image. */
+  readonly enumerates?: boolean;
+  apply(value: From): To;
+  renamed(rename: Rename): Transform<From, To>;
+}
+
+/** Defines a family of transforms, one for each plain-data argument. */
+export function transform<From, To, Argument = void>(
+  name: string,
+  apply: (value: From, argument: Argument) => To,
+  options: { enumerates?: boolean } = {},
+): (argument: Argument) => Transform<From, To> {
+  const bind = (argument: Argument): Transform<From, To> => ({
+    key: `${name}(${encode(argument)})`,
+    enumerates: options.enumerates,
+    apply: (value) => apply(value, argument),
+    renamed: (rename) => bind(snapshot(argument, rename)),
+  });
+  return bind;
+}
+
+export function chain(first: Transform, second: Transform): Transform {
+  return {
+    key: first.key + second.key,
+    enumerates: second.enumerates,
+    apply: (value) => second.apply(first.apply(value) as never),
+    renamed: (rename) => chain(first.renamed(rename), second.renamed(rename)),
+  };
+}

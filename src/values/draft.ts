@@ -1,0 +1,14 @@
+import { createDraft, current, type Draft, enableMapSet, isDraft } from "immer";
+import { isObject } from "./plain.js";
+
+enableMapSet();
+
+/** A changeable stand-in for a snapshot. A primitive stands for itself. */
+export function draftOf<T>(value: T): T {
+  return isObject(value) ? (createDraft(value) as T) : value;
+}
+
+/** What a draft holds now: the very snapshot it came from, if nothing changed. */
+export function contentsOf<T>(draft: T): T {
+  return isDraft(draft) ? (current(draft as Draft<T>) as T) : draft;
+}
