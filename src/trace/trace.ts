@@ -1,0 +1,149 @@
+/**
+ * A counterexample as plain data. The saved JSON has this shape, field for field, and is described in
+ * docs/formats.md. Fields may be added; any other change needs a new version.
+ */
+import type { PropertyKind } from "../model/properties.js";
+import type { Emitted, Envelope, NodeId, Sent, StepKind } from "../model/step.js";
+import type { Fairness } from "../model/system.js";
+import type { Params } from "../spec/define-spec.js";
+
+export const TRACE_FORMAT = "everyrun-trace";
+export const TRACE_VERSION = 1;
+
+/** The run that a trace was found in. */
+export interface Origin {
+  readonly spec: string;
+  /** The spec's file, relative to the working directory and with `/`; or the name of a spec that ships with everyrun. */
+  readonly source: string;
+  readonly engine: string;
+  readonly scenario: string;
+  /** Every parameter. */
+  readonly params: Params;
+  /** The parameters that were set to something other than the scenario's values. */
+  readonly overrides: Params;
+}
+
+/** A message with an identity, which ties the step that sent it to those that deliver or lose it. */
+export interface TraceMessage extends Envelope {
+  /** Counts from 1 in the order of sending. */
+  readonly id: number;
+  /** Why it never entered the link. A `duplicate` was already there, on a network that keeps one copy. */
+  readonly dropped?: Sent["dropped"] | "duplicate";
+}
+
+/** Everything that a person sees of a state, but the messages in flight. */
+export interface TraceState {
+  /** Each node's fields, in a cluster. */
+  readonly nodes?: Readonly<Record<NodeId, Readonly<Record<string, unknown>>>>;
+  readonly down?: readonly NodeId[];
+  /** The two sides, while there is a partition. */
+  readonly partition?: readonly (readonly NodeId[])[];
+  readonly ghost?: unknown;
+  /** A machine's state. */
+  readonly state?: unknown;
+  readonly figures?: Readonly<Record<string, unknown>>;
+}
+
+/** One difference between two `TraceState`s. `from` is missing for a new key, and `to` for a deleted one. */
+export interface Change {
+  /** Keys of records and maps and positions in arrays, such as `["nodes", "voter1", "epoch"]`. */
+  readonly path: readonly unknown[];
+  readonly from?: unknown;
+  readonly to?: unknown;
+}
+
+/** What happened in a step, as opposed to what came of it. Replay matches on this. */
+export interface Happening {
+  readonly kind: StepKind;
+  /** The action's name, the type of the delivered message, or the kind of fault. */
+  readonly name: string;
+  readonly node?: NodeId;
+  readonly subject?: unknown;
+  readonly delivered?: TraceMessage;
+  readonly chosen: readonly unknown[];
+  readonly lost: readonly TraceMessage[];
+}
+
+export interface TraceStep extends Happening {
+  /** The rule that made the step, in words. */
+  readonly rule: string;
+  readonly sent: readonly TraceMessage[];
+  readonly events: readonly Emitted[];
+  readonly changes: readonly Change[];
+  /** The ids of the messages in flight afterwards: link by link, in the order of delivery. */
+  readonly inFlight: readonly number[];
+}
+
+/** A run of a model, with all that it takes to draw it. */
+export interface Story {
+  readonly model: "cluster" | "machine";
+  readonly nodes: readonly { readonly id: NodeId; readonly role: string }[];
+  readonly initial: TraceState;
+  /** `steps[0]` is the start, which changes nothing but may send. So `steps[n]` is step n. */
+  readonly steps: readonly TraceStep[];
+}
+
+/** Why the last state of an `atQuiescence` counterexample is at rest. */
+export interface Rest {
+  /** How many states the system goes round among; 1 if nothing changes any more. */
+  readonly states: number;
+  /** The rules that can still fire there. */
+  readonly circling: readonly string[];
+  /** The faults and optional actions that are possible in the last state. Nothing obliges them to happen. */
+  readonly optional: readonly string[];
+}
+
+/** How a liveness counterexample goes on for ever. */
+export interface Loop {
+  /** The last step leads back to the state after this step. If this is the last step, the run stutters. */
+  readonly backTo: number;
+  /** For `leadsTo`: the step after which the trigger holds and the goal never does. */
+  readonly triggeredAt?: number;
+  /** Rules that are possible in the loop and never taken, with the fairness that would force them. Never faults. */
+  readonly neglected: readonly { readonly rule: string; readonly needs: Fairness }[];
+}
+
+export interface Violation {
+  readonly property: string;
+  readonly kind: PropertyKind;
+  readonly description?: string;
+  /** The spec's own words on why it fails here. */
+  readonly explanation?: string;
+  readonly rest?: Rest;
+  readonly loop?: Loop;
+}
+
+/** A step of a trace that cannot happen on some engine. */
+export interface Obstacle {
+  readonly step: number;
+  readonly reason: string;
+  /** What could happen in its place, the most alike first. */
+  readonly instead: readonly Happening[];
+}
+
+/** How a trace's steps went on another engine. */
+export interface Comparison {
+  readonly engine: string;
+  /** `error` means that the spec threw. */
+  readonly outcome: "violated" | "passed" | "blocked" | "error";
+  /** The steps that came out otherwise, as they went on that engine. */
+  readonly differences: readonly { readonly step: number; readonly instead: TraceStep }[];
+  readonly obstacle?: Obstacle;
+  /** For a run that passed: why its end is not a violation, where the steps do not show it. */
+  readonly remark?: string;
+}
+
+export interface Trace extends Origin, Story {
+  readonly format: typeof TRACE_FORMAT;
+  readonly version: typeof TRACE_VERSION;
+  /** The scenario's assumptions, then the model's. */
+  readonly assumptions: readonly string[];
+  readonly bounds: readonly string[];
+  readonly violation: Violation;
+  readonly comparisons: readonly Comparison[];
+}
+
+/** The number of steps, which leaves out the start. */
+export function lengthOf(story: Story): number {
+  return story.steps.length - 1;
+}
