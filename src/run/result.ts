@@ -1,0 +1,101 @@
+/** What a command found. Everything here is plain data, so it can cross threads and be saved. */
+import type { PropertyKind } from "../model/properties.js";
+import type { Exploration, StopReason } from "../search/exploration.js";
+import type { Params } from "../spec/define-spec.js";
+import type { Story, Trace } from "../trace/trace.js";
+
+/** What the search showed. Only a simulation gives `nothing-found`, and it never gives `holds`. */
+export type Verdict = "holds" | "violated" | "incomplete" | "nothing-found";
+
+/** How a run or a command stands against what was asked of it: exit code 0, 1, 2 or 3, in this order. */
+export type Status = "passed" | "failed" | "error" | "incomplete";
+
+/** A mistake in a spec or in the way it was asked for, or a fault of the machine. */
+export interface Problem {
+  /** The cause and the remedy. */
+  readonly message: string;
+  /** Where in the user's code. The path is absolute. */
+  readonly place?: Place;
+  /** The steps that lead to the state where it shows. */
+  readonly story?: Story;
+}
+
+export interface Place {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export interface PropertyResult {
+  readonly name: string;
+  readonly kind: PropertyKind;
+  readonly description?: string;
+  readonly verdict: "holds" | "violated" | "undecided";
+  /** A re-checked counterexample. An unreached `sometimes` is violated and has none. */
+  readonly trace?: Trace;
+}
+
+/** One spec, engine and scenario, explored. */
+export interface RunResult extends Pick<Exploration, "fired" | "cuts" | "symmetry" | "threads" | "growing"> {
+  readonly spec: string;
+  readonly description?: string;
+  /** What to type for this spec: a shipped spec's name, or a path from the working directory. */
+  readonly source: string;
+  readonly engine: string;
+  readonly scenario: string;
+  readonly scenarioDescription?: string;
+  readonly params: Params;
+  /** The parameters that `--set` changed. */
+  readonly overrides: Params;
+  /** The properties that the scenario expects this engine to break. Only `verify` judges by them. */
+  readonly expected: readonly string[];
+  readonly verdict: Verdict;
+  readonly status: Status;
+  /** Violated, and failing the run: under `verify` those not expected, otherwise all. */
+  readonly unexpected: readonly string[];
+  /** Under `verify`: expected to break, and shown to hold. */
+  readonly missed: readonly string[];
+  readonly states: number;
+  readonly transitions: number;
+  readonly depth: number;
+  readonly seconds: number;
+  readonly properties: readonly PropertyResult[];
+  /** Absent when every state was explored. */
+  readonly stoppedBy?: StopReason;
+  /** The names of the declared bounds; `cuts` says how many steps each one cut. */
+  readonly bounds: readonly string[];
+  /** The scenario's assumptions, then the model's. */
+  readonly assumptions: readonly string[];
+  /** Only from `simulate`, where `states` is 0 and `transitions` counts the steps taken. */
+  readonly simulation?: { readonly seed: number; readonly runs: number; readonly steps: number };
+  readonly error?: Problem;
+}
+
+/** Part `index` of `count`, from 1. `plan` is a digest of all the runs that the parts share out. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+  readonly plan: string;
+}
+
+export interface CommandResult {
+  readonly command: "check" | "verify" | "simulate";
+  /** Whether `status` is `passed`. */
+  readonly ok: boolean;
+  readonly status: Status;
+  /** In the order of the specs, then of their scenarios, then of their engines. */
+  readonly runs: readonly RunResult[];
+  /** Problems that belong to no run, such as a spec that does not load. */
+  readonly errors: readonly Problem[];
+  /** Slow scenarios that `verify` left out. */
+  readonly skipped: readonly { readonly spec: string; readonly scenario: string }[];
+  readonly shard?: Shard;
+  readonly seconds: number;
+}
+
+export const EXIT_CODES: Readonly<Record<Status, number>> = { passed: 0, failed: 1, error: 2, incomplete: 3 };
+
+/** An error beats a failure, which beats an incomplete search. */
+export function worstOf(statuses: readonly Status[]): Status {
+  return (["error", "failed", "incomplete"] as const).find((status) => statuses.includes(status)) ?? "passed";
+}
