@@ -1,4 +1,15 @@
 export { defineSpec, type Scenario, type Spec } from "./spec/define-spec.js";
+export type {
+  Driver,
+  DriverRun,
+  DriverStep,
+  Lab,
+  Moment,
+  NumberedMessage,
+  ServerProcess,
+  Session,
+  Views,
+} from "./spec/driver.js";
 
 export { type Cluster, cluster } from "./model/cluster/cluster.js";
 export type {

@@ -1,4 +1,5 @@
 import type { Model } from "../model/system.js";
+import type { Driver } from "./driver.js";
 
 export type ParamValue = string | number | boolean;
 export type Params = Readonly<Record<string, ParamValue>>;
@@ -30,6 +31,8 @@ export interface SpecDefinition<P, Engines> {
   /** Named sets of parameters. The first is the default. */
   readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<P, keyof Engines & string>>>>;
   readonly model: (run: { readonly params: P; readonly engine: Engines[keyof Engines] }) => Model;
+  /** Loads the driver for `everyrun confirm`, and only then: `() => import("./driver.js")`. */
+  readonly driver?: () => Promise<{ readonly default: Driver }>;
 }
 
 /** Registered, so that a spec built by another copy of the package is recognised. */
@@ -44,6 +47,7 @@ export interface Spec {
   readonly engines: Readonly<Record<string, unknown>>;
   readonly scenarios: Readonly<Record<string, Scenario<Params, string>>>;
   readonly model: (run: { readonly params: Params; readonly engine: unknown }) => Model;
+  readonly driver?: () => Promise<{ readonly default: Driver }>;
 }
 
 export function defineSpec<
