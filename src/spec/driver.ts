@@ -1,5 +1,5 @@
 /** What a spec provides so that `everyrun confirm` can force its traces on real servers. */
-import type { Envelope, NodeId, Step } from "../model/step.js";
+import type { Envelope, NodeId, Sent, Step } from "../model/step.js";
 
 /** The program that a driver runs. */
 export interface ServerProgram {
@@ -42,7 +42,7 @@ export interface Lab {
 export interface NumberedMessage<Message = unknown> extends Envelope<Message> {
   readonly id: number;
   /** Why it never entered the link, if it did not. */
-  readonly dropped?: string;
+  readonly dropped?: Sent["dropped"] | "duplicate";
 }
 
 /** The model's cluster at one point of a trace. */
@@ -61,7 +61,10 @@ export interface Moment<State = unknown, Message = unknown> {
   readonly state?: unknown;
 }
 
-export interface DriverStep<State = unknown, Message = unknown, Event = unknown> extends Step<Message, Event> {
+export interface DriverStep<State = unknown, Message = unknown, Event = unknown> extends Omit<
+  Step<Message, Event>,
+  "sent"
+> {
   readonly delivered?: NumberedMessage<Message>;
   readonly sent: readonly NumberedMessage<Message>[];
   /** The messages that a fault took out of the links. */
