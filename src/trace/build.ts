@@ -1,0 +1,81 @@
+/** Turns a route from the search into a counterexample, by running it again on the user's handlers. */
+import { type Route, START, take } from "../model/concrete.js";
+import type { Model, System } from "../model/system.js";
+import { judge } from "./judge.js";
+import { replayTrace } from "./replay.js";
+import { defined } from "./json.js";
+import { type Comparison, type Origin, type Story, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
+import { advance, type Stop, storyOf } from "./walk.js";
+
+export interface Counterexample {
+  readonly origin: Origin;
+  readonly model: Model;
+  readonly property: string;
+  readonly route: Route;
+  /** The scenario's. */
+  readonly assumptions?: readonly string[];
+  /** The same steps are tried on each of these, to show where it parts ways. */
+  readonly otherEngines?: Readonly<Record<string, () => Model>>;
+}
+
+/** Throws if the route does not break the property: what the search found is then no counterexample. */
+export function buildTrace({ origin, model, property, route, assumptions, otherEngines }: Counterexample): Trace {
+  const system = model.lower({ properties: [property] });
+  const stops = [...follow(system, route)];
+  const violation =
+    stops.length === route.moves.length + 1
+      ? judge(system, system.properties[0], stops, { backTo: route.loopFrom, maxRestStates: Infinity })
+      : `step ${stops.length} cannot happen`;
+  if (typeof violation === "string") {
+    throw new Error(
+      `The search found a run that breaks "${property}", but on the spec's own handlers ${violation}. ` +
+        "Either a handler or property depends on something outside its arguments, or this is a bug in everyrun.",
+    );
+  }
+  const { spec, source, engine, scenario, params, overrides } = origin;
+  const trace: Trace = {
+    ...{ format: TRACE_FORMAT, version: TRACE_VERSION, spec, source, engine, scenario, params, overrides },
+    assumptions: [...(assumptions ?? []), ...system.assumptions],
+    bounds: system.bounds,
+    violation,
+    ...storyOf(system, stops),
+    comparisons: [],
+  };
+  const others = Object.entries(otherEngines ?? {}).filter(([name]) => name !== engine);
+  return { ...trace, comparisons: others.map(([name, build]) => compare(trace, name, build)) };
+}
+
+/** As much of the way to a mistake in the spec as can be shown. The step that fails has no effects, and is left out. */
+export function storyOfFailure(model: Model, route: Route): Story | undefined {
+  const stops: Stop[] = [];
+  let system: System | undefined;
+  try {
+    system = model.lower({ properties: [] });
+    for (const stop of follow(system, route)) stops.push(stop);
+  } catch {
+    // The spec is known to be broken, and its first mistake is the one to report.
+  }
+  return system && stops.length > 0 ? storyOf(system, stops) : undefined;
+}
+
+/** Ends early at a move that is no step. */
+function* follow(system: System, route: Route): Generator<Stop> {
+  let stop: Stop | undefined;
+  for (const move of [{ rule: START, choices: route.start }, ...route.moves]) {
+    const successor = take(system, stop?.successor.state ?? [], move);
+    if (successor.error) throw successor.error;
+    const isAsPlanned = successor.transaction.forks.every((fork) => fork.choice < fork.options);
+    if (!successor.step || !isAsPlanned) return;
+    yield (stop = advance(system, stop, successor));
+  }
+}
+
+/** A mistake in another engine is for that engine's own run to report. */
+function compare(trace: Trace, engine: string, build: () => Model): Comparison {
+  try {
+    const { outcome, differences, obstacle, remark } = replayTrace(trace, build(), { alone: true });
+    return defined({ engine, outcome, differences, obstacle, remark });
+  } catch {
+    return { engine, outcome: "error", differences: [] };
+  }
+}

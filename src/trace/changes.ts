@@ -1,0 +1,71 @@
+/** The differences between two states, and the states that a list of differences leads to. */
+import { compare, equal } from "../values/encode.js";
+import { containerOf, isObject } from "../values/plain.js";
+import type { Change, Story, TraceState } from "./trace.js";
+
+type Entry = readonly [key: unknown, value: unknown];
+
+/** The parts of a record, a map or an array. Anything else, a set too, changes as a whole. */
+export function partsOf(value: unknown): Entry[] | undefined {
+  if (!isObject(value) || value instanceof Set) return undefined;
+  return value instanceof Map || Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+}
+
+function entryFor(parts: readonly Entry[] | undefined, key: unknown): Entry | undefined {
+  return parts?.find(([other]) => other === key || (isObject(key) && equal(other, key)));
+}
+
+/** The parts of two values of one kind, side by side. Undefined if they can only be compared whole. */
+export function pairUp(left: unknown, right: unknown): { key: unknown; left?: Entry; right?: Entry }[] | undefined {
+  const [leftParts, rightParts] = [partsOf(left), partsOf(right)];
+  if (!leftParts || !rightParts || containerOf(left as object, 0) !== containerOf(right as object, 0)) return undefined;
+  if (Array.isArray(left)) {
+    if (leftParts.length !== rightParts.length) return undefined;
+    return leftParts.map((part, key) => ({ key, left: part, right: rightParts[key] }));
+  }
+  return [
+    ...leftParts.map((part) => ({ key: part[0], left: part, right: entryFor(rightParts, part[0]) })),
+    ...rightParts.filter(([key]) => !entryFor(leftParts, key)).map((part) => ({ key: part[0], right: part })),
+  ];
+}
+
+export function changesBetween(before: unknown, after: unknown, path: readonly unknown[] = []): Change[] {
+  if (Object.is(before, after)) return [];
+  const pairs = pairUp(before, after);
+  if (!pairs) return equal(before, after) ? [] : [{ path, from: before, to: after }];
+  return pairs.flatMap(({ key, left, right }) =>
+    left && right
+      ? changesBetween(left[1], right[1], [...path, key])
+      : [{ path: [...path, key], ...(left ? { from: left[1] } : { to: right?.[1] }) }],
+  );
+}
+
+/** The value at a path, boxed so that a missing one differs from `undefined`. */
+export function valueAt(root: unknown, path: readonly unknown[]): { value: unknown } | undefined {
+  if (path.length === 0) return { value: root };
+  const entry = entryFor(partsOf(root), path[0]);
+  return entry && valueAt(entry[1], path.slice(1));
+}
+
+/** The whole state after each step, from the start on. Throws a `RangeError` if a change has no place in it. */
+export function statesOf(story: Story): TraceState[] {
+  let state = story.initial;
+  return story.steps.map(
+    ({ changes }) => (state = changes.reduce((before, change) => applied(before, change, 0) as TraceState, state)),
+  );
+}
+
+function applied(value: unknown, change: Change, depth: number): unknown {
+  if (depth === change.path.length) return change.to;
+  const parts = partsOf(value);
+  if (!parts) throw new RangeError("a change names a part that the state does not have");
+  const key = change.path[depth];
+  const old = entryFor(parts, key);
+  const isDeleted = depth === change.path.length - 1 && !("to" in change);
+  const changed: Entry[] = isDeleted ? [] : [[key, applied(old?.[1], change, depth + 1)]];
+  const entries = old
+    ? parts.toSpliced(parts.indexOf(old), 1, ...changed)
+    : [...parts, ...changed].sort(([left], [right]) => compare(left, right));
+  if (value instanceof Map) return new Map(entries);
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}

@@ -1,0 +1,62 @@
+/** Whether a run that ends in a loop is a counterexample to a liveness property. */
+import { meets, type State } from "../model/concrete.js";
+import type { StepKind } from "../model/step.js";
+import type { System, SystemProperty } from "../model/system.js";
+import { defined } from "./json.js";
+import { outcomesOf } from "./rest.js";
+import type { Loop } from "./trace.js";
+import { keyOf, type Stop } from "./walk.js";
+
+const FAULTS: readonly (StepKind | undefined)[] = ["lose", "reset", "crash", "partition"];
+
+/** Returns the loop if it closes, breaks the property and is fair; otherwise says which of these it does not. */
+export function loopOf(
+  system: System,
+  property: SystemProperty,
+  stops: readonly Stop[],
+  backTo: number,
+): Loop | string {
+  const states = stops.map((stop) => stop.successor.state);
+  const keys = states.slice(backTo).map(keyOf);
+  if (keys.length === 0 || keys[0] !== keys.at(-1)) return `the last step does not lead back to step ${backTo}`;
+  const breach = breachOf(system, property, states, backTo);
+  if (!breach) return "the loop satisfies the property";
+
+  const taken = new Set(
+    stops
+      .slice(backTo + 1)
+      .filter((_, index) => keys[index] !== keys[index + 1])
+      .map((stop) => stop.successor.move.rule),
+  );
+  const neglected: Loop["neglected"][number][] = [];
+  for (const [index, rule] of system.rules.entries()) {
+    if (taken.has(index)) continue;
+    const ways = states
+      .slice(backTo)
+      .map((state, at) =>
+        outcomesOf(system, state, index).find((way) => way.cutBy !== undefined || keyOf(way.state) !== keys[at]),
+      );
+    if (!ways.some(Boolean)) continue;
+    const needs = ways.every(Boolean) ? "weak" : "strong";
+    if (rule.fair === "strong" || rule.fair === needs) {
+      return `the loop is not fair: ${rule.title} has ${rule.fair} fairness, and is never taken`;
+    }
+    if (ways.some((way) => way?.step && !FAULTS.includes(way.step.kind))) neglected.push({ rule: rule.title, needs });
+  }
+  return defined({ backTo, ...breach, neglected });
+}
+
+function breachOf(
+  system: System,
+  property: SystemProperty,
+  states: readonly State[],
+  backTo: number,
+): Pick<Loop, "triggeredAt"> | undefined {
+  const met = property.conditions.map((condition) => states.map((state) => meets(system, state, condition)));
+  const goal = met[met.length - 1];
+  if (property.kind === "eventuallyAlways") return goal.includes(false, backTo) ? {} : undefined;
+  if (goal.includes(true, property.kind === "eventually" ? 0 : backTo)) return undefined;
+  if (property.kind !== "leadsTo") return {};
+  const triggeredAt = met[0].indexOf(true, goal.lastIndexOf(true) + 1);
+  return triggeredAt < 0 ? undefined : { triggeredAt };
+}

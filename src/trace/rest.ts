@@ -1,0 +1,64 @@
+/** Whether a state is at rest: in a terminal component of the steps that are not optional, with no cut step. */
+import { type State, type Successor, successorsBy } from "../model/concrete.js";
+import type { System } from "../model/system.js";
+import type { Rest } from "./trace.js";
+import { keyOf } from "./walk.js";
+
+/** Every step and cut of one rule. Throws the spec's error if it has one here. */
+export function outcomesOf(system: System, state: State, rule: number): Successor[] {
+  const outcomes = successorsBy(system, state, rule);
+  for (const { error } of outcomes) if (error) throw error;
+  return outcomes;
+}
+
+interface Visit {
+  readonly order: number;
+  readonly next: State[];
+  /** The earliest visit known to be reachable from here. */
+  earliest: number;
+}
+
+/**
+ * Returns the resting place, or says why the state is not in one. This is Tarjan's search, stopped at the first
+ * component that it completes: that one is terminal, so the state is at rest only if it is the state's own.
+ */
+export function restAt(system: System, state: State, maxStates: number): Rest | string {
+  const rules = system.rules.map((rule, index) => ({ ...rule, index }));
+  const orders = new Map<string, number>();
+  const circling = new Set<number>();
+  const path: Visit[] = [];
+  let cutBy: string | undefined;
+  const visit = (reached: State, key: string): void => {
+    const outcomes = rules.flatMap((rule) => (rule.optional ? [] : outcomesOf(system, reached, rule.index)));
+    for (const outcome of outcomes) {
+      cutBy ??= outcome.cutBy;
+      circling.add(outcome.move.rule);
+    }
+    path.push({ order: orders.size, earliest: orders.size, next: outcomes.map((outcome) => outcome.state) });
+    orders.set(key, orders.size);
+  };
+
+  visit(state, keyOf(state));
+  for (let top = path.at(-1); top; top = path.at(-1)) {
+    if (cutBy !== undefined) return `the system is not at rest: it goes on to the bound "${cutBy}"`;
+    if (orders.size > maxStates) return `the system is not seen to be at rest: it goes on for over ${maxStates} states`;
+    const next = top.next.pop();
+    if (next) {
+      const key = keyOf(next);
+      const order = orders.get(key);
+      if (order === undefined) visit(next, key);
+      else top.earliest = Math.min(top.earliest, order);
+      continue;
+    }
+    path.pop();
+    const parent = path.at(-1);
+    if (parent && top.earliest === top.order) return "the system is not at rest: it can still move on for good";
+    if (parent) parent.earliest = Math.min(parent.earliest, top.earliest);
+  }
+  const isPossible = (index: number): boolean => successorsBy(system, state, index).some((outcome) => outcome.step);
+  return {
+    states: orders.size,
+    circling: rules.filter((rule) => circling.has(rule.index)).map((rule) => rule.title),
+    optional: rules.filter((rule) => rule.optional && isPossible(rule.index)).map((rule) => rule.title),
+  };
+}

@@ -1,0 +1,98 @@
+/** A run of a system on real values, recorded step by step. */
+import { lookUp, START, type State, type Successor } from "../model/concrete.js";
+import { blame } from "../model/spec-error.js";
+import type { StepRecord } from "../model/step.js";
+import type { Picture, System } from "../model/system.js";
+import { encode } from "../values/encode.js";
+import { changesBetween } from "./changes.js";
+import { defined } from "./json.js";
+import { handle, type Mail, NO_MAIL } from "./messages.js";
+import type { Story, TraceState, TraceStep } from "./trace.js";
+
+/** Where a run stands after a step. Stops link backwards, so that several continuations can share a past. */
+export interface Stop {
+  readonly previous?: Stop;
+  readonly successor: Successor;
+  readonly step: TraceStep;
+  readonly view: TraceState;
+  readonly mail: Mail;
+}
+
+/** Records a successor that has a step. */
+export function advance(system: System, previous: Stop | undefined, successor: Successor): Stop {
+  const record = successor.step as StepRecord;
+  const picture = system.picture(lookUp(successor.state));
+  const view = viewOf(system, picture, successor.state);
+  const mail = handle(previous?.mail ?? NO_MAIL, record, picture.inFlight);
+  const step: TraceStep = defined({
+    kind: record.kind,
+    name: record.name,
+    node: record.node,
+    subject: record.subject,
+    rule: titleOf(system, successor.move.rule),
+    delivered: mail.delivered,
+    chosen: record.chosen,
+    lost: mail.lost,
+    sent: mail.sent,
+    events: record.events.map(({ node, event }) => ({ ...defined({ node }), event })),
+    changes: previous ? changesBetween(previous.view, view) : [],
+    inFlight: mail.inFlight.map((message) => message.id),
+  });
+  return { previous, successor, step, view, mail };
+}
+
+export function titleOf(system: System, rule: number): string {
+  return (rule === START ? system.start : system.rules[rule]).title;
+}
+
+/** The stops from the start to this one. */
+export function stopsTo(last: Stop | undefined): Stop[] {
+  const stops: Stop[] = [];
+  for (let stop = last; stop; stop = stop.previous) stops.push(stop);
+  return stops.reverse();
+}
+
+export function storyOf(system: System, stops: readonly Stop[]): Story {
+  return {
+    model: system.kind,
+    nodes: system.picture(lookUp([])).nodes.map(({ id, role }) => ({ id, role })),
+    initial: stops[0]?.view ?? {},
+    steps: stops.map((stop) => stop.step),
+  };
+}
+
+/** Equal for two states exactly when they are the same state. */
+export function keyOf(state: State): string {
+  return state.map(encodeOnce).join();
+}
+
+const encodings = new WeakMap<object, string>();
+
+/** Slots hold frozen values, and most of them pass through a step untouched. */
+function encodeOnce(value: unknown): string {
+  if (typeof value !== "object" || value === null) return encode(value);
+  let encoding = encodings.get(value);
+  if (encoding === undefined) encodings.set(value, (encoding = encode(value)));
+  return encoding;
+}
+
+function viewOf(system: System, picture: Picture, state: State): TraceState {
+  const figures = figuresOf(system, state);
+  const shared = { figures: Object.keys(figures).length > 0 ? figures : undefined };
+  if (system.kind === "machine") return defined({ state: picture.state, ...shared });
+  return defined({
+    nodes: Object.fromEntries(picture.nodes.map((node) => [node.id, node.state as Record<string, unknown>])),
+    down: picture.nodes.filter((node) => !node.up).map((node) => node.id),
+    partition: picture.partition,
+    ghost: picture.ghost,
+    ...shared,
+  });
+}
+
+function figuresOf(system: System, state: State): Record<string, unknown> {
+  try {
+    return system.figures(lookUp(state));
+  } catch (thrown) {
+    throw blame("a figure", thrown);
+  }
+}
