@@ -26,6 +26,7 @@ export type {
 export {
   type DeliveryContext,
   type Handlers,
+  type Membership,
   type NodeAction,
   type NodeContext,
   type NodeIdentity,
