@@ -14,7 +14,7 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.ts", "specs/**/*.ts"],
+    files: ["src/**/*.ts", "specs/**/*.ts", "examples/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   layers.map((layer, position) => ({
@@ -24,5 +24,5 @@ export default defineConfig(
       `src/${layer} may import only from the layers below it.`,
     ),
   })),
-  { files: ["specs/**"], rules: forbid("/src/", 'A spec imports only the public API, "everyrun".') },
+  { files: ["specs/**", "examples/**"], rules: forbid("/src/", 'A spec imports only the public API, "everyrun".') },
 );
