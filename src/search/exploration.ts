@@ -54,6 +54,8 @@ export interface Finding {
   readonly verdict: "holds" | "violated" | "undecided";
   /** A shortest counterexample, not yet re-checked. An unreached `sometimes` is violated and has none. */
   readonly route?: Route;
+  /** For liveness: in how many states a bound cut a fair step while the goal was still owed. Such a run proves nothing. */
+  readonly endsAtBound?: number;
 }
 
 export interface Exploration extends Progress {

@@ -1,5 +1,91 @@
-import type { Model } from "../model/system.js";
-import type { Exploration, ExploreOptions } from "./exploration.js";
+import { SpecError } from "../model/spec-error.js";
+import type { Model, System } from "../model/system.js";
+import { drive, Overrun } from "./drive.js";
+import type { Exploration, ExploreOptions, Progress, StopReason } from "./exploration.js";
+import { DEFAULT_TUNING, Watch } from "./limits.js";
+import { Search } from "./search.js";
+import { withLowered } from "./start.js";
+import type { Task } from "./task.js";
+
+const PROGRESS_SECONDS = 0.2;
+/** After an interrupt, how long a violation that is already known may take to get its trace. */
+const GRACE_SECONDS = 0.5;
+const GROWING_PARTS_SHOWN = 3;
 
 /** Searches every reachable state of a model. Rejects with a `SpecError` only if the model cannot be lowered. */
-export declare function explore(model: Model, options?: ExploreOptions): Promise<Exploration>;
+export function explore(model: Model, options: ExploreOptions = {}): Promise<Exploration> {
+  const watch = new Watch(options);
+  return withLowered(model, options.properties, async (system) => {
+    const search = new Search(system, options, { ...DEFAULT_TUNING, ...options.tuning });
+    try {
+      await supervise(search, watch, options);
+    } finally {
+      search.dismissThreads();
+    }
+    return summarize(system, search, watch);
+  });
+}
+
+async function supervise(search: Search, watch: Watch, options: ExploreOptions): Promise<void> {
+  const handlerSeconds = options.tuning?.handlerSeconds ?? DEFAULT_TUNING.handlerSeconds;
+  let reason: StopReason | undefined;
+  let reportedAt = 0;
+  let graceEnds = Infinity;
+  const isOutOfGrace = (): boolean => {
+    if (options.signal?.aborted) graceEnds = Math.min(graceEnds, watch.seconds + GRACE_SECONDS);
+    return watch.seconds >= graceEnds;
+  };
+  const shouldStop = (): boolean => {
+    reason = watch.reasonToStop(search.tables);
+    if (options.onProgress && watch.seconds >= reportedAt + PROGRESS_SECONDS) {
+      reportedAt = watch.seconds;
+      search.catchUp();
+      options.onProgress(progressOf(search, watch));
+    }
+    return reason !== undefined && (!search.isRetracing || isOutOfGrace());
+  };
+  const finish = (task: Task): Promise<boolean> => drive(task, handlerSeconds, isOutOfGrace);
+  try {
+    if (await drive(search.run(), handlerSeconds, shouldStop)) return;
+    search.catchUp();
+    if (!search.isRetracing) await finish(search.salvage());
+    search.stoppedBy = search.failure ? "error" : reason;
+  } catch (error) {
+    if (!(error instanceof SpecError)) throw error;
+    search.stoppedBy = "error";
+    search.failure = { error };
+    if (error instanceof Overrun) await finish(search.retraceHang(error)).catch(() => undefined);
+  }
+}
+
+function progressOf({ tables, counts, states, depth }: Search, { seconds, memoryBytes }: Watch): Progress {
+  const steps = tables.tallies.list.filter((tally) => tally.action !== undefined);
+  const transitions = steps.reduce((sum, tally) => sum + (counts[tally.index] ?? 0), 0);
+  return { states, transitions, depth, seconds, memoryBytes };
+}
+
+function summarize(system: System, search: Search, watch: Watch): Exploration {
+  const { tables, counts, stoppedBy, failure, threads } = search;
+  const totalsBy = (field: "action" | "cutBy", names: readonly string[]): Record<string, number> => {
+    const totals = new Map(names.map((name) => [name, 0]));
+    const met = tables.tallies.list.filter((tally) => tally[field] !== undefined && counts[tally.index] > 0);
+    for (const name of met.map((tally) => tally[field] as string).sort()) totals.set(name, 0);
+    for (const tally of met)
+      totals.set(tally[field] as string, (totals.get(tally[field] as string) ?? 0) + counts[tally.index]);
+    return Object.fromEntries(totals);
+  };
+  const isAtLimit = stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error";
+  return {
+    ...progressOf(search, watch),
+    stoppedBy,
+    failure,
+    findings: system.properties.map(
+      (property) => search.findings.get(property) ?? { name: property.name, verdict: "undecided" },
+    ),
+    fired: totalsBy("action", system.actions),
+    cuts: totalsBy("cutBy", system.bounds),
+    symmetry: tables.symmetry !== undefined,
+    threads,
+    growing: isAtLimit ? tables.domains.largest(GROWING_PARTS_SHOWN) : [],
+  };
+}

@@ -1,0 +1,39 @@
+import { running } from "./execute.js";
+import { SpecError } from "./spec-error.js";
+
+const USE_CHOOSE = "Use choose([...]), so that every outcome is explored.";
+const USE_ACTION = "Model a timer as an action that may fire at any moment.";
+
+/** Runs `body` with the clock and random numbers off limits to any handler or property that it calls. */
+export function withoutChance(body: () => void): void {
+  const restores = [
+    forbid(Math, "random", `Math.random() was called. ${USE_CHOOSE}`),
+    forbid(Date, "now", `Date.now() was called. ${USE_ACTION}`),
+    forbid(performance, "now", `performance.now() was called. ${USE_ACTION}`),
+    forbid(process, "hrtime", `process.hrtime() was called. ${USE_ACTION}`),
+    forbid(process.hrtime, "bigint", `process.hrtime.bigint() was called. ${USE_ACTION}`),
+    forbid(globalThis, "Date", `the clock was read through Date. ${USE_ACTION}`, (values) => values.length === 0),
+  ];
+  try {
+    body();
+  } finally {
+    for (const restore of restores.reverse()) restore();
+  }
+}
+
+function forbid<Owner>(
+  owner: Owner,
+  name: keyof Owner,
+  message: string,
+  isChance: (values: unknown[]) => boolean = () => true,
+): () => void {
+  const original = owner[name] as Owner[keyof Owner] & ((...values: unknown[]) => unknown);
+  const check = (values: unknown[]): void => {
+    if (running.transaction && isChance(values)) throw new SpecError(message);
+  };
+  owner[name] = new Proxy(original, {
+    apply: (target, self, values) => (check(values), Reflect.apply(target, self, values)),
+    construct: (target, values, newTarget) => (check(values), Reflect.construct(target, values, newTarget)),
+  });
+  return () => void (owner[name] = original);
+}

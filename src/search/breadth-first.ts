@@ -1,0 +1,75 @@
+import { pack, packsAlike } from "../tables/layout.js";
+import type { Learner } from "../tables/learner.js";
+import type { Tables } from "../tables/tables.js";
+import type { Walker } from "../tables/walker.js";
+import type { ExploreOptions, Tuning } from "./exploration.js";
+import type { Task } from "./task.js";
+import { Team } from "./team.js";
+
+/** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
+const MOST_MISSES_FOR_THREADS = 0.5;
+
+/** The search proper, a level at a time: it keeps the threads, the learner and the layout in step. */
+export class BreadthFirst {
+  readonly team: Team;
+  /** The main thread's walker, which holds the counts and misses of all. */
+  readonly walker: Walker;
+  private missesInLastPass = 0;
+
+  constructor(
+    private readonly tables: Tables,
+    private readonly learner: Learner,
+    private readonly tuning: Tuning,
+  ) {
+    // Which of two steps comes first in rule order is not the same for a state and its representative.
+    const coverage = tuning.skipCommuting && !tables.symmetry ? "fewest" : "moves";
+    this.team = new Team(tables, { coverage, compileAfter: tuning.compileAfter });
+    this.walker = this.team.lead.expander.walker;
+  }
+
+  *seed(initial: readonly Int32Array[]): Task {
+    const { successors, layout } = this.walker;
+    for (const ids of initial) {
+      pack(layout, ids, successors.reserve(successors.stride), successors.end);
+      successors.end += successors.stride;
+    }
+    yield* this.team.finish({ kind: "drain" });
+  }
+
+  /** Before a level of this width: brings in more threads if they would pay. */
+  *staff(width: number, workers: ExploreOptions["workers"] = 1): Task {
+    const { team, tuning } = this;
+    const isForced = tuning.threadsFrom === 0;
+    const pays = width >= tuning.threadsFrom && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
+    if (!team.hasRecruited && (pays || isForced)) team.recruit(typeof workers === "function" ? workers() : workers);
+    if (team.hasRecruited) yield* team.admit(isForced);
+  }
+
+  /** Walks some trees over a whole level. Gives up, and returns false, once more than `maxStates` are stored. */
+  *pass(depth: number, roots: readonly number[], maxStates: number): Task<boolean> {
+    const { team, tables, walker } = this;
+    this.missesInLastPass = 0;
+    for (let kind: "begin" | "continue" = "begin"; ; kind = "continue") {
+      let isDone = yield* team.round({ kind, depth, roots });
+      while (walker.misses.end > 0) {
+        this.missesInLastPass++;
+        this.learner.resolveOne(team.lead.expander);
+        if (tables.domains.outgrowsLayout) yield* this.makeRoom();
+        if (walker.successors.end > 0) isDone = false;
+        yield;
+      }
+      if (team.stored > maxStates) return false;
+      if (isDone) return true;
+      yield;
+    }
+  }
+
+  private *makeRoom(): Task {
+    const { team, tables } = this;
+    const mustRepack = !packsAlike(tables.layout, tables.nextLayout());
+    if (mustRepack) yield* team.finish({ kind: "drain" });
+    tables.relayOut();
+    team.lead.expander.adopt(tables.blueprint);
+    if (mustRepack) yield* team.redistribute();
+  }
+}

@@ -1,0 +1,5 @@
+/** Long work that yields every few milliseconds, so that whoever drives it can look up, report and stop it. */
+export type Task<Result = void> = Generator<void, Result, void>;
+
+/** Hot loops yield when `counter & YIELD_MASK` is 0. */
+export const YIELD_MASK = 0xffff;

@@ -1,0 +1,168 @@
+import { createRequire } from "node:module";
+import { MessageChannel, Worker } from "node:worker_threads";
+import type { Blueprint, Tables } from "../tables/tables.js";
+import { Exchange, newExchangeBuffer } from "./exchange.js";
+import { type Order, Searcher, type SearcherSettings } from "./searcher.js";
+import type { Task } from "./task.js";
+import { Wire, type WireEnd } from "./wire.js";
+
+/** Past this the barriers cost more than the threads bring. */
+const MAX_THREADS = 32;
+const WAIT_MILLISECONDS = 20;
+
+export interface WorkerSetUp {
+  readonly wireEnd: WireEnd;
+  readonly settings: SearcherSettings;
+  readonly exchangeBuffer: SharedArrayBuffer;
+  readonly threads: number;
+  readonly self: number;
+}
+
+export interface Request {
+  readonly blueprint?: Blueprint;
+  readonly order?: Order;
+  /** Asks for the states of this level. */
+  readonly level?: number;
+}
+
+export interface Reply {
+  readonly round?: { isDone: boolean; stored: number; counts: Float64Array; misses: Int32Array };
+  readonly states?: Int32Array[];
+}
+
+interface Member {
+  readonly worker: Worker;
+  readonly wire: Wire<Request, Reply>;
+  isReady: boolean;
+  /** Requests not answered yet; more than one only if a task was abandoned while it waited. */
+  owed: number;
+  blueprint?: Blueprint;
+  stored: number;
+}
+
+/**
+ * The threads of one search, in lock step. The main thread searches too, and gathers everyone's counts and misses in
+ * its own walker. It learns only between rounds, so no thread reads the tables while they change.
+ */
+export class Team {
+  readonly lead: Searcher;
+  private starting: Member[] = [];
+  private members: Member[] = [];
+  private exchangeBuffer: SharedArrayBuffer | undefined;
+  private failure: Error | undefined;
+
+  constructor(
+    private readonly tables: Tables,
+    private readonly settings: SearcherSettings,
+  ) {
+    this.lead = new Searcher(tables.blueprint, settings);
+  }
+
+  get size(): number {
+    return 1 + this.members.length;
+  }
+
+  get hasRecruited(): boolean {
+    return this.exchangeBuffer !== undefined;
+  }
+
+  get stored(): number {
+    let stored = this.lead.log.length;
+    for (const member of this.members) stored += member.stored;
+    return stored;
+  }
+
+  /** Starts threads. The search goes on without them until `admit` finds them all ready. */
+  recruit(wanted: number): void {
+    const threads = Math.min(wanted, MAX_THREADS);
+    if (threads < 2) return;
+    const exchangeBuffer = (this.exchangeBuffer = newExchangeBuffer(threads));
+    const file = createRequire(import.meta.url).resolve("#search-worker");
+    for (let self = 1; self < threads; self++) {
+      const { port1, port2 } = new MessageChannel();
+      const posted = new Int32Array(new SharedArrayBuffer(8));
+      const wireEnd: WireEnd = { port: port2, posted, side: 1 };
+      const workerData: WorkerSetUp = { wireEnd, settings: this.settings, exchangeBuffer, threads, self };
+      const worker = new Worker(file, { workerData, transferList: [port2], execArgv: [] });
+      worker.on("error", (error) => (this.failure ??= new Error(`A search thread failed: ${error.message}`)));
+      worker.on("exit", () => (this.failure ??= new Error("A search thread ended before the search did.")));
+      const wire = new Wire<Request, Reply>({ port: port1, posted, side: 0 });
+      this.starting.push({ worker, wire, isReady: false, owed: 1, stored: 0 });
+    }
+  }
+
+  /** Between levels: shares the states out among the new threads, if they are ready or `waits`. */
+  *admit(waits: boolean): Task {
+    if (this.starting.length === 0) return;
+    for (const member of this.starting) {
+      if (!member.isReady) member.isReady = Boolean(waits ? yield* this.replyOf(member) : this.receive(member, 0));
+    }
+    if (!this.starting.every((member) => member.isReady)) return;
+    [this.members, this.starting] = [this.starting, []];
+    this.lead.exchange = new Exchange(this.exchangeBuffer as SharedArrayBuffer, this.size, 0);
+    yield* this.redistribute();
+  }
+
+  /** Returns whether every thread has finished the order. */
+  *round(order: Order): Task<boolean> {
+    const { blueprint } = this.tables;
+    for (const member of this.members) {
+      this.post(member, member.blueprint === blueprint ? { order } : { order, blueprint });
+      member.blueprint = blueprint;
+    }
+    this.lead.expander.adopt(blueprint);
+    let isDone = this.lead.work(order);
+    const { counts, misses } = this.lead.expander.walker;
+    for (const member of this.members) {
+      const round = (yield* this.replyOf(member)).round as NonNullable<Reply["round"]>;
+      for (let tally = 0; tally < round.counts.length; tally++) counts[tally] += round.counts[tally];
+      misses.append(round.misses);
+      member.stored = round.stored;
+      isDone &&= round.isDone;
+    }
+    return isDone;
+  }
+
+  *finish(order: Order): Task {
+    while (!(yield* this.round(order))) yield;
+  }
+
+  /** After a change of layout or of threads, which changes who owns what. Nothing may be on its way. */
+  *redistribute(): Task {
+    for (const kind of ["clear", "repack", "refill"] as const) yield* this.finish({ kind });
+  }
+
+  /** Every thread's states at one depth. */
+  *statesOf(level: number): Task<Int32Array[]> {
+    const states = this.lead.log.statesOf(level);
+    for (const member of this.members) {
+      this.post(member, { level });
+      states.push(...((yield* this.replyOf(member)).states as Int32Array[]));
+    }
+    return states;
+  }
+
+  dismiss(): void {
+    for (const { worker } of [...this.starting, ...this.members]) void worker.terminate();
+  }
+
+  private post(member: Member, request: Request): void {
+    member.owed++;
+    member.wire.post(request);
+  }
+
+  private receive(member: Member, milliseconds: number): Reply | undefined {
+    if (this.failure) throw this.failure;
+    const reply = member.wire.receive(milliseconds);
+    return reply && --member.owed === 0 ? reply : undefined;
+  }
+
+  /** Yields while it waits, because a thread's death is announced only through the event loop. */
+  private *replyOf(member: Member): Task<Reply> {
+    for (;;) {
+      const reply = this.receive(member, WAIT_MILLISECONDS);
+      if (reply) return reply;
+      yield;
+    }
+  }
+}

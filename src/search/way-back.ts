@@ -1,0 +1,80 @@
+import type { Tally } from "../tables/tallies.js";
+import { StateSet } from "./state-set.js";
+import type { Sweeper } from "./sweeper.js";
+import type { Task } from "./task.js";
+import { Walk } from "./walk.js";
+
+/** The packed states at one depth. */
+export type Levels = (depth: number) => Task<Int32Array[]>;
+
+/**
+ * Finds the first shortest run to some target states at one depth. The search keeps no parent pointers, so this
+ * sweeps the levels backward, collecting every state that leads to a target, and then walks forward through those.
+ */
+export class WayBack {
+  /** States with their depth as one more word. */
+  private readonly ancestors: StateSet;
+  private readonly key: Int32Array;
+
+  constructor(
+    private readonly sweeper: Sweeper,
+    private readonly levels: Levels,
+    private readonly depth: number,
+  ) {
+    this.ancestors = new StateSet(sweeper.words + 1);
+    this.key = new Int32Array(sweeper.words + 1);
+  }
+
+  addTarget(states: Int32Array, start: number, depth = this.depth): void {
+    this.ancestors.addAll(this.keyOf(states, start, depth), 0, this.key.length, this.key.length);
+  }
+
+  /** Targets the states from which these trees reach a wanted leaf; all of them, or only the first. */
+  *addTargetsReaching(roots: readonly number[], isWanted: (tally: Tally) => boolean, onlyFirst: boolean): Task {
+    const { sweeper } = this;
+    let isFound = false;
+    for (const states of yield* this.levels(this.depth)) {
+      if (isFound && onlyFirst) return;
+      yield* sweeper.sweep(roots, states, (records, first) => {
+        for (let record = 0; record < records.end; record += records.stride) {
+          if (!isWanted(sweeper.tallyOf(records, record))) continue;
+          this.addTarget(states, (first + sweeper.sourceOf(records, record)) * sweeper.words);
+          isFound = true;
+        }
+        return isFound && onlyFirst;
+      });
+    }
+  }
+
+  *walk(): Task<Walk> {
+    const { sweeper } = this;
+    const roots = sweeper.tables.stepRoots();
+    for (let depth = this.depth - 1; depth >= 0; depth--) {
+      for (const states of yield* this.levels(depth)) {
+        yield* sweeper.sweep(roots, states, (records, first) => {
+          for (let record = 0; record < records.end; record += records.stride) {
+            if (!this.leadsToTarget(records.data, record, depth + 1)) continue;
+            this.addTarget(states, (first + sweeper.sourceOf(records, record)) * sweeper.words, depth);
+          }
+        });
+      }
+    }
+    const walk = new Walk(sweeper);
+    for (let depth = 0; depth <= this.depth; depth++) {
+      walk.advance((packed) => this.leadsToTarget(packed, 0, depth));
+      yield;
+    }
+    return walk;
+  }
+
+  private leadsToTarget(states: Int32Array, start: number, depth: number): boolean {
+    return this.ancestors.has(this.keyOf(states, start, depth), 0);
+  }
+
+  private keyOf(states: Int32Array, start: number, depth: number): Int32Array {
+    const { key } = this;
+    for (let word = 0; word < key.length - 1; word++) key[word] = states[start + word];
+    key[key.length - 1] = depth;
+    return key;
+  }
+}

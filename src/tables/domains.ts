@@ -1,0 +1,89 @@
+import { describePath, type Slot, type Slots } from "../model/slots.js";
+import { encode } from "../values/encode.js";
+import { snapshot } from "../values/snapshot.js";
+import { type Layout, maskOf } from "./layout.js";
+
+/** A `Map` holds fewer than 2^24 entries; a search stops at this many values of one slot. */
+export const MAX_VALUES = 16_000_000;
+
+/** Numbers the values met so far, from 0, by their contents. */
+export class Interner {
+  readonly values: unknown[] = [];
+  private readonly ids = new Map<unknown, number>();
+
+  idOf(value: unknown): number {
+    // A number is its own key, which spares a counter a string for each value. A Map would merge 0 and -0.
+    const key = typeof value === "number" && value !== 0 ? value : encode(value);
+    let id = this.ids.get(key);
+    if (id === undefined) {
+      id = this.values.length;
+      this.ids.set(key, id);
+      this.values.push(value);
+    }
+    return id;
+  }
+}
+
+/** The values of every slot. Id 0 is the slot's initial value. */
+export class Domains {
+  /** Whether some id has been given out that the layout has no room for. */
+  private overflows = false;
+  mostValues = 1;
+  /** Values over all slots, beyond the initial ones. */
+  total = 0;
+  private readonly interners: Interner[] = [];
+  private fields: Int32Array = new Int32Array(0);
+
+  constructor(private readonly slots: Slots) {}
+
+  /** `value` must be a snapshot. */
+  idOf(slot: Slot, value: unknown): number {
+    const interner = this.of(slot);
+    const known = interner.values.length;
+    const id = interner.idOf(value);
+    if (id < known) return id;
+    this.total++;
+    if (id > maskOf(this.fields[slot.index] ?? 0)) this.overflows = true;
+    if (id >= this.mostValues) this.mostValues = id + 1;
+    return id;
+  }
+
+  /** For a value that a transform built, which need be neither frozen nor in canonical order. */
+  idOfCopy(slot: Slot, value: unknown): number {
+    return this.idOf(slot, snapshot(value));
+  }
+
+  valuesOf(slot: Slot): readonly unknown[] {
+    return this.of(slot).values;
+  }
+
+  sizes(): number[] {
+    return this.slots.list.map((slot) => this.valuesOf(slot).length);
+  }
+
+  get outgrowsLayout(): boolean {
+    return this.overflows || this.fields.length < this.slots.list.length;
+  }
+
+  fitInto(layout: Layout): void {
+    this.fields = layout.fields;
+    this.overflows = false;
+  }
+
+  largest(count: number): { part: string; values: number }[] {
+    return this.slots.list
+      .map((slot) => ({ part: describePath(slot.path), values: this.valuesOf(slot).length }))
+      .filter(({ values }) => values > 1)
+      .sort((left, right) => right.values - left.values)
+      .slice(0, count);
+  }
+
+  private of(slot: Slot): Interner {
+    while (this.interners.length <= slot.index) {
+      const interner = new Interner();
+      interner.idOf(this.slots.list[this.interners.length].initial);
+      this.interners.push(interner);
+    }
+    return this.interners[slot.index];
+  }
+}

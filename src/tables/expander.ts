@@ -1,0 +1,94 @@
+import { Canonicalizer } from "./canonicalizer.js";
+import { Compiler, type Program } from "./compiler.js";
+import type { Layout } from "./layout.js";
+import { GENERATION, REVISION } from "./nodes.js";
+import type { Blueprint } from "./tables.js";
+import { type Coverage, Walker } from "./walker.js";
+
+/** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */
+const RECOMPILE_GROWTH = 2;
+
+interface Compiled {
+  readonly program: Program;
+  readonly layout: Layout;
+  readonly generation: number;
+  revision: number;
+  /** The number of states expanded at which to look at the trees again. */
+  renewAt: number;
+}
+
+/** Runs trees over batches of states, by the walker at first and by compiled code once there is enough work. */
+export class Expander {
+  readonly walker: Walker;
+  private canonicalizer: Canonicalizer | undefined;
+  private blueprint: Blueprint | undefined;
+  private readonly compiler: Compiler;
+  private readonly compiled = new Map<string, Compiled>();
+  private expanded = 0;
+  /** `expanded` when the layout or the generation last changed. */
+  private stableSince = 0;
+  private generation = 0;
+
+  constructor(
+    blueprint: Blueprint,
+    coverage: Coverage,
+    private readonly compileAfter: number,
+  ) {
+    this.walker = new Walker(blueprint.layout, coverage);
+    this.compiler = new Compiler(this.walker);
+    this.adopt(blueprint);
+  }
+
+  adopt(blueprint: Blueprint): void {
+    if (blueprint === this.blueprint) return;
+    const { walker } = this;
+    this.blueprint = blueprint;
+    walker.code = blueprint.code;
+    if (blueprint.layout.version !== walker.layout.version) {
+      walker.useLayout(blueprint.layout);
+      this.stableSince = this.expanded;
+    }
+    if (walker.counts.length < blueprint.tallyLimit) {
+      const larger = new Float64Array(blueprint.tallyLimit);
+      larger.set(walker.counts);
+      walker.counts = larger;
+    }
+    this.canonicalizer = blueprint.symmetry && new Canonicalizer(blueprint.code, walker.layout, blueprint.symmetry);
+  }
+
+  /** Walks the trees at `roots` for states `from` to `to`. `lastLeaves` holds the step that first led to each. */
+  run(roots: readonly number[], states: Int32Array, lastLeaves: Int32Array, from: number, to: number): void {
+    const { walker } = this;
+    const program = to - from > 1 || this.compileAfter === 0 ? this.programFor(roots) : undefined;
+    this.expanded += to - from;
+    if (program) return program(states, lastLeaves, from, to);
+    for (let index = from; index < to; index++) {
+      walker.enter(states, index * walker.layout.words, lastLeaves[index], index);
+      for (let root = 0; root < roots.length; root++) walker.visit(roots[root], walker.code[roots[root]]);
+    }
+  }
+
+  /** Under symmetry, replaces each successor from `start` on with the representative of its class. */
+  canonicalize(start = 0): void {
+    const { canonicalizer } = this;
+    const { data, end, stride } = this.walker.successors;
+    if (canonicalizer) for (let record = start; record < end; record += stride) canonicalizer.apply(data, record);
+  }
+
+  private programFor(roots: readonly number[]): Program | undefined {
+    const { code, layout } = this.walker;
+    if (code[GENERATION] !== this.generation) {
+      this.generation = code[GENERATION];
+      this.stableSince = this.expanded;
+    }
+    if (this.expanded - this.stableSince < this.compileAfter) return undefined;
+    const key = roots.join();
+    const last = this.compiled.get(key);
+    const isValid = last?.layout === layout && last.generation === this.generation;
+    if (isValid && (this.expanded < last.renewAt || last.revision === code[REVISION])) return last.program;
+    const program = this.compiler.compile(roots);
+    const renewAt = this.expanded * RECOMPILE_GROWTH;
+    this.compiled.set(key, { program, layout, generation: this.generation, revision: code[REVISION], renewAt });
+    return program;
+  }
+}

@@ -1,0 +1,187 @@
+import type { MemberSlots, Slot } from "../model/slots.js";
+import type { ForkRead, Read, SumRead, TestRead } from "../model/transaction.js";
+import type { CodeHeap } from "./code-heap.js";
+import * as N from "./nodes.js";
+import type { Path } from "./path.js";
+import type { Tally } from "./tallies.js";
+import type { TransformMaps } from "./transform-maps.js";
+
+/** The part of a rule that a cell stands for: its runs that begin with these choices. */
+export interface Branch {
+  readonly rule: number;
+  readonly choices: readonly number[];
+}
+
+/** Thrown when a run departs from what an earlier one did after reading the same values. */
+export class Contradiction extends Error {}
+
+/** Where a node hangs: in a cell, or in a map under a key. */
+type Hook = { readonly cell: number; readonly map?: undefined } | { readonly map: number; readonly key: number };
+
+const EVERY_SLOT = -1;
+
+/** The decision trees, one for each rule. */
+export class Forest {
+  /** The cell of rule 0's root; the others follow it. */
+  readonly firstRoot: number;
+  private readonly branches = new Map<number, Branch>();
+  /** For each set that trees have listed: those rules, and how many members it had then. */
+  private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
+  private readonly bareLeaves = new Map<Tally, number>();
+  /** Bits in the leaves' masks, handed out to the slots that are in use. */
+  private readonly bits = new Map<Slot | MemberSlots, number>();
+
+  constructor(
+    private readonly heap: CodeHeap,
+    private readonly maps: TransformMaps,
+    rules: number,
+  ) {
+    this.firstRoot = heap.allocate(rules);
+    for (let rule = 0; rule < rules; rule++) this.branches.set(this.firstRoot + rule, { rule, choices: [] });
+  }
+
+  branchAt(cell: number): Branch {
+    return this.branches.get(cell) as Branch;
+  }
+
+  forget(rule: number): void {
+    this.heap.write(this.firstRoot + rule, N.UNKNOWN);
+    this.heap.code[N.GENERATION]++;
+  }
+
+  /** A tree that listed a set's members never looks at a newer one, so it must go. */
+  forgetOutdated(): void {
+    for (const [set, { members, rules }] of this.listings) {
+      if (set.members.size === members) continue;
+      for (const rule of rules) this.forget(rule);
+      this.listings.delete(set);
+    }
+  }
+
+  /** Adds the path that a rule took on the state with these ids, and returns its leaf. */
+  insert(rule: number, path: Path, ids: Int32Array): number {
+    const { reads, enumerated } = path.outcome.transaction;
+    for (const set of enumerated) {
+      if (!this.listings.has(set)) this.listings.set(set, { members: set.members.size, rules: new Set() });
+      this.listings.get(set)?.rules.add(rule);
+    }
+    let hook = this.descend({ cell: this.firstRoot + rule }, reads, ids, { rule, choices: [] });
+
+    // Mirror images may be tried in another order each time, so take the tests that are there and add the rest.
+    const tests = reads.filter((read) => read.kind === "test").map((read) => read.slot);
+    for (let node = this.at(hook); this.kindOf(node) === N.TEST; node = this.at(hook)) {
+      if (!path.mirrorReads) throw new Contradiction();
+      hook = this.edgeOf(node, ids);
+    }
+    if (this.at(hook) === N.UNKNOWN) {
+      hook = this.descend(hook, path.mirrorReads ?? [], ids);
+      this.hang(hook, this.newLeaf(path, path.mirrorReads ? undefined : tests));
+    }
+    const leaf = this.at(hook);
+    const known = this.kindOf(leaf) >= N.STEP ? this.heap.code[leaf + N.TALLY] : leaf === N.NOTHING ? undefined : -1;
+    if (known !== path.tally?.index) throw new Contradiction();
+    return leaf;
+  }
+
+  /** A leaf for a step that is in no tree. It commutes with nothing. */
+  bareLeaf(tally: Tally): number {
+    let leaf = this.bareLeaves.get(tally);
+    if (leaf === undefined) {
+      const kind = tally.action === undefined ? N.NOTE : N.STEP;
+      leaf = this.heap.allocate(N.WRITES, [kind, tally.index, tally.rule, EVERY_SLOT, EVERY_SLOT]);
+      this.bareLeaves.set(tally, leaf);
+    }
+    return leaf;
+  }
+
+  private descend(from: Hook, reads: readonly Read[], ids: Int32Array, start?: Branch): Hook {
+    let hook = from;
+    let branch = start as Branch;
+    for (const read of reads) {
+      if (read.kind === "test") hook = this.passTest(hook, read, ids);
+      else if (read.kind === "sum") hook = this.passSum(hook, read, ids);
+      else {
+        hook = this.passFork(hook, read, branch);
+        branch = this.branchAt((hook as { cell: number }).cell);
+      }
+    }
+    return hook;
+  }
+
+  private passTest(hook: Hook, { slot, view }: TestRead, ids: Int32Array): Hook {
+    const map = view ? this.maps.viewMap(slot, view) : 0;
+    return this.edgeOf(this.expect(hook, N.TEST_SIZE, [N.TEST, 0, 0, 0, 0, 0, slot.index, map], N.SLOT), ids);
+  }
+
+  private passSum(hook: Hook, { items, enough }: SumRead, ids: Int32Array): Hook {
+    const limit = Math.min(enough, items.length);
+    const node = this.expect(hook, N.ITEMS + items.length, [N.SUM, 0, 0, 0, 0, 0, limit, items.length], N.ENOUGH);
+    items.forEach((item, position) => {
+      const end = this.descend({ cell: node + N.ITEMS + position }, item.reads, ids);
+      const verdict = item.holds ? N.COUNTS : N.NOTHING;
+      if (this.at(end) === N.UNKNOWN) this.hang(end, verdict);
+      else if (this.at(end) !== verdict) throw new Contradiction();
+    });
+    return { map: node + N.EDGES, key: Math.min(limit, items.filter((item) => item.holds).length) };
+  }
+
+  private passFork(hook: Hook, { options, choice }: ForkRead, { rule, choices }: Branch): Hook {
+    const first = this.expect(hook, N.BRANCHES + options, [N.FORK, options], N.BRANCH_COUNT) + N.BRANCHES;
+    for (let option = 0; option < options && !this.branches.has(first + options - 1); option++) {
+      this.branches.set(first + option, { rule, choices: [...choices, option] });
+    }
+    return { cell: first + choice };
+  }
+
+  /** The node at a hook, made if there is none. One that is there must match the header from `firstFixed` on. */
+  private expect(hook: Hook, size: number, header: readonly number[], firstFixed: number): number {
+    if (this.at(hook) === N.UNKNOWN) this.hang(hook, this.heap.allocate(size, header));
+    const node = this.at(hook);
+    const matches = header.every((word, offset) => offset < firstFixed || this.heap.code[node + offset] === word);
+    if (this.kindOf(node) !== header[0] || !matches) throw new Contradiction();
+    return node;
+  }
+
+  private edgeOf(test: number, ids: Int32Array): Hook {
+    const id = ids[this.heap.code[test + N.SLOT]] ?? 0;
+    const view = this.heap.code[test + N.VIEW];
+    return { map: test + N.EDGES, key: view === 0 ? id : this.maps.apply(view, id) };
+  }
+
+  private newLeaf({ tally, writes, outcome }: Path, tested: readonly Slot[] | undefined): number {
+    if (!tally) return N.NOTHING;
+    if (tally.action === undefined) return this.bareLeaf(tally);
+    const { reads, enumerated } = outcome.transaction;
+    const bitsOf = (parts: readonly (Slot | MemberSlots)[]): number =>
+      parts.reduce((mask: number, part) => mask | this.bitOf(part), 0);
+    const written = bitsOf(writes.map((write) => write.slot));
+    // Which slots a sum reads differs from state to state. Listing a set depends on members still to come.
+    const isOpenEnded = !tested || reads.some((read) => read.kind === "sum");
+    const touches = isOpenEnded ? EVERY_SLOT : written | bitsOf(tested) | bitsOf(enumerated);
+    const changes = written | bitsOf(writes.flatMap((write) => write.slot.memberOf ?? []));
+    const pairs = writes.flatMap(({ slot, id, change }) => [
+      slot.index,
+      change ? -this.maps.changeMap(slot, change) : id,
+    ]);
+    const header = [N.STEP, tally.index, tally.rule, touches, changes, writes.length];
+    return this.heap.allocate(N.WRITES + pairs.length, [...header, ...pairs]);
+  }
+
+  private bitOf(part: Slot | MemberSlots): number {
+    if (!this.bits.has(part)) this.bits.set(part, 1 << (this.bits.size % 32));
+    return this.bits.get(part) as number;
+  }
+
+  private kindOf(node: number): number {
+    return node > N.COUNTS ? this.heap.code[node] : 0;
+  }
+
+  private at(hook: Hook): number {
+    return hook.map === undefined ? this.heap.code[hook.cell] : this.heap.get(hook.map, hook.key);
+  }
+
+  private hang(hook: Hook, node: number): void {
+    if (hook.map === undefined) this.heap.write(hook.cell, node);
+    else this.heap.put(hook.map, hook.key, node);
+  }
+}

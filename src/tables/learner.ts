@@ -1,0 +1,143 @@
+import { SpecError } from "../model/spec-error.js";
+import type { Expander } from "./expander.js";
+import { type Branch, Contradiction } from "./forest.js";
+import { idAt, setId, unpack } from "./layout.js";
+import { MirrorCheck } from "./mirror-check.js";
+import { type Path, samePaths } from "./path.js";
+import { Asymmetry } from "./permutation.js";
+import { CELL, LEAF, SOURCE } from "./records.js";
+import type { Tables } from "./tables.js";
+import type { Tally } from "./tallies.js";
+import type { Walker } from "./walker.js";
+
+/** Past this many words of trees, new situations are evaluated and not kept. */
+const MAX_CODE_WORDS = 2 ** 26;
+/** Learning a miss costs about three plain evaluations, so it pays while fewer than a third of the states miss. */
+const WORTHWHILE_MISS_RATE = 1 / 3;
+/** A rule whose tree does not pay yet still learns from this share of states, in case it comes to. */
+const TRICKLE = 1 / 64;
+
+/** A run of a rule that is ready to be applied, and the leaf that stands for it. */
+type Answer = Pick<Path, "writes"> & { readonly tally: Tally; readonly leaf: number };
+
+/** Answers the walks that ran off the tables by calling user code, and extends the tables with what it did. */
+export class Learner {
+  /** How many states the search has expanded, by which to judge whether a tree pays. */
+  statesExpanded = 0;
+  /** The state being resolved, by slot. */
+  ids = new Int32Array(0);
+  isInUserCode = false;
+  private readonly evaluated: Float64Array;
+  private readonly learned: Float64Array;
+  /** Rules whose quantifiers are learned as plain loops. */
+  private readonly flat = new Set<number>();
+  private readonly mirrorCheck: MirrorCheck | undefined;
+
+  constructor(
+    private readonly tables: Tables,
+    private readonly freeLeaves: number,
+  ) {
+    this.evaluated = new Float64Array(tables.rules.length);
+    this.learned = new Float64Array(tables.rules.length);
+    this.mirrorCheck = tables.symmetry && new MirrorCheck(tables, tables.symmetry);
+  }
+
+  /** Resolves the expander's last miss. If that outgrows the layout, the miss stays until there is a new one. */
+  resolveOne(expander: Expander): void {
+    const { tables } = this;
+    const { walker } = expander;
+    const { misses } = walker;
+    const extras = (misses.end -= misses.stride) + tables.layout.words;
+    const cell = misses.data[extras + CELL];
+    walker.enter(misses.data, misses.end, misses.data[extras + LEAF], misses.data[extras + SOURCE]);
+    for (;;) {
+      walker.missingMap = 0;
+      if (walker.follow(walker.code[cell])) return;
+      const map = walker.missingMap;
+      let answers: Answer[] | undefined;
+      this.isInUserCode = map === 0;
+      if (map === 0) answers = this.answer(tables.forest.branchAt(cell), walker);
+      else tables.maps.apply(map, idAt(walker.state, 0, tables.layout.fields[tables.maps.slotOf(map).index]));
+      this.isInUserCode = false;
+      tables.symmetry?.addMirrorImages();
+      tables.forest.forgetOutdated();
+      if (tables.domains.outgrowsLayout) return walker.recordMiss(cell);
+      expander.adopt(tables.blueprint);
+      if (answers) return this.apply(answers, walker);
+    }
+  }
+
+  private apply(answers: readonly Answer[], walker: Walker): void {
+    for (const { tally, writes, leaf } of answers) {
+      const start = walker.startSuccessor();
+      for (const { slot, id } of writes) setId(walker.successors.data, start, walker.layout.fields[slot.index], id);
+      walker.keep(start, leaf);
+      walker.counts[tally.index]++;
+    }
+  }
+
+  private answer({ rule, choices }: Branch, walker: Walker): Answer[] {
+    const { forest, layout, tallies, rules } = this.tables;
+    if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
+    unpack(layout, walker.state, 0, this.ids);
+    const keeps = this.isWorthKeeping(rule);
+    try {
+      const isChecked = keeps || this.mirrorCheck;
+      const paths = isChecked
+        ? this.runChecked(rule, choices, keeps)
+        : this.tables.pathsOf(rule, this.ids, choices, {});
+      const isSound = keeps && !paths.some((path) => path.tally?.error);
+      const answers: Answer[] = [];
+      for (const path of paths) {
+        const { tally, writes, outcome } = path;
+        const leaf = isSound ? forest.insert(rule, path, this.ids) : tally && forest.bareLeaf(tally);
+        const isWanted = choices.every((choice, fork) => outcome.transaction.forks[fork]?.choice === choice);
+        if (tally && isWanted) answers.push({ tally, writes, leaf: leaf as number });
+      }
+      return answers;
+    } catch (thrown) {
+      if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
+      const tally = tallies.ofError(rule, thrown instanceof Asymmetry ? thrown : impurity(rules[rule].title));
+      return [{ tally, writes: [], leaf: forest.bareLeaf(tally) }];
+    }
+  }
+
+  /** Runs the rule with its reads recorded, twice if it is to be kept, and on its mirror images under symmetry. */
+  private runChecked(rule: number, choices: readonly number[], twice: boolean): Path[] {
+    const { tables, ids, mirrorCheck } = this;
+    const slots = tables.system.slots.list;
+    for (;;) {
+      const slotsBefore = slots.length;
+      const record = this.flat.has(rule) || !twice ? "flat" : "nested";
+      const run = (): Path[] => tables.pathsOf(rule, ids, mirrorCheck ? [] : choices, { record });
+      const paths = run();
+      tables.symmetry?.addMirrorImages();
+      // A run that met a new member may have listed the set without it.
+      if (slots.length > slotsBefore) continue;
+      if (twice && !samePaths(paths, run())) throw new Contradiction();
+      if (mirrorCheck?.verify(rule, ids, paths, record) === "needs-flat") {
+        this.flat.add(rule);
+        tables.forest.forget(rule);
+      } else if (slots.length === slotsBefore) {
+        tables.forest.forgetOutdated();
+        return paths;
+      }
+    }
+  }
+
+  private isWorthKeeping(rule: number): boolean {
+    const { statesExpanded, freeLeaves } = this;
+    const pays = ++this.evaluated[rule] < statesExpanded * WORTHWHILE_MISS_RATE;
+    const isAllowed = pays || this.learned[rule] < freeLeaves + statesExpanded * TRICKLE;
+    if (freeLeaves === 0 || !isAllowed || this.tables.heap.used > MAX_CODE_WORDS) return false;
+    this.learned[rule]++;
+    return true;
+  }
+}
+
+function impurity(title: string): SpecError {
+  return new SpecError(
+    `${title} did two different things in the same situation. It must depend on nothing but its arguments: ` +
+      "move any variable that it changes, such as a counter in a closure, into the state.",
+  );
+}

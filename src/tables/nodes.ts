@@ -1,0 +1,86 @@
+/**
+ * How decision trees lie in `code`, one Int32Array that all threads read. A node is the index of its first word,
+ * and a cell is a word that points to a node.
+ */
+
+/** Nothing is known yet of what the rule does here. */
+export const UNKNOWN = 0;
+/** The rule is not enabled; or, under a sum, the item does not count. */
+export const NOTHING = 1;
+/** Under a sum, the item counts. */
+export const COUNTS = 2;
+
+/** `code[GENERATION]` rises when a tree is thrown away, `code[REVISION]` whenever anything is learned. */
+export const GENERATION = 8;
+export const REVISION = 9;
+/** The words before this are reserved. The first eight stay zero, so that leaf 0 can stand for "no last step". */
+export const FIRST_FREE = 10;
+
+/** Node kinds, in a node's first word. */
+export const TEST = 1;
+export const SUM = 2;
+export const FORK = 3;
+/** A leaf that makes a step. */
+export const STEP = 4;
+/** A leaf that is only counted: a cut, an error, or a condition met. */
+export const NOTE = 5;
+
+/** A map from small integers to words, where 0 means absent: an array for low keys, a hash table for the rest. */
+export const DENSE = 0;
+export const DENSE_LENGTH = 1;
+export const HASHED = 2;
+export const HASHED_MASK = 3;
+export const MAP_COUNT = 4;
+export const MAP_SIZE = 5;
+
+/** TEST and SUM: the map from a result to the next node. */
+export const EDGES = 1;
+/** TEST: the result is the slot's id, or with a view that map's entry for the id. */
+export const SLOT = 6;
+export const VIEW = 7;
+export const TEST_SIZE = 8;
+/** SUM: the result is how many items lead to COUNTS, up to ENOUGH. */
+export const ENOUGH = 6;
+export const ITEM_COUNT = 7;
+export const ITEMS = 8;
+
+/** FORK: every branch is taken. */
+export const BRANCH_COUNT = 1;
+export const BRANCHES = 2;
+
+/** STEP and NOTE. */
+export const TALLY = 1;
+export const RULE = 2;
+/** The slots that the step depends on or writes, and those it writes, folded into 32 bits each. */
+export const TOUCHES = 3;
+export const CHANGES = 4;
+export const WRITE_COUNT = 5;
+/** Pairs of a slot and either its new id or, negated, a map from its old id to its new id plus one. */
+export const WRITES = 6;
+
+export function lookUp(code: Int32Array, map: number, key: number): number {
+  return key < code[map + DENSE_LENGTH] ? code[code[map + DENSE] + key] : lookUpHashed(code, map, key);
+}
+
+function lookUpHashed(code: Int32Array, map: number, key: number): number {
+  return code[map + HASHED] === 0 ? 0 : code[hashedEntry(code, map, key) + 1];
+}
+
+/** The pair of words that holds the key and its value, or the empty pair where they belong. */
+export function hashedEntry(code: Int32Array, map: number, key: number): number {
+  const mask = code[map + HASHED_MASK];
+  for (let position = Math.imul(key, 0x9e3779b1) >>> 7; ; position++) {
+    const entry = code[map + HASHED] + 2 * (position & mask);
+    if (code[entry] === key || code[entry + 1] === 0) return entry;
+  }
+}
+
+export function entriesOf(code: Int32Array, map: number): [key: number, value: number][] {
+  const entries: [number, number][] = [];
+  for (let key = 0; key < code[map + DENSE_LENGTH]; key++) entries.push([key, code[code[map + DENSE] + key]]);
+  const hashed = code[map + HASHED];
+  for (let pair = 0; hashed !== 0 && pair <= code[map + HASHED_MASK]; pair++) {
+    entries.push([code[hashed + 2 * pair], code[hashed + 2 * pair + 1]]);
+  }
+  return entries.filter(([, value]) => value !== 0);
+}

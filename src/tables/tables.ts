@@ -1,0 +1,103 @@
+import { lookUp, type State } from "../model/concrete.js";
+import { execute } from "../model/execute.js";
+import type { Slot } from "../model/slots.js";
+import type { Condition, Rule, System } from "../model/system.js";
+import type { TransactionOptions } from "../model/transaction.js";
+import type { SymmetryPlan } from "./canonicalizer.js";
+import { CodeHeap } from "./code-heap.js";
+import { Domains } from "./domains.js";
+import { Forest } from "./forest.js";
+import { type Layout, layOut } from "./layout.js";
+import type { Path, Write } from "./path.js";
+import { Symmetry } from "./symmetry.js";
+import { Tallies } from "./tallies.js";
+import { TransformMaps } from "./transform-maps.js";
+
+/** All that a thread needs in order to expand states. Plain data, so it can be posted. */
+export interface Blueprint {
+  readonly code: Int32Array;
+  readonly layout: Layout;
+  /** No tally's index reaches this. */
+  readonly tallyLimit: number;
+  readonly symmetry: SymmetryPlan | undefined;
+}
+
+/** Everything learned about one system. */
+export class Tables {
+  readonly heap = new CodeHeap();
+  readonly tallies = new Tallies();
+  readonly domains: Domains;
+  readonly maps: TransformMaps;
+  readonly forest: Forest;
+  readonly symmetry: Symmetry | undefined;
+  /** The system's rules, then the judges of its conditions. */
+  readonly rules: readonly Rule[];
+  layout: Layout;
+  private published: Blueprint | undefined;
+
+  constructor(
+    readonly system: System,
+    useSymmetry: boolean,
+  ) {
+    const judges = system.properties.flatMap(({ conditions }) => conditions.flatMap(({ judge }) => judge ?? []));
+    this.rules = [...system.rules, ...judges];
+    this.domains = new Domains(system.slots);
+    this.maps = new TransformMaps(this.heap, this.domains);
+    this.forest = new Forest(this.heap, this.maps, this.rules.length);
+    this.layout = layOut([]);
+    const isSymmetric = useSymmetry && system.symmetric.length > 0;
+    this.symmetry = isSymmetric ? new Symmetry(system, this.rules, this.heap, this.domains) : undefined;
+  }
+
+  /** The cells of the roots of every rule that makes steps. */
+  stepRoots(): number[] {
+    return this.system.rules.map((_, rule) => this.forest.firstRoot + rule);
+  }
+
+  judgeRoots(conditions: readonly Condition[]): number[] {
+    return conditions.flatMap(({ judge }) => (judge ? this.forest.firstRoot + this.rules.indexOf(judge) : []));
+  }
+
+  /** The same object until something in it changes. */
+  get blueprint(): Blueprint {
+    const { published, layout } = this;
+    const { code } = this.heap;
+    const symmetry = this.symmetry?.planFor(layout);
+    const isCurrent = published?.code === code && published.layout === layout && published.symmetry === symmetry;
+    if (isCurrent && published.tallyLimit >= this.tallies.list.length) return published;
+    return (this.published = { code, layout, symmetry, tallyLimit: 64 + 2 * this.tallies.list.length });
+  }
+
+  /** A layout with room for every id. */
+  nextLayout(): Layout {
+    this.symmetry?.addMirrorImages();
+    return layOut(this.domains.sizes(), this.layout);
+  }
+
+  /** States packed before must be repacked, unless the two layouts pack alike. */
+  relayOut(): void {
+    this.layout = this.nextLayout();
+    this.domains.fitInto(this.layout);
+  }
+
+  idsOf(state: State): Int32Array {
+    const valueOf = lookUp(state);
+    return Int32Array.from(this.system.slots.list, (slot) => this.domains.idOfCopy(slot, valueOf(slot)));
+  }
+
+  /** Runs user code: the rule's runs that begin with `choices`, on the state that has these ids. */
+  pathsOf(rule: number, ids: Int32Array, choices: readonly number[], options: TransactionOptions): Path[] {
+    const { domains } = this;
+    const idIn = (slot: Slot): number => (slot.index < ids.length ? ids[slot.index] : 0);
+    const valueOf = (slot: Slot): unknown => domains.valuesOf(slot)[idIn(slot)];
+    return execute(this.system, this.rules[rule], valueOf, choices, options).map((outcome) => {
+      const writes: Write[] = [];
+      for (const [slot, effect] of outcome.step ? outcome.transaction.effects : []) {
+        const { change } = effect;
+        if (!change) writes.push({ slot, id: domains.idOf(slot, effect.value) });
+        else writes.push({ slot, id: this.maps.apply(this.maps.changeMap(slot, change), idIn(slot)), change });
+      }
+      return { outcome, tally: this.tallies.of(rule, outcome), writes };
+    });
+  }
+}

@@ -1,0 +1,182 @@
+import { idAt, type Layout, packsAlike, setId } from "./layout.js";
+import * as N from "./nodes.js";
+import { CELL, LEAF, Records, SOURCE } from "./records.js";
+
+/** What an item adds to a sum when it is not known; more than any real sum. */
+export const UNDECIDED = 1 << 20;
+
+/**
+ * `fewest` leaves out self-loops and steps that another order of steps is sure to cover; `moves` only self-loops;
+ * `all` gives a record for every leaf, with the unchanged state for a NOTE.
+ */
+export type Coverage = "fewest" | "moves" | "all";
+
+/** Walks learned trees for one state at a time. It knows only integers, and never calls user code. */
+export class Walker {
+  code: Int32Array = new Int32Array(0);
+  /** The state being expanded. */
+  state: Int32Array;
+  readonly successors: Records;
+  /** The walks that ran off the tables, for the learner. */
+  readonly misses: Records;
+  /** How often each tally's leaves were reached. */
+  counts: Float64Array = new Float64Array(64);
+  /** If the last failed walk lacked only an entry of a view or change, that map; otherwise 0. */
+  missingMap = 0;
+
+  /** Whether self-loops and notes get records. */
+  readonly keepsAll: boolean;
+  readonly skipsCommuting: boolean;
+  private fields: Int32Array;
+  private lastLeaf = 0;
+  private source = 0;
+
+  constructor(
+    public layout: Layout,
+    coverage: Coverage,
+  ) {
+    this.keepsAll = coverage === "all";
+    this.skipsCommuting = coverage === "fewest";
+    this.fields = layout.fields;
+    this.state = new Int32Array(layout.words);
+    this.successors = new Records(layout.words, 2);
+    this.misses = new Records(layout.words, 3);
+  }
+
+  useLayout(layout: Layout): void {
+    if (!packsAlike(this.layout, layout)) {
+      this.successors.repack(this.layout, layout);
+      this.misses.repack(this.layout, layout);
+      this.state = new Int32Array(layout.words);
+    }
+    this.layout = layout;
+    this.fields = layout.fields;
+  }
+
+  enter(states: Int32Array, start: number, lastLeaf: number, source: number): void {
+    const { state } = this;
+    for (let word = 0; word < state.length; word++) state[word] = states[start + word];
+    this.lastLeaf = lastLeaf;
+    this.source = source;
+  }
+
+  /** Walks from a node under `cell`, and records a miss if the tables run out. */
+  visit(cell: number, node: number): void {
+    if (!this.follow(node)) this.recordMiss(cell);
+  }
+
+  /** Returns false, having done nothing, if the tables run out before a leaf or a fork. */
+  follow(from: number): boolean {
+    const node = this.descend(from);
+    if (node <= N.NOTHING) return node === N.NOTHING;
+    const { code } = this;
+    if (code[node] === N.STEP) return this.takeStep(node);
+    if (code[node] === N.NOTE) {
+      this.counts[code[node + N.TALLY]]++;
+      if (this.keepsAll) this.keep(this.startSuccessor(), node);
+      return true;
+    }
+    for (let branch = 0; branch < code[node + N.BRANCH_COUNT]; branch++) {
+      this.visit(node + N.BRANCHES + branch, this.code[node + N.BRANCHES + branch]);
+    }
+    return true;
+  }
+
+  /** What the item of a sum that starts at this node adds. */
+  weigh(node: number): number {
+    const end = this.descend(node);
+    return end === N.UNKNOWN ? UNDECIDED : end - N.NOTHING;
+  }
+
+  /** Copies the state to the end of `successors`, to be changed and then kept. Returns where it starts. */
+  startSuccessor(): number {
+    const { state, successors } = this;
+    const data = successors.reserve(successors.stride);
+    for (let word = 0; word < state.length; word++) data[successors.end + word] = state[word];
+    return successors.end;
+  }
+
+  keep(start: number, leaf: number): void {
+    const { state, successors } = this;
+    const { data } = successors;
+    let difference = 0;
+    for (let word = 0; word < state.length; word++) difference |= data[start + word] ^ state[word];
+    if (difference === 0 && !this.keepsAll) return;
+    data[start + state.length + LEAF] = leaf;
+    data[start + state.length + SOURCE] = this.source;
+    successors.end = start + successors.stride;
+  }
+
+  recordMiss(cell: number): void {
+    const { state, misses } = this;
+    const data = misses.reserve(misses.stride);
+    for (let word = 0; word < state.length; word++) data[misses.end + word] = state[word];
+    data[misses.end + state.length + LEAF] = this.lastLeaf;
+    data[misses.end + state.length + SOURCE] = this.source;
+    data[misses.end + state.length + CELL] = cell;
+    misses.end += misses.stride;
+  }
+
+  /** Follows tests and sums to whatever ends them. */
+  descend(from: number): number {
+    const { code, state, fields } = this;
+    let node = from;
+    while (node > N.COUNTS && code[node] <= N.SUM) {
+      let result: number;
+      if (code[node] === N.TEST) {
+        result = idAt(state, 0, fields[code[node + N.SLOT]]);
+        const view = code[node + N.VIEW];
+        if (view !== 0 && (result = N.lookUp(code, view, result) - 1) < 0) return this.lack(view);
+      } else if ((result = this.sum(node)) >= UNDECIDED) return N.UNKNOWN;
+      node = N.lookUp(code, node + N.EDGES, result);
+    }
+    return node;
+  }
+
+  private sum(node: number): number {
+    const { code } = this;
+    let sum = 0;
+    for (let item = 0; item < code[node + N.ITEM_COUNT] && sum < UNDECIDED; item++) {
+      sum += this.weigh(code[node + N.ITEMS + item]);
+    }
+    return sum >= UNDECIDED ? sum : Math.min(sum, code[node + N.ENOUGH]);
+  }
+
+  private takeStep(leaf: number): boolean {
+    const { code, fields } = this;
+    if (!this.skipsCommuting || !this.isCoveredByOtherOrder(leaf)) {
+      const start = this.startSuccessor();
+      const { data } = this.successors;
+      const end = leaf + N.WRITES + 2 * code[leaf + N.WRITE_COUNT];
+      for (let write = leaf + N.WRITES; write < end; write += 2) {
+        const field = fields[code[write]];
+        let id = code[write + 1];
+        if (id < 0 && (id = N.lookUp(code, -id, idAt(data, start, field)) - 1) < 0) {
+          this.lack(-code[write + 1]);
+          return false;
+        }
+        setId(data, start, field, id);
+      }
+      this.keep(start, leaf);
+    }
+    this.counts[code[leaf + N.TALLY]]++;
+    return true;
+  }
+
+  /**
+   * If this step commutes with the one that first led here, the same state is reached at the same depth by taking
+   * the two in the other order. Only a step of an earlier rule is skipped, so one of the orders always remains.
+   */
+  private isCoveredByOtherOrder(leaf: number): boolean {
+    const { code, lastLeaf } = this;
+    if (code[leaf + N.RULE] >= code[lastLeaf + N.RULE]) return false;
+    const overlap =
+      (code[leaf + N.TOUCHES] & code[lastLeaf + N.CHANGES]) | (code[leaf + N.CHANGES] & code[lastLeaf + N.TOUCHES]);
+    return overlap === 0;
+  }
+
+  private lack(map: number): number {
+    this.missingMap = map;
+    return N.UNKNOWN;
+  }
+}
