@@ -3,13 +3,11 @@ import type { Model, System } from "../model/system.js";
 import { drive, Overrun } from "./drive.js";
 import type { Exploration, ExploreOptions, Progress, StopReason } from "./exploration.js";
 import { DEFAULT_TUNING, Watch } from "./limits.js";
+import { findingsOf, totalsOf } from "./marks.js";
 import { Search } from "./search.js";
 import { withLowered } from "./start.js";
 import type { Task } from "./task.js";
 
-const PROGRESS_SECONDS = 0.2;
-/** After an interrupt, how long a violation that is already known may take to get its trace. */
-const GRACE_SECONDS = 0.5;
 const GROWING_PARTS_SHOWN = 3;
 
 /** Searches every reachable state of a model. Rejects with a `SpecError` only if the model cannot be lowered. */
@@ -29,22 +27,15 @@ export function explore(model: Model, options: ExploreOptions = {}): Promise<Exp
 async function supervise(search: Search, watch: Watch, options: ExploreOptions): Promise<void> {
   const handlerSeconds = options.tuning?.handlerSeconds ?? DEFAULT_TUNING.handlerSeconds;
   let reason: StopReason | undefined;
-  let reportedAt = 0;
-  let graceEnds = Infinity;
-  const isOutOfGrace = (): boolean => {
-    if (options.signal?.aborted) graceEnds = Math.min(graceEnds, watch.seconds + GRACE_SECONDS);
-    return watch.seconds >= graceEnds;
-  };
   const shouldStop = (): boolean => {
     reason = watch.reasonToStop(search.tables);
-    if (options.onProgress && watch.seconds >= reportedAt + PROGRESS_SECONDS) {
-      reportedAt = watch.seconds;
+    if (options.onProgress && watch.isTimeToReport()) {
       search.catchUp();
       options.onProgress(progressOf(search, watch));
     }
-    return reason !== undefined && (!search.isRetracing || isOutOfGrace());
+    return reason !== undefined && (!search.isRetracing || watch.isOutOfGrace());
   };
-  const finish = (task: Task): Promise<boolean> => drive(task, handlerSeconds, isOutOfGrace);
+  const finish = (task: Task): Promise<boolean> => drive(task, handlerSeconds, () => watch.isOutOfGrace());
   try {
     if (await drive(search.run(), handlerSeconds, shouldStop)) return;
     search.catchUp();
@@ -66,24 +57,13 @@ function progressOf({ tables, counts, states, depth }: Search, { seconds, memory
 
 function summarize(system: System, search: Search, watch: Watch): Exploration {
   const { tables, counts, stoppedBy, failure, threads } = search;
-  const totalsBy = (field: "action" | "cutBy", names: readonly string[]): Record<string, number> => {
-    const totals = new Map(names.map((name) => [name, 0]));
-    const met = tables.tallies.list.filter((tally) => tally[field] !== undefined && counts[tally.index] > 0);
-    for (const name of met.map((tally) => tally[field] as string).sort()) totals.set(name, 0);
-    for (const tally of met)
-      totals.set(tally[field] as string, (totals.get(tally[field] as string) ?? 0) + counts[tally.index]);
-    return Object.fromEntries(totals);
-  };
   const isAtLimit = stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error";
   return {
     ...progressOf(search, watch),
     stoppedBy,
     failure,
-    findings: system.properties.map(
-      (property) => search.findings.get(property) ?? { name: property.name, verdict: "undecided" },
-    ),
-    fired: totalsBy("action", system.actions),
-    cuts: totalsBy("cutBy", system.bounds),
+    findings: findingsOf(system, search.findings),
+    ...totalsOf(system, tables.tallies.list, counts),
     symmetry: tables.symmetry !== undefined,
     threads,
     growing: isAtLimit ? tables.domains.largest(GROWING_PARTS_SHOWN) : [],

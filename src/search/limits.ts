@@ -5,6 +5,9 @@ import type { Tables } from "../tables/tables.js";
 import type { ExploreOptions, StopReason, Tuning } from "./exploration.js";
 
 const MIB = 2 ** 20;
+const PROGRESS_SECONDS = 0.2;
+/** After an interrupt, how long a violation that is already known may take to get its trace. */
+const GRACE_SECONDS = 0.5;
 /** The share of the machine, or of its container, that a search may take by default. */
 const DEFAULT_MEMORY_SHARE = 0.8;
 /** A `Map` that doubles takes a lot at once, so the heap counts this much extra toward the limit. */
@@ -23,6 +26,8 @@ export class Watch {
   memoryBytes = process.memoryUsage.rss();
   private readonly startedAt = performance.now();
   private readonly memoryLimit: number;
+  private reportedAt = 0;
+  private graceEnds = Infinity;
 
   constructor(private readonly options: Pick<ExploreOptions, "signal" | "timeoutSeconds" | "maxMemoryMiB">) {
     const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
@@ -32,6 +37,17 @@ export class Watch {
 
   get seconds(): number {
     return (performance.now() - this.startedAt) / 1000;
+  }
+
+  isTimeToReport(): boolean {
+    const isTime = this.seconds >= this.reportedAt + PROGRESS_SECONDS;
+    if (isTime) this.reportedAt = this.seconds;
+    return isTime;
+  }
+
+  isOutOfGrace(): boolean {
+    if (this.options.signal?.aborted) this.graceEnds = Math.min(this.graceEnds, this.seconds + GRACE_SECONDS);
+    return this.seconds >= this.graceEnds;
   }
 
   reasonToStop(tables: Tables): StopReason | undefined {

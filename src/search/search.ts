@@ -10,6 +10,7 @@ import { BreadthFirst } from "./breadth-first.js";
 import type { Exploration, ExploreOptions, Finding, StopReason, Tuning } from "./exploration.js";
 import { Graph } from "./graph.js";
 import { judgeLiveness } from "./liveness.js";
+import { breaks, isMarked } from "./marks.js";
 import { judgeQuiescence } from "./quiescence.js";
 import { initialIds } from "./start.js";
 import { Sweeper, Unexplored } from "./sweeper.js";
@@ -245,12 +246,4 @@ export class Search {
 
 function needsGraph({ kind }: SystemProperty): boolean {
   return kind === "atQuiescence" || isLiveness(kind);
-}
-
-function isMarked(tally: Tally, property: SystemProperty): boolean {
-  return tally.marks.includes(property.conditions[0].mark);
-}
-
-function breaks(tally: Tally, property: SystemProperty): boolean {
-  return property.kind !== "sometimes" && isMarked(tally, property);
 }

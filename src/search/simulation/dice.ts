@@ -1,0 +1,29 @@
+export function scramble(value: number): number {
+  let mixed = Math.imul(value ^ (value >>> 16), 0x21f0aaad);
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+  return mixed ^ (mixed >>> 15);
+}
+
+/** A number below `limit`, from the high bits of a roll. */
+export function below(roll: number, limit: number): number {
+  return ((roll >>> 0) * limit * 2 ** -32) | 0;
+}
+
+/** Seeded random numbers. */
+export class Dice {
+  private counter = 0;
+
+  seed(seed: number): void {
+    this.counter = scramble(seed);
+  }
+
+  /** 32 random bits. */
+  roll(): number {
+    this.counter = (this.counter + 0x9e3779b9) | 0;
+    return scramble(this.counter);
+  }
+
+  fraction(): number {
+    return (this.roll() >>> 0) * 2 ** -32;
+  }
+}

@@ -1,0 +1,173 @@
+import { initialStates, type Move, type Route } from "../../model/concrete.js";
+import type { System, SystemProperty } from "../../model/system.js";
+import { Learner } from "../../tables/learner.js";
+import { Tables } from "../../tables/tables.js";
+import type { Tally } from "../../tables/tallies.js";
+import type { Exploration, Finding } from "../exploration.js";
+import { breaks, isMarked } from "../marks.js";
+import { initialIds } from "../start.js";
+import type { Task } from "../task.js";
+import { below, Dice } from "./dice.js";
+import { Odds } from "./odds.js";
+import { shrink } from "./shrink.js";
+import { NO_TALLY, Stepper } from "./stepper.js";
+
+const STEPS_PER_DEAL = 32;
+
+/** Makes random runs, and judges the properties that a finite run can decide. */
+export class Simulator {
+  readonly tables: Tables;
+  readonly findings = new Map<SystemProperty, Finding>();
+  failure: Exploration["failure"];
+  steps = 0;
+  longestRun = 0;
+  isShrinking = false;
+  /** How often each tally was met. */
+  readonly counts: number[] = [];
+  private readonly initial: Int32Array[];
+  private readonly learner: Learner;
+  private readonly stepper: Stepper;
+  private readonly dice = new Dice();
+  private readonly odds: Odds;
+  private open: SystemProperty[];
+  private judges: number[] = [];
+  /** The tally that ends the run under way. */
+  private fatal: Tally | undefined;
+  /** The run under way, when it is being repeated in order to write it down. */
+  private moves: Move[] | undefined;
+  private start = 0;
+
+  constructor(
+    private readonly system: System,
+    freeLeaves: number,
+  ) {
+    this.tables = new Tables(system, false);
+    this.initial = initialIds(this.tables);
+    this.learner = new Learner(this.tables, freeLeaves);
+    this.stepper = new Stepper(this.tables, this.learner);
+    this.odds = new Odds(system.rules, this.dice);
+    this.open = system.properties.filter(
+      ({ kind }) => kind === "always" || kind === "everyStep" || kind === "sometimes",
+    );
+    this.listJudges();
+  }
+
+  /** Makes one run. Returns true if it broke a property or met a mistake in the spec. */
+  *run(seed: number, mostSteps: number): Task<boolean> {
+    yield* this.wander(seed, mostSteps);
+    const { fatal } = this;
+    const error = this.stepper.errorWhileLearning;
+    if (!fatal && error) this.failure = { error };
+    if (!fatal) return error !== undefined;
+
+    this.isShrinking = true;
+    const [steps, counts] = [this.steps, [...this.counts]];
+    const moves: Move[] = (this.moves = []);
+    this.stepper.choices = [];
+    yield* this.wander(seed, mostSteps);
+    const broken = fatal.error ? undefined : this.open.find((property) => breaks(fatal, property));
+    const isTheSame = (tally: Tally): boolean => (broken ? breaks(tally, broken) : tally.error !== undefined);
+    this.open = broken ? [broken] : this.open;
+    this.listJudges();
+    const route: Route = {
+      start: initialStates(this.system).filter(({ step }) => step)[this.start].move.choices,
+      moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
+    };
+    if (broken) this.findings.set(broken, { name: broken.name, verdict: "violated", route });
+    else this.failure = { error: (this.fatal?.error ?? fatal.error) as NonNullable<Tally["error"]>, route };
+    this.steps = steps;
+    this.counts.splice(0, Infinity, ...counts);
+    return true;
+  }
+
+  private *wander(seed: number, mostSteps: number): Task {
+    this.dice.seed(seed);
+    this.odds.startRun();
+    this.start = below(this.dice.roll(), this.initial.length);
+    this.restart();
+    let length = 0;
+    for (let taken = STEPS_PER_DEAL; taken === STEPS_PER_DEAL && length < mostSteps; length += taken) {
+      if (length > 0) yield;
+      taken = this.takeSteps(Math.min(STEPS_PER_DEAL, mostSteps - length));
+      this.learner.statesExpanded = this.steps += taken;
+    }
+    this.longestRun = Math.max(this.longestRun, length);
+  }
+
+  private takeSteps(most: number): number {
+    this.odds.deal();
+    let taken = 0;
+    for (; taken < most && !this.fatal && this.takeAnyStep(); taken++) this.judge();
+    return taken;
+  }
+
+  /** Tries rules by their odds; then, as the likely ones seem not to be enabled, each in turn. */
+  private takeAnyStep(): boolean {
+    const { dice, odds } = this;
+    const rules = this.system.rules.length;
+    for (let tries = 0; 2 * tries < rules; tries++) {
+      const roll = dice.roll();
+      if (this.attempt(odds.pick(roll), roll)) return true;
+    }
+    const roll = dice.roll();
+    for (let tries = 0, rule = below(roll, rules); tries < rules; tries++, rule = rule + 1 === rules ? 0 : rule + 1) {
+      if (this.attempt(rule, roll)) return true;
+    }
+    return false;
+  }
+
+  /** Returns whether the run has changed: it has moved on, or ended. */
+  private attempt(rule: number, roll: number, planned?: readonly number[]): boolean {
+    const { stepper } = this;
+    const tally = stepper.attempt(rule, roll, planned);
+    if (tally === NO_TALLY) return false;
+    this.meet(tally);
+    if (!stepper.hasMoved && !this.fatal) return false;
+    this.moves?.push({ rule, choices: stepper.choices as number[] });
+    return true;
+  }
+
+  private judge(): void {
+    const { judges } = this;
+    for (let judge = 0; judge < judges.length && !this.fatal; judge++) {
+      const tally = this.stepper.attempt(judges[judge], 0);
+      if (tally !== NO_TALLY) this.meet(tally);
+    }
+  }
+
+  private meet(index: number): void {
+    while (this.counts.length <= index) this.counts.push(0);
+    this.counts[index]++;
+    const tally = this.tables.tallies.list[index];
+    if (tally.marks.length === 0 && !tally.error) return;
+    if (tally.error || this.open.some((property) => breaks(tally, property))) this.fatal = tally;
+    for (const property of this.open) {
+      if (property.kind !== "sometimes" || !isMarked(tally, property)) continue;
+      this.findings.set(property, { name: property.name, verdict: "holds" });
+      this.open = this.open.filter((other) => other !== property);
+      this.listJudges();
+    }
+  }
+
+  /** Takes those of the moves that are enabled. Returns the ones taken, if they end as the failing run did. */
+  private replay(candidate: readonly Move[], isTheSame: (tally: Tally) => boolean): Move[] | undefined {
+    const before = this.fatal;
+    const taken: Move[] = (this.moves = []);
+    this.restart();
+    for (const { rule, choices } of candidate) if (!this.fatal && this.attempt(rule, 0, choices)) this.judge();
+    if (this.fatal && isTheSame(this.fatal)) return taken;
+    this.fatal = before;
+    return undefined;
+  }
+
+  private restart(): void {
+    this.fatal = undefined;
+    this.stepper.reset(this.initial[this.start]);
+    this.judge();
+  }
+
+  private listJudges(): void {
+    const roots = this.tables.judgeRoots(this.open.flatMap(({ conditions }) => conditions));
+    this.judges = roots.map((root) => root - this.tables.forest.firstRoot);
+  }
+}

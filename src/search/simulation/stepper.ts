@@ -1,0 +1,115 @@
+import { choicesOf } from "../../model/execute.js";
+import type { SpecError } from "../../model/spec-error.js";
+import { Expander } from "../../tables/expander.js";
+import { pack, setId, unpack } from "../../tables/layout.js";
+import type { Learner } from "../../tables/learner.js";
+import * as N from "../../tables/nodes.js";
+import type { Tables } from "../../tables/tables.js";
+import type { Walker } from "../../tables/walker.js";
+import { below, scramble } from "./dice.js";
+
+/** The result of an attempt that met no tally: the rule was not enabled. */
+export const NO_TALLY = -1;
+
+/** Holds one state and moves it along one branch of one rule at a time, on the same tables as the search. */
+export class Stepper {
+  /** Whether the last attempt changed the state. */
+  hasMoved = false;
+  /** The choices of the last attempt; kept only when asked for. */
+  choices: number[] | undefined;
+  /** Learning runs every branch twice, so it finds mistakes that one attempt would not. */
+  errorWhileLearning: SpecError | undefined;
+  private readonly expander: Expander;
+  private readonly walker: Walker;
+
+  constructor(
+    private readonly tables: Tables,
+    private readonly learner: Learner,
+  ) {
+    this.expander = new Expander(tables.blueprint, "moves", Infinity);
+    this.walker = this.expander.walker;
+  }
+
+  reset(ids: Int32Array): void {
+    pack(this.walker.layout, ids, this.walker.state, 0);
+  }
+
+  /**
+   * Runs a rule, forking by `roll` or as planned, and returns the tally that it met. What it does never depends on
+   * how much has been learned, so a seed always gives the same run.
+   */
+  attempt(rule: number, roll: number, planned?: readonly number[]): number {
+    const root = this.tables.forest.firstRoot + rule;
+    const tally = this.attemptOnTables(root, roll, planned);
+    if (tally !== undefined) return tally;
+    this.learn(root);
+    return this.attemptOnTables(root, roll, planned) ?? this.attemptOnHandlers(rule, roll, planned);
+  }
+
+  private attemptOnTables(root: number, roll: number, planned: readonly number[] | undefined): number | undefined {
+    const { walker } = this;
+    const { code, successors, state } = walker;
+    this.hasMoved = false;
+    if (this.choices) this.choices = [];
+    let node = walker.descend(code[root]);
+    for (let fork = 0; node > N.COUNTS && code[node] === N.FORK; fork++) {
+      const choice = choiceAt(fork, code[node + N.BRANCH_COUNT], roll, planned);
+      this.choices?.push(choice);
+      node = walker.descend(code[node + N.BRANCHES + choice]);
+    }
+    if (node === N.NOTHING) return NO_TALLY;
+    successors.end = 0;
+    if (!walker.follow(node)) return undefined;
+    this.hasMoved = successors.end > 0;
+    if (this.hasMoved) for (let word = 0; word < state.length; word++) state[word] = successors.data[word];
+    return code[node + N.TALLY];
+  }
+
+  private attemptOnHandlers(rule: number, roll: number, planned: readonly number[] | undefined): number {
+    const { tables, walker } = this;
+    const ids = this.ids();
+    const path = tables
+      .pathsOf(rule, ids, [], {})
+      .find(({ outcome }) =>
+        outcome.transaction.forks.every(
+          ({ options, choice }, fork) => choice === choiceAt(fork, options, roll, planned),
+        ),
+      );
+    this.makeRoom();
+    if (!path) return NO_TALLY;
+    if (this.choices) this.choices = choicesOf(path.outcome);
+    this.hasMoved = path.writes.some(({ slot, id }) => id !== (ids[slot.index] ?? 0));
+    for (const { slot, id } of path.writes) setId(walker.state, 0, walker.layout.fields[slot.index], id);
+    return path.tally?.index ?? NO_TALLY;
+  }
+
+  private learn(root: number): void {
+    const { walker, tables } = this;
+    const errors = tables.tallies.notable.length;
+    walker.recordMiss(root);
+    while (walker.misses.end > 0) {
+      this.learner.resolveOne(this.expander);
+      this.makeRoom();
+    }
+    this.errorWhileLearning ??= tables.tallies.notable.slice(errors).find((tally) => tally.error)?.error;
+  }
+
+  private makeRoom(): void {
+    const { tables } = this;
+    tables.forest.forgetOutdated();
+    const ids = tables.domains.outgrowsLayout ? this.ids() : undefined;
+    if (ids) tables.relayOut();
+    this.expander.adopt(tables.blueprint);
+    if (ids) this.reset(ids);
+  }
+
+  private ids(): Int32Array {
+    const ids = new Int32Array(this.tables.system.slots.list.length);
+    unpack(this.walker.layout, this.walker.state, 0, ids);
+    return ids;
+  }
+}
+
+function choiceAt(fork: number, options: number, roll: number, planned: readonly number[] | undefined): number {
+  return planned ? (planned[fork] ?? 0) % options : below(scramble(roll + fork), options);
+}
