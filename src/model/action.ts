@@ -1,5 +1,6 @@
 /** What every kind of action shares: budgets, fairness and the calls that any handler may make. */
 import { snapshot } from "../values/snapshot.js";
+import { aBoolean, type Check, oneOf, wholeNumber } from "./settings.js";
 import type { Path, Slots } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import type { NodeId, StepRecord } from "./step.js";
@@ -15,6 +16,10 @@ export interface ActionOptions {
   /** Weak: it cannot stay possible for ever without happening. Strong: nor be possible again and again. */
   readonly fair?: Fairness;
 }
+
+export const aFairness = oneOf(["weak", "strong"]);
+export const aBudget: Check = (value, where) => void (value === Infinity || wholeNumber(0)(value, where));
+export const ACTION_OPTIONS = { budget: aBudget, optional: aBoolean, fair: aFairness };
 
 export interface StepContext<Event> {
   /** Returns one of the options; the search tries them all. */
@@ -58,9 +63,6 @@ const lessOne = transform("lessOne", (left: number) => left - 1)();
 
 export function budgetOf(slots: Slots, name: Path, limit: number = Infinity): Budget {
   if (limit === Infinity) return { isLeft: () => true, spend: () => undefined };
-  if (!Number.isInteger(limit) || limit < 0) {
-    throw new SpecError(`The budget of ${name.join(" ")} is ${limit}. Use a whole number, 0 or more.`);
-  }
   const slot = slots.add(["budget", name.join(" ")], limit);
   return {
     isLeft: (transaction) => transaction.view(slot, isPositive),

@@ -1,6 +1,8 @@
 /** What clusters and machines share: properties, bounds, assumptions and figures, and how they become rules. */
+import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import { isMetWhenFalse, type Property } from "./properties.js";
+import { aFunction, recordOf, that } from "./settings.js";
 import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
 import type { Step, StepRecord } from "./step.js";
@@ -21,12 +23,18 @@ export interface Declarations {
 
 export const NO_DECLARATIONS: Declarations = { properties: {}, bounds: {}, assumptions: {}, figures: {} };
 
+const aProperty = that(
+  (value) => isObject(value) && ("ofStates" in value || "ofSteps" in value),
+  "wrapped in a word that says when it must hold, as in always(...)",
+);
+
 /** Adds to one kind of declaration. A repeated name is refused: it would silently replace a check. */
 export function declare<Kind extends keyof Declarations>(
   declared: Declarations,
   kind: Kind,
   added: Declarations[Kind],
 ): Declarations {
+  recordOf(kind === "properties" ? aProperty : aFunction)(added, kind);
   const repeated = Object.keys(added).find((name) => Object.hasOwn(declared[kind], name));
   if (repeated !== undefined) throw new SpecError(`"${repeated}" is declared twice among the ${kind}. Rename one.`);
   return { ...declared, [kind]: { ...declared[kind], ...added } };
@@ -49,15 +57,14 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
   let marks = 0;
   const lowerProperty = ([name, property]: [string, Property<never, never>]): SystemProperty => {
-    const claim = property?.ofStates ?? property?.ofSteps;
-    if (!claim) {
-      throw new SpecError(`Property "${name}" does not say when it must hold. Wrap it, as in always(...).`);
-    }
+    const claim = (property.ofStates ?? property.ofSteps) as NonNullable<typeof property.ofStates>;
     const title = `property "${name}"`;
     const conditions = claim.predicates.map((predicate): Condition => {
       const mark = marks++;
       const check = (subject: never, transaction: Transaction): undefined => {
-        if (expectBoolean(predicate(subject), title) !== isMetWhenFalse(property.kind)) transaction.marks.push(mark);
+        transaction.code = predicate;
+        if (expectBoolean(predicate(subject), property.ofSteps ? title : "it") !== isMetWhenFalse(property.kind))
+          transaction.marks.push(mark);
       };
       if (property.ofSteps) stepChecks.push(check);
       const judge: Rule = { key: ["judge", mark], title, run: (transaction) => check(world(transaction), transaction) };
@@ -75,6 +82,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   const assumptions = Object.entries(declared.assumptions);
   const enforceBounds = (transaction: Transaction): void => {
     for (const [name, isWithin] of bounds) {
+      transaction.code = isWithin;
       if (!expectBoolean(isWithin(world(transaction)), `bound "${name}"`)) transaction.cut(name);
     }
   };
@@ -82,7 +90,10 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     const step = rule.run(transaction);
     if (!step) return undefined;
     const subject = (assumptions.length + stepChecks.length > 0 ? transition(transaction, step) : undefined) as never;
-    if (!assumptions.every(([name, holds]) => expectBoolean(holds(subject), `assumption "${name}"`))) return undefined;
+    for (const [name, holds] of assumptions) {
+      transaction.code = holds;
+      if (!expectBoolean(holds(subject), `assumption "${name}"`)) return undefined;
+    }
     enforceBounds(transaction);
     for (const check of stepChecks) check(subject, transaction);
     return step;

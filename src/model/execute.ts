@@ -32,7 +32,7 @@ export function executeOnce(
     step = rule.run(transaction);
   } catch (thrown) {
     if (thrown instanceof Reshape) throw thrown;
-    error = blame(rule.title, thrown);
+    error = blame(rule.title, thrown, transaction.code);
   } finally {
     running.rule = running.transaction = undefined;
   }

@@ -1,11 +1,14 @@
 import { format } from "../values/format.js";
+import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
-import { type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
+import { ACTION_OPTIONS, type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
 import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
+import { checkInitial } from "./initial.js";
 import type { Property } from "./properties.js";
+import { aFunction, aName, anArray, fields, listOf, that } from "./settings.js";
 import type { Shape } from "./shape.js";
 import { Slots } from "./slots.js";
-import { expectBoolean, expectSynchronous, SpecError } from "./spec-error.js";
+import { blame, expectBoolean, expectNoNewState, expectSynchronous, SpecError } from "./spec-error.js";
 import { spread } from "./spread.js";
 import { newStep, type Step } from "./step.js";
 import type { LowerOptions, Model, Rule, System } from "./system.js";
@@ -28,6 +31,10 @@ export type MachineTransition<State, Event = unknown> = Transition<State, Step<n
 
 type AnyAction = MachineAction<never, never, never>;
 
+const aState = that(isObject, "an object, such as { count: 0 }");
+const checkConfig = fields({ init: aState, inits: listOf(aState), symmetric: listOf(listOf(aName)) });
+const checkAction = fields({ ...ACTION_OPTIONS, each: anArray, when: aFunction, run: aFunction }, ["run"]);
+
 /** Guarded actions over shared state. Every method returns a new model. */
 export class Machine<State, Event> implements Model {
   constructor(
@@ -37,6 +44,8 @@ export class Machine<State, Event> implements Model {
   ) {}
 
   action<Subject = undefined>(name: string, action: MachineAction<State, Subject, Event>): Machine<State, Event> {
+    aName(name, "the name of an action");
+    checkAction(action, `actions.${name}`);
     if (this.actions.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
     return new Machine(this.config, new Map(this.actions).set(name, action as unknown as AnyAction), this.declared);
   }
@@ -62,11 +71,7 @@ export class Machine<State, Event> implements Model {
 
   /** For the checker's own use. */
   lower(options: LowerOptions = {}): System {
-    const inits = "inits" in this.config ? this.config.inits : [this.config.init];
-    if (inits.length === 0) throw new SpecError('The machine has no initial state. Put at least one in "inits".');
-    if (inits.some((init) => typeof init !== "object" || init === null)) {
-      throw new SpecError("A machine's initial state must be an object, such as { count: 0 }.");
-    }
+    const inits = initialStatesOf(this.config);
     const slots = new Slots();
     const symmetric = this.config.symmetric ?? [];
     const shape = spread(slots, ["state"], inits[0], options.spreadExcept, symmetric);
@@ -97,7 +102,21 @@ export class Machine<State, Event> implements Model {
 }
 
 export function machine<State extends object, Event = unknown>(config: MachineConfig<State>): Machine<State, Event> {
+  checkConfig(config, "machine");
+  if ("init" in config && "inits" in config) throw new SpecError('The machine has both "init" and "inits". Keep one.');
+  const inits = initialStatesOf(config);
+  if (inits[0] === undefined)
+    throw new SpecError('The machine has no initial state. Give "init", or at least one in "inits".');
+  try {
+    inits.forEach(checkInitial);
+  } catch (error) {
+    throw blame("the initial state", error);
+  }
   return new Machine(config);
+}
+
+function initialStatesOf<State>(config: MachineConfig<State>): readonly State[] {
+  return "inits" in config ? (config.inits ?? []) : [config.init];
 }
 
 function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape): Rule[] {
@@ -110,13 +129,17 @@ function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape
     run(transaction) {
       if (!budget.isLeft(transaction)) return undefined;
       if (action.when) {
+        transaction.code = action.when;
         const readOnly = shape.open(transaction.before, false).value() as never;
         if (!expectBoolean(action.when(readOnly, subject), "its guard")) return undefined;
       }
       const step = newStep("action", name, name, { subject });
       const state = shape.open(transaction.before, true);
-      expectSynchronous(action.run(state.value() as never, subject, stepContext(transaction, step)), "it");
+      transaction.code = transaction.handler = action.run;
+      const result: unknown = action.run(state.value() as never, subject, stepContext(transaction, step));
+      expectSynchronous(result, "it");
       state.commit(transaction);
+      if (result && transaction.effects.size === 0) expectNoNewState(result, state.value() as object);
       budget.spend(transaction);
       return step;
     },

@@ -1,3 +1,5 @@
+import { aFunction, aString, fields } from "./settings.js";
+
 export type PropertyKind =
   | "always"
   | "everyStep"
@@ -32,12 +34,24 @@ type OfStates = <World>(
 ) => Property<World, unknown>;
 type OfSteps = <Step>(predicate: (step: Step) => boolean, options?: PropertyOptions<Step>) => Property<unknown, Step>;
 
+const checkOptions = fields({ description: aString, explain: aFunction });
+
+function checkOf<Subject>(
+  kind: PropertyKind,
+  predicates: Check<Subject>["predicates"],
+  options: PropertyOptions<Subject> = {},
+): Check<Subject> {
+  for (const predicate of predicates) aFunction(predicate, `the predicate of ${kind}`);
+  checkOptions(options, `${kind}'s options`);
+  return { ...options, predicates };
+}
+
 function ofStates(kind: PropertyKind): OfStates {
-  return (predicate, options) => ({ kind, ofStates: { ...options, predicates: [predicate] } });
+  return (predicate, options) => ({ kind, ofStates: checkOf(kind, [predicate], options) });
 }
 
 function ofSteps(kind: PropertyKind): OfSteps {
-  return (predicate, options) => ({ kind, ofSteps: { ...options, predicates: [predicate] } });
+  return (predicate, options) => ({ kind, ofSteps: checkOf(kind, [predicate], options) });
 }
 
 /** Holds in every reachable state. */
@@ -69,7 +83,7 @@ export function leadsTo<World>(
   goal: (world: World) => boolean,
   options?: PropertyOptions<World>,
 ): Property<World, unknown> {
-  return { kind: "leadsTo", ofStates: { ...options, predicates: [trigger, goal] } };
+  return { kind: "leadsTo", ofStates: checkOf("leadsTo", [trigger, goal], options) };
 }
 
 export function isLiveness(kind: PropertyKind): boolean {

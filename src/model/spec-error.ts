@@ -1,30 +1,62 @@
-import { NotPlainData } from "../values/plain.js";
+import { inspect } from "node:util";
+import { isObject, NotPlainData, TooLarge } from "../values/plain.js";
 
 /** A mistake in a user's spec. The message names the cause and the remedy. */
 export class SpecError extends Error {
   override name = "SpecError";
+  /** The user's function that is at fault, for an error that is raised after it has returned. */
+  readonly code: unknown;
+
+  constructor(message: string, options: { cause?: unknown; code?: unknown } = {}) {
+    super(message, options);
+    this.code = options.code;
+  }
 }
 
+/** What V8 and immer say about a write to a frozen value. */
+const FROZEN = /read only property|not extensible|^Cannot delete property|has been frozen|minified error nr: 2\b/;
+
 /** Turns whatever was thrown while `what` ran into a SpecError that keeps the original as its cause. */
-export function blame(what: string, thrown: unknown): SpecError {
-  if (thrown instanceof SpecError) return new SpecError(`${what}: ${thrown.message}`, { cause: thrown });
+export function blame(what: string, thrown: unknown, code?: unknown): SpecError {
+  return new SpecError(what + accountOf(thrown), { cause: thrown, code });
+}
+
+function accountOf(thrown: unknown): string {
+  if (thrown instanceof SpecError) return `: ${thrown.message}`;
+  if (thrown instanceof TooLarge) return `: ${thrown.message}. Keep less in the state, or declare a bound.`;
   if (thrown instanceof NotPlainData) {
     const place = thrown.path.length > 0 ? ` (at ${thrown.path.slice(0, 8).join(".")})` : "";
     const remedy = "Use objects, arrays, Map, Set, strings, numbers, bigints, booleans, null and undefined.";
-    return new SpecError(`${what}: ${thrown.message}${place}. ${remedy}`, { cause: thrown });
+    return `: ${thrown.message}${place}. ${remedy}`;
   }
-  return new SpecError(`${what} threw ${String(thrown)}`, { cause: thrown });
+  if (!(thrown instanceof Error)) return ` threw ${inspect(thrown)}`;
+  if (!FROZEN.test(thrown.message)) return ` threw ${String(thrown)}`;
+  const rule = "Guards and properties only read the state, and a handler changes only its own. Copy before you sort.";
+  return ` changed a value that is read-only (${thrown.message}). ${rule}`;
 }
 
 /** Checks the result of a guard or property, so that a forgotten `return` cannot pass. */
 export function expectBoolean(result: unknown, what: string): boolean {
   if (typeof result === "boolean") return result;
   expectSynchronous(result, what);
-  throw new SpecError(`${what} returned ${result === null ? "null" : typeof result}. Return true or false.`);
+  if (result === undefined)
+    throw new SpecError(`${what} returned nothing. Is a "return" missing? Return true or false.`);
+  const found = result === null ? "null" : isObject(result) ? "an object" : `a ${typeof result}`;
+  throw new SpecError(`${what} returned ${found}. Return true or false.`);
 }
 
 export function expectSynchronous(result: unknown, what: string): void {
   if (!(result instanceof Promise)) return;
   result.catch(() => undefined);
   throw new SpecError(`${what} is async. A step is atomic: remove "async", and model the wait as another step.`);
+}
+
+/** For a handler that changed nothing. One written as a reducer would otherwise do nothing, and every check would pass. */
+export function expectNoNewState(result: unknown, state: object): void {
+  if (!isObject(result) || result === state) return;
+  const fields = Object.keys(state);
+  if (fields.length === 0 || !fields.every((field) => Object.hasOwn(result, field))) return;
+  throw new SpecError(
+    "the handler returned a new state. Change the state in place, as with Object.assign(state, next).",
+  );
 }

@@ -62,6 +62,9 @@ export class Transaction implements Reader {
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
   cutBy: string | undefined;
+  /** The user's function that was called last, and the last handler: where to point when something is wrong. */
+  code: unknown;
+  handler: unknown;
   private scope: Scope | undefined;
 
   /** Reads the state as it was before the run. */

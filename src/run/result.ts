@@ -95,7 +95,9 @@ export interface CommandResult {
 
 export const EXIT_CODES: Readonly<Record<Status, number>> = { passed: 0, failed: 1, error: 2, incomplete: 3 };
 
-/** An error beats a failure, which beats an incomplete search. */
-export function worstOf(statuses: readonly Status[]): Status {
-  return (["error", "failed", "incomplete"] as const).find((status) => statuses.includes(status)) ?? "passed";
+/** Gives a command its status: an error beats a failure, which beats an incomplete search. */
+export function conclude(result: Omit<CommandResult, "ok" | "status">): CommandResult {
+  const statuses = [...result.runs.map((run) => run.status), ...result.errors.map(() => "error")];
+  const status = (["error", "failed", "incomplete"] as const).find((worst) => statuses.includes(worst)) ?? "passed";
+  return { ...result, ok: status === "passed", status };
 }

@@ -1,5 +1,6 @@
 import type { Model } from "../model/system.js";
 import type { Driver } from "./driver.js";
+import { checkDefinition, checkReferences } from "./validate.js";
 
 export type ParamValue = string | number | boolean;
 export type Params = Readonly<Record<string, ParamValue>>;
@@ -54,8 +55,11 @@ export function defineSpec<
   P extends { readonly [Name in keyof P]: ParamValue } = Record<never, never>,
   Engines extends object = { default: undefined },
 >(definition: SpecDefinition<P, Engines>): Spec {
+  checkDefinition(definition, "spec");
   const { params = {}, ranges = {}, engines = { default: undefined }, scenarios = { default: {} } } = definition;
-  return { ...definition, params, ranges, engines, scenarios, [SPEC]: true } as unknown as Spec;
+  const spec = { ...definition, params, ranges, engines, scenarios, [SPEC]: true } as unknown as Spec;
+  checkReferences(spec);
+  return spec;
 }
 
 export function isSpec(value: unknown): value is Spec {

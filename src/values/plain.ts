@@ -1,6 +1,8 @@
 /** What counts as plain data, and the error for everything else. */
 
 export const MAX_NESTING = 200;
+/** The items and characters of one value, such as a node's state or a message, at all its levels together. */
+export const MAX_SIZE = 1_000_000;
 
 export type Container = "array" | "set" | "map" | "record";
 
@@ -10,6 +12,12 @@ export class NotPlainData extends Error {
 
   constructor(readonly found: string) {
     super(`${found} is not plain data`);
+  }
+}
+
+export class TooLarge extends Error {
+  constructor() {
+    super(`a value has more than ${MAX_SIZE.toLocaleString("en-US")} items and characters in all`);
   }
 }
 

@@ -1,6 +1,8 @@
 import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js";
+import { checkInitial } from "../initial.js";
 import type { Property } from "../properties.js";
-import { SpecError } from "../spec-error.js";
+import { aFunction, aName, recordOf } from "../settings.js";
+import { blame, SpecError } from "../spec-error.js";
 import type { Link } from "../step.js";
 import type { LowerOptions, Model, System } from "../system.js";
 import type {
@@ -15,6 +17,7 @@ import type {
   World,
 } from "./config.js";
 import { lowerCluster } from "./lower.js";
+import { checkAction, checkBound, checkCluster } from "./validate.js";
 
 /** Nodes that exchange messages. Every method returns a new model. */
 export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implements Model {
@@ -30,6 +33,8 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   tag<NewTag>(
     tagger: (sent: Link & { readonly message: MessageOf<R> }, step: ClusterStep<R, unknown>) => NewTag,
   ): Cluster<R, Ghost, NewTag> {
+    aFunction(tagger, "the tagger");
+    if (this.plan.tagger) throw new SpecError("tag is called twice. Return both facts from one tagger.");
     return new Cluster({ ...this.plan, tagger: tagger as ClusterPlan["tagger"] }, this.declared);
   }
 
@@ -37,6 +42,7 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   observe(
     observer: (ghost: Ghost, step: ClusterStep<R, Tag>, before: World<R, Ghost, Tag>) => void,
   ): Cluster<R, Ghost, Tag> {
+    aFunction(observer, "the observer");
     const observers = [...this.plan.observers, observer as ClusterPlan["observers"][number]];
     return new Cluster({ ...this.plan, observers }, this.declared);
   }
@@ -45,6 +51,8 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
     name: string,
     action: EnvironmentAction<R, Ghost, Tag, Subject>,
   ): Cluster<R, Ghost, Tag> {
+    aName(name, "the name of an action");
+    checkAction(action, `environment.${name}`);
     if (this.plan.environment.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
     const environment = new Map(this.plan.environment).set(name, action as never);
     return new Cluster({ ...this.plan, environment }, this.declared);
@@ -58,6 +66,7 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
 
   /** A step into a state that fails one of these is cut and counted. */
   bounds(bounds: Record<string, NodeBound<R> | ((world: World<R, Ghost, Tag>) => boolean)>): Cluster<R, Ghost, Tag> {
+    recordOf(checkBound)(bounds, "bounds");
     let { plan, declared } = this;
     for (const [name, bound] of Object.entries(bounds)) {
       if (typeof bound === "function") declared = declare(declared, "bounds", { [name]: bound });
@@ -84,5 +93,11 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
 
 export function cluster<R extends Roles, Ghost = undefined>(config: ClusterConfig<R, Ghost>): Cluster<R, Ghost> {
   const erased = config as unknown as ClusterConfig<Roles, unknown>;
+  checkCluster(erased);
+  try {
+    checkInitial(config.ghost);
+  } catch (error) {
+    throw blame("the ghost state", error);
+  }
   return new Cluster({ ...erased, environment: new Map(), observers: [], nodeBounds: [] });
 }

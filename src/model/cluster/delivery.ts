@@ -1,4 +1,6 @@
 import { thaw } from "../../values/snapshot.js";
+import { aFairness } from "../action.js";
+import { optional } from "../settings.js";
 import { newStep } from "../step.js";
 import type { Rule } from "../system.js";
 import type { Transaction } from "../transaction.js";
@@ -27,11 +29,13 @@ export function pickFromBag(transaction: Transaction, link: ClusterLink): queue.
 export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
   const { from, to, channel } = link.ends;
   const receiver = topology.node(to);
-  const fair = topology.plan.network?.fair;
+  const declared = topology.plan.network?.fair;
+  const fair = typeof declared === "function" ? declared(link.ends) : declared;
+  optional(aFairness)(fair, "the result of network.fair");
   return {
     key: ["deliver", link.ends],
     title: `delivery from ${describeLink(topology, link)}`,
-    fair: typeof fair === "function" ? fair(link.ends) : fair,
+    fair,
     run(transaction) {
       const packet = topology.order === "fifo" ? transaction.view(link.queue, head) : pickFromBag(transaction, link);
       if (!packet) return undefined;
@@ -45,8 +49,11 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
         newStep("deliver", type, handlerAction(receiver.roleName, type), about),
       );
       // The handler gets its own copy, so that it may keep parts of the message and change them.
-      run.call(receiver, (me, context) =>
-        receiver.role.on?.[type]?.(me, thaw(packet.message), { ...context, from, channel }),
+      const { on } = receiver.role;
+      run.call(
+        receiver,
+        (me, context) => on?.[type]?.(me, thaw(packet.message), { ...context, from, channel }),
+        on?.[type],
       );
       return run.finish();
     },

@@ -2,6 +2,7 @@ import { format } from "../../values/format.js";
 import { snapshot } from "../../values/snapshot.js";
 import { budgetOf, stepContext } from "../action.js";
 import { assemble, type Declarations } from "../declarations.js";
+import { anArray } from "../settings.js";
 import { expectBoolean, expectSynchronous } from "../spec-error.js";
 import { newStep } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
@@ -73,7 +74,7 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
     const budget = budgetOf(topology.slots, [label], action.budget);
     return topology.ids(roleName).flatMap((id) => {
       const node = topology.node(id);
-      return (action.each?.(node.identity) ?? [id]).map((peer): Rule => ({
+      return (action.each ? itemsOf(label, action.each(node.identity)) : [id]).map((peer): Rule => ({
         key: [`action ${name}`, id, peer],
         title: `action ${name}${action.each ? `(${peer})` : ""} of ${id}`,
         optional: action.optional,
@@ -81,10 +82,11 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
         run(transaction) {
           if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
           const me = transaction.read(node.state);
+          transaction.code = action.when;
           if (action.when && !expectBoolean(action.when(me, { ...node.identity, peer }), "its guard")) return undefined;
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
-          run.call(node, (draft, context) => action.run(draft, { ...context, peer }));
+          run.call(node, (draft, context) => action.run(draft, { ...context, peer }), action.run);
           budget.spend(transaction);
           return run.finish();
         },
@@ -99,21 +101,28 @@ function environmentRules(
   action: EnvironmentAction<Roles, unknown, unknown, unknown>,
 ): Rule[] {
   const budget = budgetOf(topology.slots, ["environment", name], action.budget);
-  return snapshot(action.each?.({ ids: topology.ids }) ?? [undefined]).map((subject) => ({
+  return snapshot(action.each ? itemsOf(name, action.each({ ids: topology.ids })) : [undefined]).map((subject) => ({
     key: [`environment ${name}`, subject],
     title: `environment action ${name}${action.each ? `(${format(subject)})` : ""}`,
     optional: action.optional,
     fair: action.fair,
     run(transaction) {
       if (!budget.isLeft(transaction)) return undefined;
+      transaction.code = action.when;
       if (action.when && !expectBoolean(action.when(worldOf(topology, transaction), subject), "its guard"))
         return undefined;
       const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
+      transaction.code = transaction.handler = action.run;
       expectSynchronous(action.run(environmentOf(topology, transaction, run), subject), "it");
       budget.spend(transaction);
       return run.finish();
     },
   }));
+}
+
+function itemsOf<Item>(action: string, items: readonly Item[]): readonly Item[] {
+  anArray(items, `the result of "each" in ${action}`);
+  return items;
 }
 
 function environmentOf(

@@ -1,5 +1,6 @@
 import type { ActionOptions, StepContext } from "../action.js";
 import type { NodeId } from "../step.js";
+import { checkRole } from "./validate.js";
 
 export interface Typed {
   readonly type: string;
@@ -67,7 +68,12 @@ export interface Protocol<Message extends Typed, Event> {
 
 /** Declares the messages, and the events that handlers emit, once for all roles. */
 export function protocol<Message extends Typed = never, Event = never>(): Protocol<Message, Event> {
-  return { role: (role) => role };
+  return {
+    role(role) {
+      checkRole(role, "role");
+      return role;
+    },
+  };
 }
 
 /** A role as the lowering sees it. */

@@ -1,9 +1,10 @@
 import { contentsOf, draftOf } from "../../values/draft.js";
+import { suggest } from "../../values/nearest.js";
 import { snapshot } from "../../values/snapshot.js";
 import { stepContext } from "../action.js";
 import type { Opened } from "../shape.js";
 import type { Slot } from "../slots.js";
-import { expectBoolean, expectSynchronous, SpecError } from "../spec-error.js";
+import { expectBoolean, expectNoNewState, expectSynchronous, SpecError } from "../spec-error.js";
 import type { NodeId, Sent, StepRecord } from "../step.js";
 import type { Transaction } from "../transaction.js";
 import { transform } from "../transform.js";
@@ -36,6 +37,15 @@ export function handlesType(node: ClusterNode, type: string): boolean {
   return node.role.on !== undefined && Object.hasOwn(node.role.on, type) && node.role.on[type] !== undefined;
 }
 
+function unhandled(message: Typed | undefined, who: string, receivers: readonly ClusterNode[]): SpecError {
+  const type = message?.type;
+  if (typeof type !== "string")
+    return new SpecError('a message has no "type". Send an object such as { type: "PING" }.');
+  const handled = receivers.flatMap(({ role }) => Object.keys(role.on ?? {}));
+  const others = handled.length > 0 ? ` ${suggest(type, handled)}` : "";
+  return new SpecError(`${who} handler for a message of type ${type}. Add one under "on".${others}`);
+}
+
 /** One step of a cluster while it runs: the things that handlers, the environment and faults can do in it. */
 export class StepRun {
   private openedGhost: Opened | undefined;
@@ -50,24 +60,30 @@ export class StepRun {
   readonly ghost = (): unknown =>
     (this.openedGhost ??= this.topology.ghost.open(this.transaction.before, true)).value();
 
-  /** Runs a handler on a draft of the node's state. */
-  call(node: ClusterNode, handler: (me: NodeState, context: NodeContext<Typed, unknown>) => void): void {
+  /** Runs a handler on a draft of the node's state. `code` is the user's function, if `handler` only wraps it. */
+  call(
+    node: ClusterNode,
+    handler: (me: NodeState, context: NodeContext<Typed, unknown>) => void,
+    code: unknown = handler,
+  ): void {
     if (this.isInHandler) throw new SpecError("call was used inside another call. Make them one after the other.");
     const before = this.transaction.read(node.state);
     const me = draftOf(before);
     const send = (to: NodeId, message: Typed, channel?: string): void => this.send(node.id, to, message, channel);
     const broadcast = (message: Typed, channel?: string): void => {
       const receivers = this.topology.nodes.filter((other) => handlesType(other, message?.type));
-      if (receivers.length === 0)
-        throw new SpecError(`no role has a handler for ${message?.type}. Add one under "on".`);
+      if (receivers.length === 0) throw unhandled(message, "no node has a", this.topology.nodes);
       for (const other of receivers) if (other !== node) send(other.id, message, channel);
     };
     const context = { ...node.identity, ...stepContext(this.transaction, this.step, node.id), send, broadcast };
     this.isInHandler = true;
-    expectSynchronous(handler(me, context), "the handler");
+    this.transaction.code = this.transaction.handler = code;
+    const result: unknown = handler(me, context);
+    expectSynchronous(result, "the handler");
     this.isInHandler = false;
     const after = contentsOf(me);
     if (after !== before) this.transaction.write(node.state, after);
+    else expectNoNewState(result, me);
     if (after !== before || this.step.kind === "start") this.enforceBounds(node);
   }
 
@@ -102,6 +118,7 @@ export class StepRun {
   finish(): StepRecord {
     for (const observer of this.topology.plan.observers) {
       const before = worldOf(this.topology, this.transaction.before);
+      this.transaction.code = observer;
       expectSynchronous(observer(this.ghost(), this.step, before), "the observer");
     }
     this.openedGhost?.commit(this.transaction);
@@ -125,9 +142,7 @@ export class StepRun {
     const { topology, transaction } = this;
     const link = topology.link(from, to, channel);
     const message = snapshot(draft);
-    if (!handlesType(topology.node(to), message?.type)) {
-      throw new SpecError(`${to} has no handler for a message of type ${message?.type}. Add one under "on".`);
-    }
+    if (!handlesType(topology.node(to), message?.type)) throw unhandled(message, `${to} has no`, [topology.node(to)]);
     const tag = snapshot(topology.plan.tagger?.({ ...link.ends, message }, this.step));
     const packet = Object.freeze({ message, tag });
     const dropped = this.reasonToDrop(link, message);
@@ -151,6 +166,7 @@ export class StepRun {
   private enforceBounds(node: ClusterNode): void {
     for (const [name, bound] of this.topology.plan.nodeBounds) {
       const isWithin = bound[node.roleName];
+      if (isWithin) this.transaction.code = isWithin;
       if (isWithin && !expectBoolean(isWithin(this.transaction.read(node.state)), `bound "${name}"`)) {
         this.transaction.cut(name);
       }

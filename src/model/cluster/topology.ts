@@ -1,7 +1,9 @@
+import { suggest } from "../../values/nearest.js";
 import { isObject } from "../../values/plain.js";
+import { checkInitial } from "../initial.js";
 import type { Shape } from "../shape.js";
 import { type Slot, Slots } from "../slots.js";
-import { blame, SpecError } from "../spec-error.js";
+import { blame, expectSynchronous, SpecError } from "../spec-error.js";
 import { spread } from "../spread.js";
 import type { Envelope, Link, NodeId } from "../step.js";
 import type { LowerOptions } from "../system.js";
@@ -59,6 +61,7 @@ export class Topology implements Membership {
     this.idsByRole = new Map(roles.map(([name, placement]) => [name, Object.freeze(idsFor(name, placement))]));
     this.allIds = Object.freeze([...this.idsByRole.values()].flat());
     this.positions = new Map(this.allIds.map((id, position) => [id, position]));
+    if (this.allIds.length === 0) throw new SpecError("The cluster has no node. Give a role a count of 1 or more.");
     if (this.allIds.length > MAX_NODES) throw new SpecError(`A cluster may have at most ${MAX_NODES} nodes.`);
     if (this.positions.size < this.allIds.length) throw new SpecError("Two nodes have the same id. Rename one.");
     this.symmetric = roles.filter(([, placement]) => placement.symmetric).map(([name]) => this.ids(name));
@@ -76,8 +79,7 @@ export class Topology implements Membership {
 
   readonly ids = (role?: string): readonly NodeId[] => {
     const ids = role === undefined ? this.allIds : this.idsByRole.get(role);
-    if (!ids)
-      throw new SpecError(`there is no role "${role}". The roles are ${[...this.idsByRole.keys()].join(", ")}.`);
+    if (!ids) throw new SpecError(`there is no role "${role}". ${suggest(role, this.idsByRole.keys())}`);
     return ids;
   };
 
@@ -90,7 +92,10 @@ export class Topology implements Membership {
 
   link(from: NodeId, to: NodeId, channel: string = this.channels[0]): ClusterLink {
     const lane = this.channels.indexOf(channel);
-    if (lane < 0) throw new SpecError(`there is no channel "${channel}". Add it to network.channels.`);
+    if (lane < 0)
+      throw new SpecError(
+        `there is no channel "${channel}". Add it to network.channels. ${suggest(channel, this.channels)}`,
+      );
     return this.links[(this.positionOf(from) * this.nodes.length + this.positionOf(to)) * this.channels.length + lane];
   }
 
@@ -105,7 +110,9 @@ export class Topology implements Membership {
   private positionOf(id: NodeId): number {
     const position = this.positions.get(id);
     if (position !== undefined) return position;
-    throw new SpecError(`there is no node "${String(id)}". The nodes are ${this.allIds.join(", ")}.`);
+    throw new SpecError(
+      `there is no node ${typeof id === "string" ? `"${id}"` : `with an id of type ${typeof id}`}. ${suggest(id, this.allIds)}`,
+    );
   }
 
   private addNode(id: NodeId, roleName: string, placement: Placement, canCrash: boolean): ClusterNode {
@@ -114,16 +121,21 @@ export class Topology implements Membership {
     const identity: NodeIdentity = { self: id, ids: this.ids, peers };
     try {
       const initial = role.init(identity);
+      expectSynchronous(initial, "it");
       if (!isObject(initial) || Object.getPrototypeOf(initial) !== Object.prototype) {
         throw new SpecError("it must return a plain object, such as { term: 0 }.");
       }
+      checkInitial(initial);
       const unknown = role.durable?.find((field) => !Object.hasOwn(initial, field));
-      if (unknown !== undefined) throw new SpecError(`"${unknown}" is listed as durable, but init has no such field.`);
+      if (unknown !== undefined)
+        throw new SpecError(
+          `"${unknown}" is listed as durable, but init has no such field. ${suggest(unknown, Object.keys(initial))}`,
+        );
       const state = this.slots.add(["node", id], initial);
       const health = canCrash ? this.slots.add<Health>(["health", id], "up") : undefined;
       return { id, roleName, role, identity, state, health };
     } catch (error) {
-      throw blame(`init of ${id}`, error);
+      throw blame(`init of ${id}`, error, role.init);
     }
   }
 
@@ -140,8 +152,8 @@ export function envelope({ ends }: ClusterLink, packet: Packet): Envelope<Typed>
 function idsFor(role: string, { ids, count }: Placement): NodeId[] {
   if (ids) return [...ids];
   if (count === undefined) return [role];
-  if (!Number.isInteger(count) || count < 0 || count > MAX_NODES) {
-    throw new SpecError(`Role "${role}" has a count of ${count}. Use a whole number from 0 to ${MAX_NODES}.`);
+  if (count > MAX_NODES) {
+    throw new SpecError(`Role "${role}" has a count of ${count}. A cluster may have at most ${MAX_NODES} nodes.`);
   }
   return Array.from({ length: count }, (_, index) => `${role}${index + 1}`);
 }

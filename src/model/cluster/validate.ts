@@ -1,0 +1,79 @@
+/** The shapes of the objects that a cluster is described with. */
+import { ACTION_OPTIONS, aBudget, aFairness } from "../action.js";
+import {
+  aBoolean,
+  aFunction,
+  aName,
+  anything,
+  type Check,
+  fields,
+  listOf,
+  notEmpty,
+  oneOf,
+  optional,
+  recordOf,
+  wholeNumber,
+} from "../settings.js";
+import { SpecError } from "../spec-error.js";
+import type { ClusterConfig, Roles } from "./config.js";
+import type { AnyRole } from "./role.js";
+
+export const checkAction = fields({ ...ACTION_OPTIONS, each: aFunction, when: aFunction, run: aFunction }, ["run"]);
+
+export const checkBound: Check = (value, where) =>
+  (typeof value === "object" ? recordOf(optional(aFunction)) : aFunction)(value, where);
+
+const ROLE = {
+  init: aFunction,
+  durable: listOf(aName),
+  on: recordOf(optional(aFunction)),
+  actions: recordOf(checkAction),
+  start: aFunction,
+  recover: aFunction,
+};
+
+export const checkRole = fields(ROLE, ["init"]);
+
+const placement = fields({ ...ROLE, count: wholeNumber(0), ids: listOf(aName), symmetric: aBoolean }, ["init"]);
+
+function fault(checks: Readonly<Record<string, Check>>): Check {
+  const inFull = fields({ budget: aBudget, ...checks }, ["budget"]);
+  return (value, where) => (typeof value === "object" ? inFull : aBudget)(value, where);
+}
+
+const inFlight = oneOf(["any", "lost", "kept"]);
+
+const checkFields = fields(
+  {
+    roles: notEmpty(recordOf(placement)),
+    network: fields({
+      order: oneOf(["fifo", "unordered", "duplicating"]),
+      channels: notEmpty(listOf(aName)),
+      coalesce: listOf(aName),
+      capacity: wholeNumber(0),
+      fair: (value, where) => (typeof value === "function" ? aFunction : aFairness)(value, where),
+    }),
+    faults: fields({
+      losses: fault({ links: aFunction, messages: aFunction }),
+      resets: fault({ links: aFunction }),
+      crashes: fault({ nodes: listOf(aName), inFlight }),
+      restarts: fault({ nodes: listOf(aName), inFlight, fair: aFairness }),
+      partitions: fault({ sides: listOf(listOf(aName)), inFlight, heals: aBoolean, fair: aFairness }),
+    }),
+    ghost: anything,
+  },
+  ["roles"],
+);
+
+export function checkCluster(config: ClusterConfig<Roles, unknown>): void {
+  checkFields(config, "cluster");
+  for (const [name, { count, ids }] of Object.entries(config.roles)) {
+    if (count !== undefined && ids !== undefined && count !== ids.length) {
+      throw new SpecError(
+        `cluster.roles.${name} has a count of ${count} and ${ids.length} ids. Give only one of the two.`,
+      );
+    }
+  }
+  const handled = Object.values(config.roles).flatMap((role) => Object.keys((role as AnyRole).on ?? {}));
+  listOf(oneOf(handled))(config.network?.coalesce ?? [], "cluster.network.coalesce");
+}

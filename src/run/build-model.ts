@@ -1,0 +1,25 @@
+import { blame, expectSynchronous, SpecError } from "../model/spec-error.js";
+import type { Model, System } from "../model/system.js";
+import type { Params, Spec } from "../spec/define-spec.js";
+
+export function buildModel(spec: Spec, engine: string, params: Params): Model {
+  return blamingModel(spec, () => {
+    const model = spec.model({ params: Object.freeze({ ...params }), engine: spec.engines[engine] });
+    expectSynchronous(model, "it");
+    if (typeof model?.lower === "function") return model;
+    throw new SpecError("it returned no model. Return cluster({ ... }) or machine({ ... }), with its properties.");
+  });
+}
+
+/** Lowers a model with all its properties, to see what it declares. */
+export function outline(spec: Spec, model: Model): System {
+  return blamingModel(spec, () => model.lower());
+}
+
+function blamingModel<T>(spec: Spec, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw blame(`The model of ${spec.name}`, error);
+  }
+}

@@ -1,0 +1,58 @@
+import { loadSpecs, type SpecArgument } from "./load.js";
+import type { CommandOptions } from "./options.js";
+import type { Task } from "./perform.js";
+import { type Plan, type PlannedRun, planRuns } from "./plan.js";
+import { type CommandResult, conclude, type RunResult } from "./result.js";
+import { performAll } from "./schedule.js";
+
+/** Loads the specs, plans their runs and carries them out. Mistakes are in the result, not thrown. */
+export async function runCommand(
+  command: CommandResult["command"],
+  specArguments: readonly SpecArgument[],
+  options: CommandOptions,
+): Promise<CommandResult> {
+  const started = performance.now();
+  const { runs: planned, skipped, errors } = await prepare(command, specArguments, options);
+  const part = options.shard && (await import("./shard.js")).takeShard(planned, options.shard, options.properties);
+  const runs = await performPlan(command, part?.runs ?? planned, options);
+  return conclude({
+    command,
+    runs,
+    errors,
+    skipped,
+    shard: part?.shard,
+    seconds: (performance.now() - started) / 1000,
+  });
+}
+
+export async function prepare(
+  command: CommandResult["command"],
+  specArguments: readonly SpecArgument[],
+  options: CommandOptions,
+): Promise<Plan> {
+  const loaded = await loadSpecs(specArguments);
+  const plan = planRuns(command, loaded.specs, options);
+  const errors = [...loaded.errors, ...plan.errors];
+  if (plan.runs.length + errors.length === 0) {
+    const remedy =
+      plan.skipped.length > 0
+        ? "Every scenario is marked slow: name one, or give --all."
+        : '"everyrun list" shows which engines each scenario runs.';
+    errors.push({ message: `No run is selected. ${remedy}` });
+  }
+  return { ...plan, errors };
+}
+
+export function performPlan(
+  command: CommandResult["command"],
+  runs: readonly PlannedRun[],
+  options: CommandOptions,
+): Promise<RunResult[]> {
+  const { maxStates, maxDepth, timeoutSeconds, maxMemoryMiB, symmetry, properties } = options;
+  const task: Task = {
+    ...{ command, maxStates, maxDepth, timeoutSeconds, maxMemoryMiB, symmetry },
+    properties: properties?.length ? properties : undefined,
+    keepGoing: command === "verify" || options.keepGoing,
+  };
+  return performAll(runs, task, options);
+}

@@ -1,0 +1,54 @@
+import type { Params, ParamValue, Range } from "../spec/define-spec.js";
+import { paramsOf } from "../spec/params.js";
+import { buildModel, outline } from "./build-model.js";
+import { type LoadedSpec, loadSpecs, type SpecArgument } from "./load.js";
+import { problemOf } from "./problem.js";
+import type { Problem, PropertyResult } from "./result.js";
+
+export interface SpecListing {
+  readonly name: string;
+  readonly description?: string;
+  readonly source: string;
+  readonly engines: readonly string[];
+  readonly params: Params;
+  readonly ranges: Readonly<Record<string, Range<ParamValue> | undefined>>;
+  readonly scenarios: readonly {
+    readonly name: string;
+    readonly description?: string;
+    readonly params: Params;
+    readonly engines: readonly string[];
+    readonly expect: Readonly<Record<string, readonly string[] | undefined>>;
+    readonly slow: boolean;
+  }[];
+  /** Those of any engine in any scenario. */
+  readonly properties: readonly Pick<PropertyResult, "name" | "kind" | "description">[];
+}
+
+export async function listSpecs(given: readonly SpecArgument[]): Promise<{ specs: SpecListing[]; errors: Problem[] }> {
+  const { specs: loaded, errors } = await loadSpecs(given);
+  const specs: SpecListing[] = [];
+  for (const one of loaded) {
+    try {
+      specs.push(describe(one));
+    } catch (error) {
+      errors.push(await problemOf(error, { file: one.from?.file, code: one.spec.model }));
+    }
+  }
+  return { specs, errors };
+}
+
+function describe({ spec, source }: LoadedSpec): SpecListing {
+  const engines = Object.keys(spec.engines);
+  const scenarios = Object.entries(spec.scenarios).map(([name, scenario]) => ({
+    ...{ name, description: scenario.description, params: paramsOf(spec, name) },
+    ...{ engines: scenario.engines ?? engines, expect: scenario.expect ?? {}, slow: scenario.slow ?? false },
+  }));
+  const declared = scenarios.flatMap(({ engines, params }) =>
+    engines.flatMap((engine) => outline(spec, buildModel(spec, engine, params)).properties),
+  );
+  const properties = [
+    ...new Map(declared.map(({ name, kind, description }) => [name, { name, kind, description }])).values(),
+  ];
+  const { name, description, params, ranges } = spec;
+  return { name, description, source, engines, params, ranges, scenarios, properties };
+}

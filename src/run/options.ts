@@ -1,0 +1,116 @@
+import {
+  aBoolean,
+  aFunction,
+  anything,
+  aString,
+  type Check,
+  fields,
+  listOf,
+  recordOf,
+  that,
+  wholeNumber,
+} from "../model/settings.js";
+import type { Limits, Progress } from "../search/exploration.js";
+import type { Params } from "../spec/define-spec.js";
+import type { SpecArgument } from "./load.js";
+import type { RunResult } from "./result.js";
+
+export interface RunName {
+  readonly spec: string;
+  readonly engine: string;
+  readonly scenario: string;
+}
+
+/** Which runs, and which of their properties. */
+export interface Selection {
+  readonly engine?: string | readonly string[];
+  readonly scenario?: string | readonly string[];
+  readonly properties?: readonly string[];
+}
+
+export interface Controls {
+  /** Threads for the whole command, shared between runs and within them. By default, the cores available. */
+  readonly workers?: number;
+  /** Ends the search as `incomplete`, with all that was found so far. */
+  readonly signal?: AbortSignal;
+  /** Called several times a second for each run under way. */
+  readonly onProgress?: (progress: Progress, run: RunName) => void;
+  /** Called with each run's result, in the order of `runs`. */
+  readonly onRun?: (result: RunResult) => void;
+  /** A folder to write counterexamples and reports into. From code, nothing is written without it. */
+  readonly reports?: string;
+}
+
+/** Each limit applies to each run, except that memory is that of the whole process. */
+export interface SearchOptions extends Selection, Controls, Limits {
+  /** False to count every state, and not classes under symmetry. */
+  readonly symmetry?: boolean;
+}
+
+export interface CheckOptions extends SearchOptions {
+  /** Parameters to change. */
+  readonly set?: Params;
+  /** Go on after a violation, until every property is decided. */
+  readonly keepGoing?: boolean;
+}
+
+export interface VerifyOptions extends SearchOptions {
+  /** Include the scenarios marked slow. */
+  readonly all?: boolean;
+  /** Do only one part of the runs. `index` counts from 1. */
+  readonly shard?: { readonly index: number; readonly count: number };
+}
+
+export interface ReplayOptions {
+  /** Another engine than the one that the trace was found on. */
+  readonly engine?: string;
+  /** The spec, if it is no longer where the trace says. */
+  readonly spec?: SpecArgument;
+  readonly signal?: AbortSignal;
+}
+
+const names: Check = (value, where) => (Array.isArray(value) ? listOf(aString) : aString)(value, where);
+const positive = that((value) => typeof value === "number" && value > 0, "a number above 0");
+const aSignal = that((value) => value instanceof AbortSignal, "an AbortSignal");
+const aShard: Check = (value, where) => {
+  fields({ index: wholeNumber(1), count: wholeNumber(1) }, ["index", "count"])(value, where);
+  const { index, count } = value as { index: number; count: number };
+  that(() => index <= count, "at most the count")(index, `${where}.index`);
+};
+
+const common = {
+  engine: names,
+  scenario: names,
+  properties: listOf(aString),
+  workers: wholeNumber(1),
+  signal: aSignal,
+  onProgress: aFunction,
+  onRun: aFunction,
+  timeoutSeconds: positive,
+};
+const search = {
+  ...common,
+  symmetry: aBoolean,
+  maxStates: wholeNumber(1),
+  maxDepth: wholeNumber(0),
+  maxMemoryMiB: positive,
+};
+
+const OPTION_CHECKS = {
+  simulate: fields(common),
+  check: fields({ ...search, reports: aString, set: recordOf(anything), keepGoing: aBoolean }),
+  verify: fields({ ...search, reports: aString, all: aBoolean, shard: aShard }),
+  testSpecs: fields({ ...search, all: aBoolean }),
+  replay: fields({ engine: aString, spec: anything, signal: aSignal }),
+};
+
+/** Callers in plain JavaScript have no compiler to catch a mistyped option. */
+export function checkOptions(command: keyof typeof OPTION_CHECKS, options: unknown): void {
+  try {
+    OPTION_CHECKS[command](options, "options");
+  } catch (error) {
+    throw new TypeError(`${command}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+export type CommandOptions = CheckOptions & VerifyOptions;

@@ -1,0 +1,103 @@
+/** Carries out one run: builds the model, searches it, and re-checks what the search found. */
+import type { Route } from "../model/concrete.js";
+import { SpecError } from "../model/spec-error.js";
+import type { Model, System } from "../model/system.js";
+import type { ExploreOptions } from "../search/exploration.js";
+import type { Trace } from "../trace/trace.js";
+import { suggest } from "../values/nearest.js";
+import { buildModel, outline } from "./build-model.js";
+import { type Evidence, judge } from "./judge.js";
+import type { PlannedRun } from "./plan.js";
+import { problemOf } from "./problem.js";
+import type { CommandResult, Problem, PropertyResult, RunResult } from "./result.js";
+
+/** What is asked of each run of a command. Plain data, so that it can go to another thread. */
+export interface Task extends Omit<ExploreOptions, keyof Hooks> {
+  readonly command: CommandResult["command"];
+}
+
+export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
+
+/** Never rejects: whatever goes wrong is the run's `error`. */
+export async function perform(run: PlannedRun, { command, ...task }: Task, hooks: Hooks): Promise<RunResult> {
+  let evidence = untried(run, task.properties);
+  const explain = (error: unknown): Promise<Problem> =>
+    problemOf(error, { file: run.from?.file, code: run.spec.model });
+  try {
+    const model = buildModel(run.spec, run.engine, run.params);
+    const system = outline(run.spec, model);
+    checkProperties(run, system);
+    const properties = system.properties
+      .filter(({ name }) => task.properties?.includes(name) ?? true)
+      .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
+    const assumptions = [...evidence.assumptions, ...system.assumptions];
+    evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
+    if (hooks.signal?.aborted) return judge(command, { ...evidence, stoppedBy: "interrupt" });
+
+    const { explore } = await import("../search/explore.js");
+    const found = await explore(model, { ...task, ...hooks, properties: properties.map(({ name }) => name) });
+    const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing } = found;
+    evidence = { ...evidence, states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing };
+    let error = found.failure && (await explain(found.failure.error));
+    if (error && found.failure?.route) {
+      const { storyOfFailure } = await import("../trace/build.js");
+      error = { ...error, story: storyOfFailure(model, found.failure.route) };
+    }
+    for (const [index, property] of properties.entries()) {
+      const { verdict = "undecided", route } = found.findings.find(({ name }) => name === property.name) ?? {};
+      try {
+        properties[index] = { ...property, verdict, trace: route && (await traceOf(run, model, property.name, route)) };
+      } catch (thrown) {
+        // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
+        error ??= await explain(thrown);
+      }
+    }
+    return judge(command, { ...evidence, error });
+  } catch (error) {
+    return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
+  }
+}
+
+/** What is known of a run before its model is built. */
+export function untried(run: PlannedRun, properties: readonly string[] | undefined): Evidence {
+  const { spec, source, engine, scenario, params, overrides } = run;
+  const { description: scenarioDescription, assumptions = [] } = spec.scenarios[scenario];
+  return {
+    ...{ spec: spec.name, description: spec.description, source, engine, scenario, scenarioDescription },
+    ...{ params, overrides, expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true) },
+    ...{ states: 0, transitions: 0, depth: 0, seconds: 0, properties: [], bounds: [], assumptions },
+    ...{ fired: {}, cuts: {}, symmetry: false, threads: 0, growing: [] },
+  };
+}
+
+function expectationOf({ spec, scenario, engine }: PlannedRun): readonly string[] {
+  const { expect = {} } = spec.scenarios[scenario];
+  return (Object.hasOwn(expect, engine) && expect[engine]) || [];
+}
+
+function checkProperties(run: PlannedRun, system: System): void {
+  const names = system.properties.map(({ name }) => name);
+  if (names.length === 0) {
+    throw new SpecError(
+      `The model of ${run.spec.name} has no property, so there is nothing to check. ` +
+        'Add one: .properties({ "its-name": always((state) => ...) }).',
+    );
+  }
+  // Other parameters may well give other properties.
+  if (Object.keys(run.overrides).length > 0) return;
+  const stray = expectationOf(run).find((name) => !names.includes(name));
+  if (stray === undefined) return;
+  const claim = `Scenario "${run.scenario}" expects ${run.engine} to break "${stray}"`;
+  throw new SpecError(`${claim}, but there is no such property. ${suggest(stray, names)}`);
+}
+
+async function traceOf(run: PlannedRun, model: Model, property: string, route: Route): Promise<Trace> {
+  const { buildTrace } = await import("../trace/build.js");
+  const { spec, source, engine, scenario, params, overrides } = run;
+  const others = Object.keys(spec.engines).filter((other) => other !== engine);
+  return buildTrace({
+    ...{ origin: { spec: spec.name, source, engine, scenario, params, overrides }, model, property, route },
+    assumptions: [...(spec.scenarios[scenario].assumptions ?? [])],
+    otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
+  });
+}

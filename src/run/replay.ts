@@ -1,0 +1,65 @@
+import type { Params, Spec } from "../spec/define-spec.js";
+import { paramsOf, readOverrides } from "../spec/params.js";
+import { locateSpec, readTrace } from "../trace/file.js";
+import { type Replay, replayTrace } from "../trace/replay.js";
+import type { Trace } from "../trace/trace.js";
+import { buildModel, outline } from "./build-model.js";
+import { type LoadedSpec, loadSpecs } from "./load.js";
+import type { ReplayOptions } from "./options.js";
+import { unknownNames } from "./plan.js";
+import { problemOf } from "./problem.js";
+import type { Problem, Status } from "./result.js";
+
+export interface ReplayResult {
+  /** Whether every step happened and nothing broke. */
+  readonly ok: boolean;
+  /** `failed`: the violation came back. `incomplete`: a step cannot happen here. */
+  readonly status: Status;
+  readonly errors: readonly Problem[];
+  /** The rest is there once the trace could be tried. */
+  readonly trace?: Trace;
+  readonly engine?: string;
+  readonly replay?: Omit<Replay, "error">;
+}
+
+const STATUS = { passed: "passed", violated: "failed", error: "error", blocked: "incomplete" } as const;
+
+export async function runReplay(given: string | Trace, options: ReplayOptions): Promise<ReplayResult> {
+  const refusal = (errors: Problem[]): ReplayResult => ({ ok: false, status: "error", errors });
+  let loaded: LoadedSpec | undefined;
+  const explain = (error: unknown): Promise<Problem> =>
+    problemOf(error, { file: loaded?.from?.file, code: loaded?.spec.model });
+  try {
+    const trace = typeof given === "string" ? await readTrace(given) : given;
+    const { specs, errors } = await loadSpecs([
+      options.spec ?? locateSpec(trace, typeof given === "string" ? given : "."),
+    ]);
+    loaded = specs.length === 1 ? specs[0] : specs.find(({ spec }) => spec.name === trace.spec);
+    const advice = {
+      message: `The trace needs the spec "${trace.spec}" from ${trace.source}. Give its place with --spec.`,
+    };
+    if (!loaded) return refusal(options.spec && errors.length > 0 ? errors : [...errors, advice]);
+    const { spec } = loaded;
+    const engine = options.engine ?? trace.engine;
+    const mistakes = unknownNames([spec], { engine });
+    if (mistakes.length > 0) return refusal(mistakes);
+    if (options.signal?.aborted) return { ok: false, status: "incomplete", errors: [] };
+
+    const model = buildModel(spec, engine, paramsFor(trace, spec));
+    outline(spec, model);
+    const { error, ...replay } = replayTrace(trace, model);
+    const status = STATUS[replay.outcome];
+    return { ok: status === "passed", status, errors: error ? [await explain(error)] : [], trace, engine, replay };
+  } catch (error) {
+    return refusal([await explain(error)]);
+  }
+}
+
+/** The spec may have gained or lost parameters, or the scenario, since the trace was saved. */
+export function paramsFor(trace: Trace, spec: Spec): Params {
+  const usual = Object.hasOwn(spec.scenarios, trace.scenario) ? paramsOf(spec, trace.scenario) : spec.params;
+  const saved = Object.entries(trace.params).filter(
+    ([name, value]) => Object.hasOwn(usual, name) && value !== usual[name],
+  );
+  return { ...usual, ...readOverrides(spec, Object.fromEntries(saved)) };
+}

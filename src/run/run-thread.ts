@@ -1,0 +1,57 @@
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import type { SpareThreads } from "./budget.js";
+import type { SpecFile } from "./discover.js";
+import { judge } from "./judge.js";
+import { type Hooks, type Task, untried } from "./perform.js";
+import type { PlannedRun } from "./plan.js";
+import type { RunResult } from "./result.js";
+import type { Order, Reply } from "./run-worker.js";
+
+/** Carries out runs on another thread. The thread starts with the first run, and again after it has died. */
+export class RunThread {
+  private worker: Worker | undefined;
+
+  constructor(private readonly spare: SpareThreads) {}
+
+  async perform(run: PlannedRun, task: Task, { signal, onProgress }: Hooks): Promise<RunResult> {
+    const { spec, ...portable } = run;
+    const worker = (this.worker ??= this.start());
+    const send = (order: Order): void => worker.postMessage(order);
+    const interrupt = (): void => send("interrupt");
+    const listeners = new AbortController();
+    signal?.addEventListener("abort", interrupt, { signal: listeners.signal });
+    const listen = <Payload>(event: string, listener: (payload: Payload) => void): void => {
+      worker.on(event, listener);
+      listeners.signal.addEventListener("abort", () => worker.off(event, listener));
+    };
+    try {
+      return await new Promise<RunResult>((resolve, reject) => {
+        listen("message", (reply: Reply) => ("result" in reply ? resolve(reply.result) : onProgress?.(reply.progress)));
+        listen("error", reject);
+        listen("exit", (code: number) => reject(`it exited with code ${code}`));
+        if (signal?.aborted) interrupt();
+        send({ run: { ...portable, from: run.from as SpecFile }, task });
+      });
+    } catch (cause) {
+      this.stop();
+      const message = `The thread that ran ${spec.name} died: ${String(cause)}. With --workers 1 no thread is started.`;
+      const error = { message, place: run.from && { file: run.from.file } };
+      return judge(task.command, { ...untried(run, task.properties), stoppedBy: "error", error });
+    } finally {
+      listeners.abort();
+    }
+  }
+
+  stop(): void {
+    void this.worker?.terminate();
+    this.worker = undefined;
+  }
+
+  private start(): Worker {
+    const worker = new Worker(createRequire(import.meta.url).resolve("#run-worker"), { workerData: this.spare.buffer });
+    // One that dies between two runs has lost nothing.
+    const forget = (): void => void (this.worker === worker && (this.worker = undefined));
+    return worker.on("error", forget).on("exit", forget);
+  }
+}

@@ -1,0 +1,69 @@
+import {
+  aBoolean,
+  aFunction,
+  aName,
+  anObject,
+  anything,
+  aString,
+  type Check,
+  fields,
+  listOf,
+  notEmpty,
+  oneOf,
+  optional,
+  recordOf,
+  that,
+} from "../model/settings.js";
+import type { Spec } from "./define-spec.js";
+import { paramCheck } from "./params.js";
+
+const aNumber = that((value) => typeof value === "number", "a number");
+const aParamValue = that(
+  (value) => ["string", "number", "boolean"].includes(typeof value),
+  "a string, a number or a boolean",
+);
+const aRange: Check = (value, where) =>
+  (Array.isArray(value) ? listOf(aParamValue) : fields({ min: aNumber, max: aNumber }))(value, where);
+
+export const checkDefinition = fields(
+  {
+    name: aName,
+    description: aString,
+    params: recordOf(aParamValue),
+    ranges: anObject,
+    engines: notEmpty(anObject),
+    scenarios: notEmpty(anObject),
+    model: aFunction,
+    driver: aFunction,
+  },
+  ["name", "model"],
+);
+
+/** Checks that every name in a spec's ranges and scenarios stands for something. */
+export function checkReferences(spec: Spec): void {
+  const params = Object.keys(spec.params);
+  const engines = Object.keys(spec.engines);
+  recordOf(optional(aRange), params)(spec.ranges, "spec.ranges");
+  const values = fields(
+    Object.fromEntries(params.map((name) => [name, spec.ranges[name] ? paramCheck(spec, name) : sameType(spec, name)])),
+  );
+  values(spec.params, "spec.params");
+  const scenario = fields({
+    description: aString,
+    params: values,
+    expect: recordOf(optional(listOf(aString)), engines),
+    engines: notEmpty(listOf(oneOf(engines))),
+    assumptions: listOf(aString),
+    slow: aBoolean,
+  });
+  recordOf(scenario)(spec.scenarios, "spec.scenarios");
+  for (const [name, { expect = {}, engines: chosen }] of Object.entries(spec.scenarios)) {
+    const where = `spec.scenarios.${name}`;
+    if (chosen) recordOf(anything, chosen)(expect, `${where}.expect, given the scenario's own "engines",`);
+  }
+}
+
+function sameType(spec: Spec, name: string): Check {
+  const type = typeof spec.params[name];
+  return that((value) => typeof value === type, `a ${type}, like its default`);
+}
