@@ -21,6 +21,9 @@ export interface Scenario<P, EngineName extends string> {
   readonly slow?: boolean;
 }
 
+/** TypeScript infers a default of `true` as the type `true`, which no scenario could then change. */
+type Widened<P> = { [Name in keyof P]: P[Name] extends boolean ? boolean : P[Name] };
+
 export interface SpecDefinition<P, Engines> {
   readonly name: string;
   readonly description?: string;
@@ -30,8 +33,8 @@ export interface SpecDefinition<P, Engines> {
   /** Versions of the protocol logic under test. The first is the default. */
   readonly engines?: Engines;
   /** Named sets of parameters. The first is the default. */
-  readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<P, keyof Engines & string>>>>;
-  readonly model: (run: { readonly params: P; readonly engine: Engines[keyof Engines] }) => Model;
+  readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<Widened<P>, keyof Engines & string>>>>;
+  readonly model: (run: { readonly params: Widened<P>; readonly engine: Engines[keyof Engines] }) => Model;
   /** Loads the driver for `everyrun confirm`, and only then: `() => import("./driver.js")`. */
   readonly driver?: () => Promise<{ readonly default: Driver }>;
 }
