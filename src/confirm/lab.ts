@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
+import { onExit } from "signal-exit";
 import type { Lab, ServerProcess } from "../spec/driver.js";
 import { Child } from "./child.js";
 import type { FoundServer } from "./find-server.js";
@@ -18,6 +19,7 @@ export class TemporaryLab implements Lab {
   readonly version: string;
   private readonly children: Child[] = [];
   private readonly cleanUps: (() => unknown)[] = [];
+  private readonly stopWatchingExit: () => void;
   private isClosed = false;
 
   constructor(
@@ -25,7 +27,9 @@ export class TemporaryLab implements Lab {
     readonly signal: AbortSignal,
   ) {
     this.version = server.version;
-    process.on("exit", this.destroy);
+    this.stopWatchingExit = onExit(this.destroy);
+    // An impatient second Ctrl-C may end the process before `close` does its work.
+    signal.addEventListener("abort", this.destroy);
   }
 
   /** Why a server ended by itself, if one did. It explains whatever else went wrong. */
@@ -70,9 +74,11 @@ export class TemporaryLab implements Lab {
     this.destroy();
   }
 
-  /** Synchronous, so that it also runs when the process exits abruptly. */
+  /** Synchronous, so that it also runs when the process exits abruptly or loses its terminal. */
   private readonly destroy = (): void => {
-    process.off("exit", this.destroy);
+    this.isClosed = true;
+    this.stopWatchingExit();
+    this.signal.removeEventListener("abort", this.destroy);
     for (const child of this.children) child.killNow();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   };
