@@ -3,6 +3,7 @@ import type { Learner } from "../tables/learner.js";
 import type { Tables } from "../tables/tables.js";
 import type { Walker } from "../tables/walker.js";
 import type { ExploreOptions, Tuning } from "./exploration.js";
+import type { Pass } from "./searcher.js";
 import type { Task } from "./task.js";
 import { Team } from "./team.js";
 
@@ -46,11 +47,11 @@ export class BreadthFirst {
   }
 
   /** Walks some trees over a whole level. Gives up, and returns false, once more than `maxStates` are stored. */
-  *pass(depth: number, roots: readonly number[], maxStates: number): Task<boolean> {
+  *run(pass: Pass, maxStates: number): Task<boolean> {
     const { team, tables, walker } = this;
     this.missesInLastPass = 0;
     for (let kind: "begin" | "continue" = "begin"; ; kind = "continue") {
-      let isDone = yield* team.round({ kind, depth, roots });
+      let isDone = yield* team.round({ kind, pass });
       while (walker.misses.end > 0) {
         this.missesInLastPass++;
         this.learner.resolveOne(team.lead.expander);

@@ -12,6 +12,7 @@ import { Graph } from "./graph.js";
 import { judgeLiveness } from "./liveness.js";
 import { breaks, isMarked } from "./marks.js";
 import { judgeQuiescence } from "./quiescence.js";
+import type { Pass } from "./searcher.js";
 import { initialIds } from "./start.js";
 import { Sweeper, Unexplored } from "./sweeper.js";
 import type { Task } from "./task.js";
@@ -38,7 +39,7 @@ export class Search {
   private open: SystemProperty[];
   private judgeRoots: readonly number[];
   /** The pass under way. */
-  private pass: { readonly depth: number; readonly roots: readonly number[] } | undefined;
+  private pass: Pass | undefined;
 
   constructor(
     private readonly system: System,
@@ -128,8 +129,8 @@ export class Search {
 
   /** Returns false if a limit ended the pass, or kept it from acting on what it met. */
   private *runPass(depth: number, roots: readonly number[], maxStates: number, isTooDeep = false): Task<boolean> {
-    this.pass = { depth, roots };
-    let isWhole = yield* (this.levels as BreadthFirst).pass(depth, roots, maxStates);
+    this.pass = { depth, roots, expands: roots === this.stepRoots };
+    let isWhole = yield* (this.levels as BreadthFirst).run(this.pass, maxStates);
     if (isWhole && this.hasNews()) {
       isWhole = !isTooDeep || !this.reached().some((tally) => this.open.some((property) => breaks(tally, property)));
       if (isWhole) yield* this.examine(depth, roots, false);

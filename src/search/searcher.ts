@@ -11,10 +11,17 @@ const BATCHES_PER_ROUND = 64;
 /** With several threads a round goes on past a few misses, since each round ends at a barrier. */
 const MISSES_PER_SHARED_ROUND = 2048;
 
+/** One walk of some trees over a whole level. A level is judged first, and then expanded. */
+export interface Pass {
+  readonly depth: number;
+  readonly roots: readonly number[];
+  readonly expands: boolean;
+}
+
 /** What every thread does in one round. */
 export type Order =
-  /** Walk these trees over a level; "begin" goes back to the level's first state. */
-  | { readonly kind: "begin" | "continue"; readonly depth: number; readonly roots: readonly number[] }
+  /** Walk some trees over a level; "begin" goes back to the level's first state. */
+  | { readonly kind: "begin" | "continue"; readonly pass: Pass }
   /** Only store the successors that are on their way. */
   | { readonly kind: "drain" }
   /** Empty the set, repack the log if the layout has changed, then put every state back with its owner. */
@@ -48,6 +55,8 @@ export class Searcher {
 
   /** Does one round's work, and returns whether this thread has nothing more to do for the order. */
   work(order: Order): boolean {
+    const { layout } = this.expander.walker;
+    if (layout !== this.layout && packsAlike(this.layout, layout)) this.layout = layout;
     if (order.kind === "clear") return this.clear();
     if (order.kind === "repack") return this.repack();
     this.isRefilling = order.kind === "refill";
@@ -55,22 +64,22 @@ export class Searcher {
     this.flush();
     let isDone = true;
     if (order.kind === "refill") isDone = this.refill();
-    if (order.kind === "begin") [this.cursor, this.levelEnd] = this.log.level(order.depth);
-    if (order.kind === "begin" || order.kind === "continue") isDone = this.expand(order.roots);
+    if (order.kind === "begin") [this.cursor, this.levelEnd] = this.log.level(order.pass.depth);
+    if (order.kind === "begin" || order.kind === "continue") isDone = this.walk(order.pass);
     const hasSent = this.exchange?.close() ?? false;
     return isDone && !hasSent && this.expander.walker.successors.end === 0;
   }
 
-  private expand(roots: readonly number[]): boolean {
+  private walk({ roots, expands }: Pass): boolean {
     const { expander, log } = this;
     const { successors, misses } = expander.walker;
     const missesAllowed = this.exchange ? MISSES_PER_SHARED_ROUND * misses.stride : 0;
-    log.releaseLeavesBefore(this.cursor);
+    if (expands) log.releaseRecentBefore(this.cursor);
     for (let batch = 0; batch < BATCHES_PER_ROUND && this.cursor < this.levelEnd; batch++) {
       if (successors.end > 0 || misses.end > missesAllowed) break;
       const end = Math.min(this.levelEnd, this.cursor + STATES_PER_BATCH);
-      const { states, lastLeaves, from, to } = log.stretch(this.cursor, end);
-      expander.run(roots, states, lastLeaves, from, to);
+      const { states, recent, from, to } = log.stretch(this.cursor, end);
+      expander.run(roots, states, recent, from, to);
       this.cursor += to - from;
       this.flush();
     }
@@ -104,7 +113,7 @@ export class Searcher {
 
   private repack(): boolean {
     const { layout } = this.expander.walker;
-    if (!packsAlike(this.layout, layout) && this.repacked < this.log.chunkCount) {
+    if (layout !== this.layout && this.repacked < this.log.chunkCount) {
       this.log.repackChunk(this.repacked++, this.layout, layout);
       return false;
     }

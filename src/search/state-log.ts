@@ -1,26 +1,26 @@
 import { type Layout, repack } from "../tables/layout.js";
-import { LEAF } from "../tables/records.js";
+import { RECENT_HIGH, RECENT_LOW } from "../tables/records.js";
 
 const CHUNK = 1 << 15;
 
 /** States `from` to `to` of one chunk. */
 export interface Stretch {
   readonly states: Int32Array;
-  readonly lastLeaves: Int32Array;
+  readonly recent: Int32Array;
   readonly from: number;
   readonly to: number;
 }
 
-/** For states whose last step is not known. */
-export const NO_LEAVES = new Int32Array(CHUNK);
+/** For states whose recent steps are not known. */
+export const NONE_RECENT = new Int32Array(2 * CHUNK);
 
 /** One thread's states in the order it found them, level after level. Traces are rebuilt from it. */
 export class StateLog {
   length = 0;
   private readonly chunks: Int32Array[] = [];
-  /** The step that first led to each state, kept only until the state is expanded. */
-  private readonly leafChunks: Int32Array[] = [];
-  private readonly spareLeafChunks: Int32Array[] = [];
+  /** Each state's recent steps, kept only until the state is expanded. */
+  private readonly recentChunks: Int32Array[] = [];
+  private readonly spareRecentChunks: Int32Array[] = [];
   private released = 0;
   private readonly levelEnds: number[] = [];
 
@@ -31,11 +31,12 @@ export class StateLog {
     for (let record = start; record < end;) {
       const chunk = Math.floor(this.length / CHUNK);
       const states = (this.chunks[chunk] ??= new Int32Array(CHUNK * words));
-      const leaves = (this.leafChunks[chunk] ??= this.spareLeafChunks.pop() ?? new Int32Array(CHUNK));
+      const recent = (this.recentChunks[chunk] ??= this.spareRecentChunks.pop() ?? new Int32Array(2 * CHUNK));
       let index = this.length - chunk * CHUNK;
       for (; index < CHUNK && record < end; index++, record += stride) {
         for (let word = 0; word < words; word++) states[index * words + word] = records[record + word];
-        leaves[index] = records[record + words + LEAF];
+        recent[2 * index] = records[record + words + RECENT_LOW];
+        recent[2 * index + 1] = records[record + words + RECENT_HIGH];
       }
       this.length = chunk * CHUNK + index;
     }
@@ -53,7 +54,7 @@ export class StateLog {
     const from = start - chunk * CHUNK;
     return {
       states: this.chunks[chunk],
-      lastLeaves: this.leafChunks[chunk],
+      recent: this.recentChunks[chunk],
       from,
       to: Math.min(CHUNK, from + end - start),
     };
@@ -71,10 +72,10 @@ export class StateLog {
     return views;
   }
 
-  releaseLeavesBefore(position: number): void {
+  releaseRecentBefore(position: number): void {
     for (; (this.released + 1) * CHUNK <= position; this.released++) {
-      this.spareLeafChunks.push(this.leafChunks[this.released]);
-      this.leafChunks[this.released] = NO_LEAVES;
+      this.spareRecentChunks.push(this.recentChunks[this.released]);
+      this.recentChunks[this.released] = NONE_RECENT;
     }
   }
 

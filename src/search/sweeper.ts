@@ -7,7 +7,7 @@ import type { Tables } from "../tables/tables.js";
 import type { Tally } from "../tables/tallies.js";
 import type { State } from "../model/concrete.js";
 import { STATES_PER_BATCH } from "./searcher.js";
-import { NO_LEAVES } from "./state-log.js";
+import { NONE_RECENT } from "./state-log.js";
 import type { Task } from "./task.js";
 
 /** A sweep met a value that the search had not. Only a level that the search left unfinished can hold one. */
@@ -43,7 +43,7 @@ export class Sweeper {
       const count = Math.min(STATES_PER_BATCH, total - first);
       successors.end = misses.end = 0;
       expander.adopt(tables.blueprint);
-      expander.run(roots, states.subarray(first * words), NO_LEAVES, 0, count);
+      expander.run(roots, states.subarray(first * words), NONE_RECENT, 0, count);
       while (misses.end > 0) {
         this.learner.resolveOne(expander);
         if (tables.domains.outgrowsLayout) this.addSlots();

@@ -4,10 +4,9 @@
  */
 import { maskOf, shiftOf, widthOf, wordOf } from "./layout.js";
 import * as N from "./nodes.js";
-import { LEAF, SOURCE } from "./records.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
-export type Program = (states: Int32Array, lastLeaves: Int32Array, from: number, to: number) => void;
+export type Program = (states: Int32Array, recent: Int32Array, from: number, to: number) => void;
 
 /** A test with more children than this is looked up and not spelled out. */
 const MOST_CASES = 4;
@@ -40,19 +39,17 @@ export class Compiler {
       if (body !== "") bodies[bodies.length - 1] += `{ ${body} }\n`;
     }
     const words = this.words((word) => `w${word}`).join();
-    const parameters = `code, counts, source, lastRule, lastTouches, lastChanges, ${words}`;
+    const parameters = `code, counts, low, high, ${words}`;
     const parts = bodies.map((body) => this.instantiate(`return (${parameters}) => { ${body} };`));
     const size = this.walker.layout.words;
     const loop = `
       const ${parts.map((_, part) => `part${part} = parts[${part}]`).join()};
-      return (states, lastLeaves, from, to) => {
+      return (states, recent, from, to) => {
         const { code, counts } = walker;
         for (let source = from; source < to; source++) {
-          const last = lastLeaves[source];
-          const lastRule = code[last + ${N.RULE}];
-          const lastTouches = code[last + ${N.TOUCHES}], lastChanges = code[last + ${N.CHANGES}];
+          const low = recent[2 * source], high = ${this.walker.skipsCommuting ? "recent[2 * source + 1]" : "source"};
           const ${this.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
-          walker.enter(states, source * ${size}, last, source);
+          walker.enter(states, source * ${size}, low, high);
           ${parts.map((_, part) => `part${part}(${parameters});`).join("\n")}
         }
       };`;
@@ -187,6 +184,11 @@ export class Compiler {
       if (id < 0) lookUps.push(`lookUp(code, ${-id}, ${this.id(slot)}) - 1`);
       added[wordOf(field)] += id < 0 ? ` | id${lookUps.length - 1} << ${shiftOf(field)}` : ` | ${id << shiftOf(field)}`;
     }
+    const masks = code.subarray(code[leaf + N.FOOTPRINT]);
+    const recent = ["low", "high"].map(
+      (half, at) => `${half} & ${masks[N.COMMUTES_WITH + at]} | ${masks[N.OWN_BIT + at]}`,
+    );
+    const extras = skipsCommuting ? recent : [leaf, "high"];
     const count = `counts[${code[leaf + N.TALLY]}]++;`;
     const moves = keepsAll ? "true" : this.words((word) => `n${word} !== w${word}`).join(" || ");
     let body = `
@@ -195,16 +197,15 @@ export class Compiler {
       if (${moves}) {
         const data = successors.reserve(${layout.words + 2}), end = successors.end;
         ${this.words((word) => `data[end + ${word}] = n${word};`).join(" ")}
-        data[end + ${layout.words + LEAF}] = ${leaf}; data[end + ${layout.words + SOURCE}] = source;
+        data[end + ${layout.words}] = ${extras[0]}; data[end + ${layout.words + 1}] = ${extras[1]};
         successors.end = end + ${layout.words + 2};
       }`;
     if (lookUps.length > 0) {
       const ids = lookUps.map((_, at) => `id${at}`);
       body = `const ${ids.map((id, at) => `${id} = ${lookUps[at]}`).join()}; if ((${ids.join(" | ")}) < 0) ${walk} else { ${body} }`;
     }
-    if (!skipsCommuting || code[leaf + N.TOUCHES] === -1) return body;
-    const overlap = `(lastChanges & ${code[leaf + N.TOUCHES]} | lastTouches & ${code[leaf + N.CHANGES]})`;
-    return `if (${code[leaf + N.RULE]} < lastRule && ${overlap} === 0) ${count} else { ${body} }`;
+    if (!skipsCommuting) return body;
+    return `if ((low & ${masks[N.COVERED_BY]} | high & ${masks[N.COVERED_BY + 1]}) !== 0) ${count} else { ${body} }`;
   }
 
   private id(slot: number): string {

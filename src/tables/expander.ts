@@ -56,14 +56,19 @@ export class Expander {
     this.canonicalizer = blueprint.symmetry && new Canonicalizer(blueprint.code, walker.layout, blueprint.symmetry);
   }
 
-  /** Walks the trees at `roots` for states `from` to `to`. `lastLeaves` holds the step that first led to each. */
-  run(roots: readonly number[], states: Int32Array, lastLeaves: Int32Array, from: number, to: number): void {
+  /** Walks the trees at `roots` for states `from` to `to`. `recent` holds two words of recent steps for each. */
+  run(roots: readonly number[], states: Int32Array, recent: Int32Array, from: number, to: number): void {
     const { walker } = this;
     const program = to - from > 1 || this.compileAfter === 0 ? this.programFor(roots) : undefined;
     this.expanded += to - from;
-    if (program) return program(states, lastLeaves, from, to);
+    if (program) return program(states, recent, from, to);
     for (let index = from; index < to; index++) {
-      walker.enter(states, index * walker.layout.words, lastLeaves[index], index);
+      walker.enter(
+        states,
+        index * walker.layout.words,
+        recent[2 * index],
+        walker.skipsCommuting ? recent[2 * index + 1] : index,
+      );
       for (let root = 0; root < roots.length; root++) walker.visit(roots[root], walker.code[roots[root]]);
     }
   }

@@ -1,6 +1,7 @@
 import type { MemberSlots, Slot } from "../model/slots.js";
 import type { ForkRead, Read, SumRead, TestRead } from "../model/transaction.js";
 import type { CodeHeap } from "./code-heap.js";
+import { Footprints } from "./footprints.js";
 import * as N from "./nodes.js";
 import type { Path } from "./path.js";
 import type { Tally } from "./tallies.js";
@@ -18,8 +19,6 @@ export class Contradiction extends Error {}
 /** Where a node hangs: in a cell, or in a map under a key. */
 type Hook = { readonly cell: number; readonly map?: undefined } | { readonly map: number; readonly key: number };
 
-const EVERY_SLOT = -1;
-
 /** The decision trees, one for each rule. */
 export class Forest {
   /** The cell of rule 0's root; the others follow it. */
@@ -28,14 +27,14 @@ export class Forest {
   /** For each set that trees have listed: those rules, and how many members it had then. */
   private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
   private readonly bareLeaves = new Map<Tally, number>();
-  /** Bits in the leaves' masks, handed out to the slots that are in use. */
-  private readonly bits = new Map<Slot | MemberSlots, number>();
+  private readonly footprints: Footprints;
 
   constructor(
     private readonly heap: CodeHeap,
     private readonly maps: TransformMaps,
     rules: number,
   ) {
+    this.footprints = new Footprints(heap);
     this.firstRoot = heap.allocate(rules);
     for (let rule = 0; rule < rules; rule++) this.branches.set(this.firstRoot + rule, { rule, choices: [] });
   }
@@ -88,7 +87,7 @@ export class Forest {
     let leaf = this.bareLeaves.get(tally);
     if (leaf === undefined) {
       const kind = tally.action === undefined ? N.NOTE : N.STEP;
-      leaf = this.heap.allocate(N.WRITES, [kind, tally.index, tally.rule, EVERY_SLOT, EVERY_SLOT]);
+      leaf = this.heap.allocate(N.WRITES, [kind, tally.index, tally.rule, N.NO_FOOTPRINT]);
       this.bareLeaves.set(tally, leaf);
     }
     return leaf;
@@ -152,24 +151,16 @@ export class Forest {
     if (!tally) return N.NOTHING;
     if (tally.action === undefined) return this.bareLeaf(tally);
     const { reads, enumerated } = outcome.transaction;
-    const bitsOf = (parts: readonly (Slot | MemberSlots)[]): number =>
-      parts.reduce((mask: number, part) => mask | this.bitOf(part), 0);
-    const written = bitsOf(writes.map((write) => write.slot));
-    // Which slots a sum reads differs from state to state. Listing a set depends on members still to come.
+    // Which slots a sum reads differs from state to state.
     const isOpenEnded = !tested || reads.some((read) => read.kind === "sum");
-    const touches = isOpenEnded ? EVERY_SLOT : written | bitsOf(tested) | bitsOf(enumerated);
-    const changes = written | bitsOf(writes.flatMap((write) => write.slot.memberOf ?? []));
+    const written = writes.map((write) => write.slot);
+    const footprint = isOpenEnded ? N.NO_FOOTPRINT : this.footprints.of(tally.rule, tested, enumerated, written);
     const pairs = writes.flatMap(({ slot, id, change }) => [
       slot.index,
       change ? -this.maps.changeMap(slot, change) : id,
     ]);
-    const header = [N.STEP, tally.index, tally.rule, touches, changes, writes.length];
+    const header = [N.STEP, tally.index, tally.rule, footprint, writes.length];
     return this.heap.allocate(N.WRITES + pairs.length, [...header, ...pairs]);
-  }
-
-  private bitOf(part: Slot | MemberSlots): number {
-    if (!this.bits.has(part)) this.bits.set(part, 1 << (this.bits.size % 32));
-    return this.bits.get(part) as number;
   }
 
   private kindOf(node: number): number {

@@ -60,26 +60,40 @@ export function repack(
   }
 }
 
-/** Whether states packed in one layout read the same in the other. */
+/** Whether states packed in one layout read the same in the other. Bits that no field uses are always zero. */
 export function packsAlike(older: Layout, newer: Layout): boolean {
-  return older.words === newer.words && newer.fields.every((field, slot) => field === (older.fields[slot] ?? 0));
+  return (
+    older.words === newer.words && older.fields.every((field, slot) => field === 0 || field === newer.fields[slot])
+  );
 }
 
-/**
- * A layout for slots with these numbers of values, in as few words as hold them. The spare bits are shared out at
- * once, fullest slot first, because every later change means repacking the store.
- */
-export function layOut(sizes: readonly number[], previous?: Layout): Layout {
+/** A layout for slots with these numbers of values. It packs like the previous one if it can. */
+export function layOut(sizes: readonly number[], isFlag: (slot: number) => boolean, previous?: Layout): Layout {
   const widths = sizes.map((size) => 32 - Math.clz32(size - 1));
   const version = (previous?.version ?? 0) + 1;
-  if (previous && widths.every((width, slot) => width <= widthOf(previous.fields[slot] ?? 0))) {
-    return { ...previous, version, fields: Int32Array.from(widths, (_, slot) => previous.fields[slot] ?? 0) };
-  }
+  const finish = (words: number, fields: Int32Array): Layout => {
+    return { version, words, fields, live: Int32Array.from([...fields.keys()].filter((slot) => fields[slot] !== 0)) };
+  };
+  const fits = previous?.fields.every((field, slot) => field === 0 || widths[slot] <= widthOf(field));
+  const extended = previous && fits && place(widths, previous.words, previous.fields);
+  if (extended) return finish(previous.words, extended);
   let words = 1;
   while (!place(widths, words)) words++;
-  const growing = [...sizes.keys()].filter((slot) => sizes[slot] > 2);
+  shareSpareBits(sizes, isFlag, widths, words);
+  return finish(words, place(widths, words) as Int32Array);
+}
+
+/** Widens the slots that may grow, fullest first, because every later change means repacking the store. */
+function shareSpareBits(
+  sizes: readonly number[],
+  isFlag: (slot: number) => boolean,
+  widths: number[],
+  words: number,
+): void {
+  const growing = [...sizes.keys()].filter((slot) => sizes[slot] > (isFlag(slot) ? 2 : 1));
   growing.sort((left, right) => sizes[right] / 2 ** widths[right] - sizes[left] / 2 ** widths[left]);
-  let spare = 32 * words - 1 - widths.reduce((sum, width) => sum + width, 0);
+  const unused = 32 * words - 1 - widths.reduce((sum, width) => sum + width, 0);
+  let spare = unused - Math.min(unused >> 2, sizes.filter((size) => size === 1).length);
   for (let round = 0; round < MOST_SPARE_BITS; round++) {
     for (const slot of growing) {
       if (spare === 0 || widths[slot] === 30) continue;
@@ -88,17 +102,21 @@ export function layOut(sizes: readonly number[], previous?: Layout): Layout {
       else widths[slot]--;
     }
   }
-  const live = Int32Array.from([...widths.keys()].filter((slot) => widths[slot] > 0));
-  return { version, words, fields: place(widths, words) as Int32Array, live };
 }
 
-/** First fit, widest first; no field spans two words. */
-function place(widths: readonly number[], words: number): Int32Array | undefined {
+/** First fit, widest first, around the fields that are `fixed`. No field spans two words. */
+function place(
+  widths: readonly number[],
+  words: number,
+  fixed: Int32Array = new Int32Array(0),
+): Int32Array | undefined {
   const fields = new Int32Array(widths.length);
+  fields.set(fixed);
   const used = new Array<number>(words).fill(0);
-  const live = [...widths.keys()].filter((slot) => widths[slot] > 0);
-  for (const slot of live.sort((left, right) => widths[right] - widths[left])) {
-    const word = used.findIndex((bits, at) => bits + widths[slot] <= (at === 0 ? 31 : 32));
+  for (const field of fixed) used[wordOf(field)] += widthOf(field);
+  const homeless = [...widths.keys()].filter((slot) => widths[slot] > 0 && fields[slot] === 0);
+  for (const slot of homeless.sort((left, right) => widths[right] - widths[left])) {
+    const word = used.findLastIndex((bits, at) => bits + widths[slot] <= (at === 0 ? 31 : 32));
     if (word < 0) return undefined;
     fields[slot] = (word << 10) | (widths[slot] << 5) | used[word];
     used[word] += widths[slot];

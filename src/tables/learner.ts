@@ -5,7 +5,7 @@ import { idAt, setId, unpack } from "./layout.js";
 import { MirrorCheck } from "./mirror-check.js";
 import { type Path, samePaths } from "./path.js";
 import { Asymmetry } from "./permutation.js";
-import { CELL, LEAF, SOURCE } from "./records.js";
+import { CELL, RECENT_HIGH, RECENT_LOW } from "./records.js";
 import type { Tables } from "./tables.js";
 import type { Tally } from "./tallies.js";
 import type { Walker } from "./walker.js";
@@ -49,7 +49,7 @@ export class Learner {
     const { misses } = walker;
     const extras = (misses.end -= misses.stride) + tables.layout.words;
     const cell = misses.data[extras + CELL];
-    walker.enter(misses.data, misses.end, misses.data[extras + LEAF], misses.data[extras + SOURCE]);
+    walker.enter(misses.data, misses.end, misses.data[extras + RECENT_LOW], misses.data[extras + RECENT_HIGH]);
     for (;;) {
       walker.missingMap = 0;
       if (walker.follow(walker.code[cell])) return;
@@ -69,10 +69,11 @@ export class Learner {
 
   private apply(answers: readonly Answer[], walker: Walker): void {
     for (const { tally, writes, leaf } of answers) {
+      walker.counts[tally.index]++;
+      if (walker.isCoveredByOtherOrder(leaf)) continue;
       const start = walker.startSuccessor();
       for (const { slot, id } of writes) setId(walker.successors.data, start, walker.layout.fields[slot.index], id);
       walker.keep(start, leaf);
-      walker.counts[tally.index]++;
     }
   }
 

@@ -13,7 +13,7 @@ export const COUNTS = 2;
 /** `code[GENERATION]` rises when a tree is thrown away, `code[REVISION]` whenever anything is learned. */
 export const GENERATION = 8;
 export const REVISION = 9;
-/** The words before this are reserved. The first eight stay zero, so that leaf 0 can stand for "no last step". */
+/** The words before this are reserved. */
 export const FIRST_FREE = 10;
 
 /** Node kinds, in a node's first word. */
@@ -51,12 +51,18 @@ export const BRANCHES = 2;
 /** STEP and NOTE. */
 export const TALLY = 1;
 export const RULE = 2;
-/** The slots that the step depends on or writes, and those it writes, folded into 32 bits each. */
-export const TOUCHES = 3;
-export const CHANGES = 4;
-export const WRITE_COUNT = 5;
+export const FOOTPRINT = 3;
+export const WRITE_COUNT = 4;
 /** Pairs of a slot and either its new id or, negated, a map from its old id to its new id plus one. */
-export const WRITES = 6;
+export const WRITES = 5;
+
+/** A footprint: three masks of two words, with a bit for each of the first footprints. See footprints.ts. */
+export const OWN_BIT = 0;
+export const COMMUTES_WITH = 2;
+export const COVERED_BY = 4;
+export const FOOTPRINT_SIZE = 6;
+/** The reserved words that stay zero serve as the footprint of a step that commutes with nothing. */
+export const NO_FOOTPRINT = 0;
 
 export function lookUp(code: Int32Array, map: number, key: number): number {
   return key < code[map + DENSE_LENGTH] ? code[code[map + DENSE] + key] : lookUpHashed(code, map, key);

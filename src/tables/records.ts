@@ -1,9 +1,13 @@
 import { type Layout, repack } from "./layout.js";
 
-/** After a record's state: the leaf of the step that led to it. */
+/**
+ * After a record's state come two words. They are the leaf of the step that led to it and the position, in its batch,
+ * of the state that the step was taken from; or, when commuting steps are skipped, the mask of its recent steps.
+ */
 export const LEAF = 0;
-/** The position, in its batch, of the state that the step was taken from. */
 export const SOURCE = 1;
+export const RECENT_LOW = 0;
+export const RECENT_HIGH = 1;
 /** For a miss only: the cell of the tree that could not answer. */
 export const CELL = 2;
 

@@ -44,7 +44,7 @@ export class Tables {
     this.domains = new Domains(system.slots);
     this.maps = new TransformMaps(this.heap, this.domains);
     this.forest = new Forest(this.heap, this.maps, this.rules.length);
-    this.layout = layOut([]);
+    this.layout = layOut([], () => false);
     const isSymmetric = useSymmetry && system.symmetric.length > 0;
     this.symmetry = isSymmetric ? new Symmetry(system, this.rules, this.heap, this.domains) : undefined;
   }
@@ -71,7 +71,8 @@ export class Tables {
   /** A layout with room for every id. */
   nextLayout(): Layout {
     this.symmetry?.addMirrorImages();
-    return layOut(this.domains.sizes(), this.layout);
+    const isFlag = (slot: number): boolean => typeof this.system.slots.list[slot].initial === "boolean";
+    return layOut(this.domains.sizes(), isFlag, this.layout);
   }
 
   /** States packed before must be repacked, unless the two layouts pack alike. */

@@ -1,6 +1,6 @@
 import { idAt, type Layout, packsAlike, setId } from "./layout.js";
 import * as N from "./nodes.js";
-import { CELL, LEAF, Records, SOURCE } from "./records.js";
+import { CELL, LEAF, RECENT_HIGH, RECENT_LOW, Records, SOURCE } from "./records.js";
 
 /** What an item adds to a sum when it is not known; more than any real sum. */
 export const UNDECIDED = 1 << 20;
@@ -28,8 +28,8 @@ export class Walker {
   readonly keepsAll: boolean;
   readonly skipsCommuting: boolean;
   private fields: Int32Array;
-  private lastLeaf = 0;
-  private source = 0;
+  private low = 0;
+  private high = 0;
 
   constructor(
     public layout: Layout,
@@ -53,11 +53,12 @@ export class Walker {
     this.fields = layout.fields;
   }
 
-  enter(states: Int32Array, start: number, lastLeaf: number, source: number): void {
+  /** `low` and `high` are the two words that a miss's record keeps: the recent steps, or else 0 and the source. */
+  enter(states: Int32Array, start: number, low: number, high: number): void {
     const { state } = this;
     for (let word = 0; word < state.length; word++) state[word] = states[start + word];
-    this.lastLeaf = lastLeaf;
-    this.source = source;
+    this.low = low;
+    this.high = high;
   }
 
   /** Walks from a node under `cell`, and records a miss if the tables run out. */
@@ -102,8 +103,17 @@ export class Walker {
     let difference = 0;
     for (let word = 0; word < state.length; word++) difference |= data[start + word] ^ state[word];
     if (difference === 0 && !this.keepsAll) return;
-    data[start + state.length + LEAF] = leaf;
-    data[start + state.length + SOURCE] = this.source;
+    const extras = start + state.length;
+    if (this.skipsCommuting) {
+      const { code } = this;
+      const footprint = code[leaf + N.FOOTPRINT];
+      data[extras + RECENT_LOW] = (this.low & code[footprint + N.COMMUTES_WITH]) | code[footprint + N.OWN_BIT];
+      data[extras + RECENT_HIGH] =
+        (this.high & code[footprint + N.COMMUTES_WITH + 1]) | code[footprint + N.OWN_BIT + 1];
+    } else {
+      data[extras + LEAF] = leaf;
+      data[extras + SOURCE] = this.high;
+    }
     successors.end = start + successors.stride;
   }
 
@@ -111,8 +121,8 @@ export class Walker {
     const { state, misses } = this;
     const data = misses.reserve(misses.stride);
     for (let word = 0; word < state.length; word++) data[misses.end + word] = state[word];
-    data[misses.end + state.length + LEAF] = this.lastLeaf;
-    data[misses.end + state.length + SOURCE] = this.source;
+    data[misses.end + state.length + RECENT_LOW] = this.low;
+    data[misses.end + state.length + RECENT_HIGH] = this.high;
     data[misses.end + state.length + CELL] = cell;
     misses.end += misses.stride;
   }
@@ -144,7 +154,7 @@ export class Walker {
 
   private takeStep(leaf: number): boolean {
     const { code, fields } = this;
-    if (!this.skipsCommuting || !this.isCoveredByOtherOrder(leaf)) {
+    if (!this.isCoveredByOtherOrder(leaf)) {
       const start = this.startSuccessor();
       const { data } = this.successors;
       const end = leaf + N.WRITES + 2 * code[leaf + N.WRITE_COUNT];
@@ -163,16 +173,11 @@ export class Walker {
     return true;
   }
 
-  /**
-   * If this step commutes with the one that first led here, the same state is reached at the same depth by taking
-   * the two in the other order. Only a step of an earlier rule is skipped, so one of the orders always remains.
-   */
-  private isCoveredByOtherOrder(leaf: number): boolean {
-    const { code, lastLeaf } = this;
-    if (code[leaf + N.RULE] >= code[lastLeaf + N.RULE]) return false;
-    const overlap =
-      (code[leaf + N.TOUCHES] & code[lastLeaf + N.CHANGES]) | (code[leaf + N.CHANGES] & code[lastLeaf + N.TOUCHES]);
-    return overlap === 0;
+  /** Whether another order of steps is sure to reach the same state; see footprints.ts. */
+  isCoveredByOtherOrder(leaf: number): boolean {
+    const { code } = this;
+    const covers = code[leaf + N.FOOTPRINT] + N.COVERED_BY;
+    return this.skipsCommuting && ((this.low & code[covers]) | (this.high & code[covers + 1])) !== 0;
   }
 
   private lack(map: number): number {
