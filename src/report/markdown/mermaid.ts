@@ -1,0 +1,75 @@
+/** A trace as a Mermaid sequence diagram. Mermaid's arrows are level, so each is drawn at the step that ends it. */
+import { lengthOf, type Trace, type TraceMessage } from "../../trace/trace.js";
+import { lanesOf } from "../words/lanes.js";
+import { effectText, WHY_DROPPED } from "../words/steps.js";
+import { shortened, some, visible } from "../words/text.js";
+import type { Moment, Timeline } from "../words/timeline.js";
+import { labelOf } from "../words/values.js";
+import { loopStart } from "../words/verdict.js";
+
+/** Mermaid refuses a diagram of more than 50,000 characters. */
+const MAX_CHARACTERS = 45_000;
+const MAX_LINE = 56;
+const MAX_NOTE_LINES = 6;
+
+/** Whatever could mean something to Mermaid or to HTML becomes one of Mermaid's numeric entities. */
+function text(raw: string): string {
+  const escaped = shortened(visible(raw).trim(), MAX_LINE).replace(
+    /[^\p{L}\p{N} .,:_(){}[\]=+/|→…-]|:(?! )|(?<=wrap):/giu,
+    (character) => `#${character.codePointAt(0)};`,
+  );
+  return escaped || "#32;";
+}
+
+export function mermaidLines(trace: Trace, { moments }: Timeline): string[] {
+  const lanes = lanesOf(trace);
+  const actor = (id: string): string => `n${lanes.names.indexOf(id)}`;
+  const note = ([first, last]: readonly [number, number], lines: readonly string[]): string[] => {
+    const over = first === last ? `n${first}` : `n${first},n${last}`;
+    return lines.length > 0 ? [`Note over ${over}: ${some(lines.map(text), MAX_NOTE_LINES, "<br/>")}`] : [];
+  };
+  const arrow = (message: TraceMessage, line: string, ...labels: string[]): string =>
+    `${actor(message.from)}${line}${actor(message.to)}: ${labels.map(text).join("<br/>")}`;
+
+  const draw = ({ number, step, headline, aside, effects }: Moment): string[] => {
+    const { delivered, node } = step;
+    const told = effects
+      .filter(({ kind }) => kind !== "ghost" && kind !== "loss" && (number > 0 || kind === "send"))
+      .flatMap((effect) => effect.phrases.map((phrase) => effectText({ ...effect, phrases: [phrase] })));
+    const title = `${number}. ${node === undefined ? headline : headline.slice(node.length + 1).trim()}`;
+    const isTitled = !delivered && (number > 0 || told.length > 0);
+    return [
+      ...(delivered
+        ? [arrow(delivered, "->>", `${number}. ${labelOf(delivered.message)}`, ...(aside ? [aside] : []))]
+        : []),
+      ...note(lanes.spanOf(step), isTitled ? [title, ...told] : told),
+      ...step.lost.map((lost) => arrow(lost, "--x", labelOf(lost.message), "lost")),
+      ...step.sent.flatMap((sent) =>
+        sent.dropped === "down" || sent.dropped === "partition"
+          ? [arrow(sent, "--x", labelOf(sent.message), WHY_DROPPED[sent.dropped])]
+          : [],
+      ),
+    ];
+  };
+
+  const all = [0, lanes.names.length - 1] as const;
+  const drawn = lastThatFit(moments.map((moment) => ({ number: moment.number, lines: draw(moment) })));
+  const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
+  const linesOf = (isInLoop: boolean): string[] =>
+    drawn.filter(({ number }) => number >= loopsFrom === isInLoop).flatMap(({ lines }) => lines);
+  const stutter = note(all, [`nothing happens after step ${lengthOf(trace)}`]);
+  const loop = loopsFrom === Infinity ? stutter : linesOf(true);
+  const body = [
+    ...lanes.names.map((name, lane) => `participant n${lane} as ${text(name)}`),
+    ...note(all, drawn[0]?.number === 0 ? [] : ["the earlier steps are left out"]),
+    ...linesOf(false),
+    ...(trace.violation.loop ? ["loop for ever", ...loop.map((line) => `  ${line}`), "end"] : []),
+    ...note(all, [`${trace.violation.property} is violated`]),
+  ];
+  return ["sequenceDiagram", ...body.map((line) => `  ${line}`)];
+}
+
+function lastThatFit<Drawn extends { lines: string[] }>(drawn: readonly Drawn[]): Drawn[] {
+  let left = MAX_CHARACTERS;
+  return drawn.slice(drawn.findLastIndex(({ lines }) => (left -= lines.join("\n    ").length + 5) < 0) + 1);
+}

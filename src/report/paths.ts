@@ -1,0 +1,27 @@
+/** Where reports go. Names come from users, and never decide more than one harmless part of a path. */
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import type { Origin } from "../trace/trace.js";
+
+const MAX_NAME_LENGTH = 80;
+/** Windows reserves these, with any extension. */
+const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+
+export function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
+
+/** A plain name stands as it is. Any other is cut down to plain characters, and a digest keeps it apart. */
+function segment(name: string, plain = /^\w[\w-]*$/): string {
+  if (plain.test(name) && name.length <= MAX_NAME_LENGTH && !DEVICE.test(name)) return name;
+  const readable = name.replace(/\W+/g, "-").slice(0, 40).replace(/^-|-$/g, "");
+  return `${readable || "x"}@${digestOf(name)}`;
+}
+
+/** A counterexample's path without its extension. One found with `--set`, or by simulation, has a place of its own. */
+export function stemOf(folder: string, run: Omit<Origin, "params">, property: string, isSimulated: boolean): string {
+  const overrides = Object.entries(run.overrides).map(([name, value]) => `${name}=${value}`);
+  const variant = overrides.length > 0 ? `+${segment(overrides.sort().join(), /^[\w=,-]+$/)}` : "";
+  const file = segment(property) + (isSimulated ? "+simulated" : "");
+  return join(folder, segment(run.spec), segment(run.scenario) + variant, segment(run.engine), file);
+}

@@ -1,0 +1,37 @@
+/** Text for a terminal or a log. None of it ends in a newline. */
+import type { CommandResult, Problem, RunResult } from "../../run/result.js";
+import type { Replay } from "../../trace/replay.js";
+import type { Story, Trace } from "../../trace/trace.js";
+import type { Saved } from "../write.js";
+import { joinLines, penFor, type Style } from "./pen.js";
+import { problemLines, runLines } from "./run.js";
+import { summaryLines } from "./summary.js";
+import { replayLines, storyLines, traceLines } from "./trace.js";
+
+export type { Style };
+
+export function traceText(trace: Trace, style: Style = {}): string {
+  return joinLines(traceLines(trace, penFor(style)));
+}
+
+export function storyText(story: Story, style: Style = {}): string {
+  return joinLines(storyLines(story, penFor(style)));
+}
+
+/** Leaves out `replay.error`, which is a problem like any other. */
+export function replayText(trace: Trace, replay: Replay, engine: string, style: Style = {}): string {
+  return joinLines(replayLines(trace, replay, engine, penFor(style)));
+}
+
+export function problemText(problem: Problem, style: Style = {}): string {
+  return joinLines(problemLines(problem, penFor(style)));
+}
+
+/** Under `verify`, a run that went as expected is one line. */
+export function runText(run: RunResult, command: CommandResult["command"], style: Style = {}): string {
+  return joinLines(runLines(run, command, penFor(style)));
+}
+
+export function summaryText(result: CommandResult, style: Style = {}, saved?: Saved): string {
+  return joinLines(summaryLines(result, penFor(style), saved));
+}

@@ -1,0 +1,76 @@
+/** One finished run. */
+import type { CommandResult, Problem, PropertyResult, RunResult, Status } from "../../run/result.js";
+import { boundTexts, caveatsOf, coverageText, neverFired, paramsText, placeText } from "../words/runs.js";
+import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
+import { counted, duration } from "../words/text.js";
+import { indent, type Pen, spaced, wrap } from "./pen.js";
+import { storyLines, traceLines } from "./trace.js";
+
+export const STATUS_LOOKS = {
+  passed: { mark: "✓", colour: "green" },
+  failed: { mark: "✗", colour: "red" },
+  error: { mark: "!", colour: "red" },
+  incomplete: { mark: "?", colour: "yellow" },
+} as const satisfies Record<Status, unknown>;
+
+const STATUS_OF = { holds: "passed", violated: "failed", undecided: "incomplete" } as const;
+
+export function problemLines({ message, place, story }: Problem, pen: Pen): string[] {
+  return spaced(
+    [...`error: ${message}`.split(/\r?\n/).map(pen.red), ...(place ? [pen.plain(`  at ${placeText(place)}`)] : [])],
+    story ? ["The steps that lead there:", ...indent(storyLines(story, pen))] : [],
+  );
+}
+
+export function runLines(run: RunResult, command: CommandResult["command"], pen: Pen): string[] {
+  const failures = run.properties.flatMap(({ name, trace }) =>
+    trace && (command !== "verify" || run.unexpected.includes(name)) ? [traceLines(trace, pen)] : [],
+  );
+  const problem = run.error ? problemLines(run.error, pen) : [];
+  if (command === "verify") {
+    const details = spaced(
+      run.status === "passed" ? [] : [...surprisesOf(run).map(pen.red), ...caveatsOf(run).map(pen.yellow)],
+      ...failures,
+      problem,
+    );
+    return [oneLine(run, pen), ...(details.length > 0 ? [...indent(details), ""] : [])];
+  }
+  const title = [
+    pen.bold(runName(run)),
+    ...wrap([paramsText(run.params)], pen.width, "")
+      .filter(Boolean)
+      .map(pen.dim),
+  ];
+  const hasRun = run.states > 0 || run.transitions > 0 || !run.error;
+  return spaced(title, ...failures, problem, hasRun ? [...propertyLines(run, pen), ...coverageLines(run, pen)] : []);
+}
+
+function oneLine(run: RunResult, pen: Pen): string {
+  const { mark, colour } = STATUS_LOOKS[run.status];
+  const verdict = verdictText(run) + (run.status === "passed" && run.expected.length > 0 ? ", as expected" : "");
+  const figures = pen.dim(`(${counted(run.states, "state")}, ${duration(run.seconds)})`);
+  return `${pen[colour](mark)} ${pen.plain(runName(run))}: ${pen[run.status === "passed" ? "plain" : colour](verdict)} ${figures}`;
+}
+
+function propertyLines(run: RunResult, pen: Pen): string[] {
+  const width = Math.max(0, ...run.properties.map(({ name }) => name.length));
+  return run.properties.map((property: PropertyResult) => {
+    const { mark, colour } = STATUS_LOOKS[STATUS_OF[property.verdict]];
+    return `${pen[colour](mark)} ${pen.plain(property.name.padEnd(width))}  ${pen[colour](propertyText(property, run))}`;
+  });
+}
+
+function coverageLines(run: RunResult, pen: Pen): string[] {
+  const listed = (title: string, items: readonly string[]): string[] =>
+    items.length > 0
+      ? wrap([`${title}:`, ...items.map((item, at) => item + (at < items.length - 1 ? ";" : ""))], pen.width)
+      : [];
+  return [
+    "",
+    pen.plain(coverageText(run)),
+    ...listed("Within these bounds", boundTexts(run)).map(pen.dim),
+    ...listed("Assuming", run.assumptions).map(pen.dim),
+    ...listed("Never fired", neverFired(run)).map(pen.yellow),
+    ...caveatsOf(run).map(pen.yellow),
+  ];
+}

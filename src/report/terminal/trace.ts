@@ -1,0 +1,126 @@
+/** A run, step by step, and why it breaks its property. */
+import { statesOf } from "../../trace/changes.js";
+import type { Replay } from "../../trace/replay.js";
+import { lengthOf, type Obstacle, type Story, type Trace, type Violation } from "../../trace/trace.js";
+import { runName } from "../words/runs.js";
+import { type Effect, headline } from "../words/steps.js";
+import { counted, sentence } from "../words/text.js";
+import { timelineOf } from "../words/timeline.js";
+import { figuresText } from "../words/values.js";
+import { endingOf, loopStart, NO_EFFECT, outcomeText, type Parting, partingOf, titleOf } from "../words/verdict.js";
+import { indent, type Pen, spaced, wrap } from "./pen.js";
+
+const MAX_ALTERNATIVES = 8;
+
+const LOOKS = {
+  change: { mark: " ", colour: "plain" },
+  event: { mark: "◆", colour: "magenta" },
+  send: { mark: "→", colour: "cyan" },
+  loss: { mark: "×", colour: "red" },
+  fault: { mark: "×", colour: "red" },
+  ghost: { mark: " ", colour: "dim" },
+  figure: { mark: "#", colour: "yellow" },
+} as const;
+
+function effectLines(effects: readonly Effect[], pen: Pen, margin: number, quiet = false): string[] {
+  return effects.flatMap(({ kind, owner, phrases }) => {
+    const pieces = phrases.map((phrase, at) => (at < phrases.length - 1 ? `${phrase},` : phrase));
+    const { mark, colour } = LOOKS[kind];
+    return wrap(owner === undefined ? pieces : [`${owner}:`, ...pieces], pen.width - margin - 2).map((line, at) =>
+      pen[quiet && kind === "change" ? "dim" : colour](`${at === 0 ? mark : " "} ${line}`),
+    );
+  });
+}
+
+export function storyLines(story: Story, pen: Pen, loopsFrom = Infinity): string[] {
+  const digits = String(lengthOf(story)).length;
+  return timelineOf(story).moments.flatMap(({ number, headline, aside, effects }, at) => {
+    const margin = digits + 6;
+    const [first, ...rest] = wrap([headline], pen.width - margin, "    ").map(pen.bold);
+    const title = [`${pen.dim(String(number).padStart(digits))}  ${first}`, ...indent(rest, " ".repeat(digits + 2))];
+    if (aside) title[title.length - 1] += pen.dim(` (${aside})`);
+    const lines = [...title, ...indent(effectLines(effects, pen, margin, at === 0), " ".repeat(digits + 2))];
+    if (number < loopsFrom) return lines;
+    return [
+      ...(number === loopsFrom ? [pen.yellow("╭─ the loop")] : []),
+      ...indent(lines, pen.yellow("│ ")),
+      ...(number === lengthOf(story) ? [pen.yellow(`╰─ back to step ${loopsFrom}`)] : []),
+    ];
+  });
+}
+
+function prose(text: string | undefined, pen: Pen): string[] {
+  return text === undefined ? [] : wrap([text], pen.width - 6, "");
+}
+
+function violationLines(story: Story, violation: Violation, pen: Pen): string[] {
+  const figures = figuresText(statesOf(story)[lengthOf(story)]);
+  return [
+    ...wrap([`✗ ${violation.explanation ?? `${violation.property} does not hold here.`}`], pen.width - 4).map(pen.red),
+    ...indent([
+      ...prose(figures, pen).map(pen.yellow),
+      ...endingOf(story, violation).flatMap((text) => prose(text, pen).map(pen.plain)),
+    ]),
+  ];
+}
+
+function partingLines(parting: Parting | undefined, engines: readonly [string, string], pen: Pen): string[] {
+  if (!parting) return [];
+  const width = Math.max(...engines.map((engine) => engine.length)) + 2;
+  return [parting.recorded, parting.instead].flatMap((effects, side) => {
+    const lines = effects.length > 0 ? effectLines(effects, pen, width + 8) : [pen.dim(`  ${NO_EFFECT}`)];
+    return lines.map((line, at) => pen.dim((at === 0 ? engines[side] : "").padEnd(width)) + line);
+  });
+}
+
+function comparisonLines(trace: Trace, pen: Pen): string[] {
+  const lines = trace.comparisons.flatMap((comparison) => {
+    const isCured = comparison.outcome === "passed" || comparison.outcome === "blocked";
+    const text = wrap([`${comparison.engine}:`, ...outcomeText(trace, comparison).split(" ")], pen.width - 6);
+    return text.map(isCured ? pen.green : pen.plain);
+  });
+  return lines.length > 0 ? [pen.bold("The same steps on the other engines"), ...indent(lines)] : [];
+}
+
+export function traceLines(trace: Trace, pen: Pen): string[] {
+  const { violation } = trace;
+  return spaced(
+    [pen.bold(titleOf(trace)), ...prose(violation.description, pen).map(pen.dim)],
+    indent(storyLines(trace, pen, loopStart(trace, violation))),
+    indent(violationLines(trace, violation, pen)),
+    indent(comparisonLines(trace, pen)),
+  );
+}
+
+function obstacleLines(trace: Trace, { step, reason, instead }: Obstacle, pen: Pen): string[] {
+  const more = instead.length - MAX_ALTERNATIVES;
+  return [
+    pen.yellow(`Step ${step} cannot happen: ${reason}.`),
+    ...indent([pen.bold(headline(trace.steps[step]))]),
+    instead.length > 0 ? "What could happen in its place:" : "Nothing else can happen either.",
+    ...indent(instead.slice(0, MAX_ALTERNATIVES).map((happening) => pen.plain(headline(happening)))),
+    ...(more > 0 ? [`  and ${counted(more, "other step")}`] : []),
+  ];
+}
+
+export function replayLines(trace: Trace, replay: Replay, engine: string, pen: Pen): string[] {
+  const { story, violation, obstacle, remark } = replay;
+  const { property } = trace.violation;
+  const parting = partingOf(trace, replay);
+  const sides = engine === trace.engine ? (["saved", "now"] as const) : ([trace.engine, engine] as const);
+  const broken = violation?.property === property ? `${property} is violated again.` : undefined;
+  return spaced(
+    [pen.bold(`Replaying ${property} on ${runName({ ...trace, engine })}`)],
+    indent(storyLines(story, pen, violation && loopStart(story, violation))),
+    parting ? [`Step ${parting.step} goes differently:`, ...indent(partingLines(parting, sides, pen))] : [],
+    violation ? indent(violationLines(story, violation, pen)) : [],
+    violation ? [pen.red(broken ?? `${property} is not violated, but ${violation.property} is.`)] : [],
+    obstacle ? obstacleLines(trace, obstacle, pen) : [],
+    replay.outcome === "passed"
+      ? [
+          pen.green(`✓ Every step ran, and ${property} was not violated.`),
+          ...(remark ? [pen.plain(`  ${sentence(remark)}`)] : []),
+        ]
+      : [],
+  );
+}

@@ -1,0 +1,139 @@
+/** What a run found and covered, in words. */
+import { relative } from "node:path";
+import type { CommandResult, Place, PropertyResult, RunResult } from "../../run/result.js";
+import type { StopReason } from "../../search/exploration.js";
+import type { Params } from "../../spec/define-spec.js";
+import { lengthOf } from "../../trace/trace.js";
+import { counted, duration, groupBy, numeral } from "./text.js";
+
+const STOPPED: Readonly<Record<StopReason, string>> = {
+  violation: "Stopped at the first violation; --keep-going decides the other properties",
+  error: "Stopped at a mistake in the spec",
+  "max-states": "Stopped at the limit on states (--max-states)",
+  "max-depth": "Stopped at the limit on depth (--max-depth)",
+  timeout: "Stopped at the time limit (--timeout)",
+  "max-memory": "Stopped at the memory limit (--max-memory)",
+  interrupt: "Interrupted",
+};
+
+export function paramsText(params: Params): string {
+  return Object.entries(params)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(" ");
+}
+
+export function scenarioName(run: Pick<RunResult, "scenario" | "overrides">): string {
+  return `${run.scenario} ${paramsText(run.overrides)}`.trimEnd();
+}
+
+/** `valkey-election / stale-nack / buggy`, without the parts that the spec does not name. */
+export function runName(run: Pick<RunResult, "spec" | "scenario" | "engine" | "overrides">): string {
+  const named = [run.scenario, run.engine].filter((name) => name !== "default");
+  return `${[run.spec, ...named].join(" / ")} ${paramsText(run.overrides)}`.trimEnd();
+}
+
+export function brokenIn(run: RunResult): PropertyResult[] {
+  return run.properties.filter((property) => property.verdict === "violated");
+}
+
+export function verdictText(run: RunResult): string {
+  const broken = brokenIn(run).map(({ name, trace }) => (trace ? name : `${name} (never reached)`));
+  if (run.error) return "error";
+  if (broken.length > 0) return `breaks ${broken.join(", ")}`;
+  return run.verdict === "nothing-found" ? "nothing found" : run.verdict;
+}
+
+export function propertyText({ kind, verdict, trace }: PropertyResult, run: RunResult): string {
+  if (verdict === "undecided") return run.simulation && kind !== "sometimes" ? "no violation found" : "undecided";
+  if (kind === "sometimes") return verdict === "holds" ? "reached" : "never reached";
+  return trace ? `violated in ${counted(lengthOf(trace), "step")}` : verdict;
+}
+
+export function coverageText(run: RunResult): string {
+  const { simulation } = run;
+  const covered = simulation
+    ? [counted(simulation.runs, "random run"), counted(run.transitions, "step"), `seed ${simulation.seed}`]
+    : [
+        counted(run.states, "state") + (run.symmetry ? " up to symmetry" : ""),
+        counted(run.transitions, "transition"),
+        `depth ${numeral(run.depth)}`,
+      ];
+  return [...covered, duration(run.seconds)].join(", ");
+}
+
+export function boundTexts(run: RunResult): string[] {
+  const cuts = new Map([...run.bounds.map((bound) => [bound, 0] as const), ...Object.entries(run.cuts)]);
+  return Array.from(cuts, ([bound, cut]) => `${bound} (${cut === 0 ? "never met" : `cut ${counted(cut, "step")}`})`);
+}
+
+/** Only a search that saw everything can say that an action never fires. */
+export function neverFired(run: RunResult): string[] {
+  if (run.stoppedBy || run.error) return [];
+  return Object.keys(run.fired).filter((action) => run.fired[action] === 0);
+}
+
+/** Why the result is less than the whole truth. */
+export function caveatsOf(run: RunResult): string[] {
+  const growing = run.growing.map(({ part, values }) => `${part} (${counted(values, "value")})`);
+  const isDecided = run.properties.every((property) => property.verdict !== "undecided");
+  const stopped = run.stoppedBy === "violation" && (isDecided || run.simulation) ? undefined : run.stoppedBy;
+  return [
+    ...(stopped && !run.error ? [`${STOPPED[stopped]}.`] : []),
+    ...(growing.length > 0 ? [`The parts that grew most: ${growing.join(", ")}.`] : []),
+    ...(run.verdict === "nothing-found" ? ["Random runs found nothing, which does not show that it holds."] : []),
+  ];
+}
+
+/** How a run of `verify` departs from its scenario's expectation. */
+export function surprisesOf(run: RunResult): string[] {
+  const isWitness = (name: string): boolean => run.properties.some((one) => one.name === name && !one.trace);
+  return [
+    ...run.unexpected.map(
+      (name) => `${name} is ${isWitness(name) ? "never reached" : "violated"}, which is not expected.`,
+    ),
+    ...run.missed.map((name) => `${name} is expected to break, and holds.`),
+  ];
+}
+
+export function placeText({ file, line, column }: Place): string {
+  return [relative(process.cwd(), file), line, column].filter((part) => part !== undefined).join(":");
+}
+
+export function totalText({ command, runs, errors, seconds }: CommandResult): string {
+  const share = (status: RunResult["status"], what: string): string[] => {
+    const count = runs.filter((run) => run.status === status).length;
+    return count > 0 ? [`${numeral(count)} ${what}`] : [];
+  };
+  const passed = { check: "held", verify: "as expected", simulate: "with nothing found" }[command];
+  const shares = [
+    ...share("passed", passed),
+    ...share("failed", command === "verify" ? "not as expected" : "violated"),
+    ...share("incomplete", "incomplete"),
+    ...share("error", "with an error"),
+    ...(errors.length > 0 ? [counted(errors.length, "error") + " outside the runs"] : []),
+  ];
+  return `${counted(runs.length, "run")} in ${duration(seconds)}${shares.length > 0 ? ": " : ""}${shares.join(", ")}`;
+}
+
+/** One spec's runs: a row for each scenario, a column for each engine. */
+export interface Matrix {
+  readonly spec: string;
+  readonly description?: string;
+  readonly engines: readonly string[];
+  readonly rows: readonly { scenario: string; description?: string; cells: readonly (RunResult | undefined)[] }[];
+}
+
+export function matricesOf(runs: readonly RunResult[]): Matrix[] {
+  return Array.from(
+    groupBy(runs, (run) => run.spec),
+    ([spec, ofSpec]) => {
+      const engines = [...new Set(ofSpec.map((run) => run.engine))];
+      const rows = Array.from(groupBy(ofSpec, scenarioName), ([scenario, inRow]) => ({
+        scenario,
+        description: inRow[0].scenarioDescription,
+        cells: engines.map((engine) => inRow.find((run) => run.engine === engine)),
+      }));
+      return { spec, description: ofSpec[0].description, engines, rows };
+    },
+  );
+}

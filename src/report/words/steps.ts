@@ -1,0 +1,132 @@
+/** A step as a sentence, and what came of it as a list. */
+import type { Link, NodeId } from "../../model/step.js";
+import type { Change, Happening, TraceMessage, TraceState, TraceStep } from "../../trace/trace.js";
+import { format } from "../../values/format.js";
+import { groupBy } from "./text.js";
+import { changeText, fieldTexts, labelOf } from "./values.js";
+
+export interface Effect {
+  readonly kind: "change" | "event" | "send" | "loss" | "fault" | "ghost" | "figure";
+  /** Whose it is, when that is not the node that took the step. */
+  readonly owner?: string;
+  /** Short phrases that belong on one line. */
+  readonly phrases: readonly string[];
+}
+
+export const WHY_DROPPED: Readonly<Record<NonNullable<TraceMessage["dropped"]>, string>> = {
+  down: "lost: the receiver is down",
+  partition: "lost in the partition",
+  coalesced: "not sent: one is already in flight",
+  duplicate: "already in flight",
+};
+
+export function channelText({ channel }: Link): string {
+  return channel === "main" ? "" : ` on ${channel}`;
+}
+
+function linkText(link: Link): string {
+  return `from ${link.from} to ${link.to}${channelText(link)}`;
+}
+
+function messageText(message: TraceMessage): string {
+  return `${labelOf(message.message)} ${linkText(message)}`;
+}
+
+export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
+  return Array.from(sides, (side) => [...side].join(", ")).join(" | ");
+}
+
+/** `timeout`, or `gossip(node1, node2)` */
+export function actionText({ name, subject }: Happening): string {
+  if (subject === undefined) return name;
+  return `${name}(${format(subject).replace(/^\[(.*)\]$|^\{(.*)\}$/s, "$1$2")})`;
+}
+
+export function headline(step: Happening): string {
+  const choices = step.chosen.length > 0 ? `, choosing ${step.chosen.map(format).join(", then ")}` : "";
+  return plainHeadline(step) + choices;
+}
+
+function plainHeadline(step: Happening): string {
+  const { node, subject, delivered } = step;
+  if (delivered)
+    return `${node} receives ${labelOf(delivered.message)} from ${delivered.from}${channelText(delivered)}`;
+  switch (step.kind) {
+    case "start":
+      return "start";
+    case "lose":
+      return `the network loses ${step.lost.map(messageText).join()}`;
+    case "reset":
+      return `the connection ${linkText(subject as Link)} is reset`;
+    case "crash":
+      return `${node} crashes${subject === "stopped" ? " for good" : ""}`;
+    case "restart":
+      return `${node} restarts`;
+    case "partition":
+      return `the network splits into ${sidesText(subject as NodeId[][])}`;
+    case "heal":
+      return "the partition heals";
+    default:
+      return node === undefined ? actionText(step) : `${node}: ${actionText(step)}`;
+  }
+}
+
+/** The nodes that a step stopped. */
+export function crashedIn(step: TraceStep): NodeId[] {
+  const change = step.changes.find(({ path }) => path[0] === "down");
+  if (!change) return [];
+  return ([change.to].flat() as NodeId[]).filter((id) => ![change.from].flat().includes(id));
+}
+
+export function effectsOf(step: TraceStep): Effect[] {
+  const owned = (node: NodeId | undefined): string | undefined => (node === step.node ? undefined : node);
+  const under = (root: keyof TraceState): Change[] => step.changes.filter(({ path }) => path[0] === root);
+  const changed = (changes: readonly Change[], skipped: number): string[] =>
+    changes.map((change) => changeText(change, skipped));
+  const effects: Effect[] = [
+    { kind: "fault", phrases: crashedIn(step).flatMap((id) => (owned(id) ? [`${id} crashes`] : [])) },
+    ...Array.from(
+      groupBy(under("nodes"), ({ path }) => path[1] as NodeId),
+      ([node, changes]): Effect => {
+        return { kind: "change", owner: owned(node), phrases: changed(changes, 2) };
+      },
+    ),
+    { kind: "change", phrases: changed(under("state"), 1) },
+    ...step.events.map(({ node, event }): Effect => ({ kind: "event", owner: owned(node), phrases: [labelOf(event)] })),
+    ...sendsOf(step).map(({ from, text }): Effect => ({ kind: "send", owner: owned(from), phrases: [text] })),
+    ...(step.kind === "lose" ? [] : step.lost).map((lost): Effect => {
+      return { kind: "loss", phrases: [`${messageText(lost)} is lost`] };
+    }),
+    { kind: "ghost", owner: "ghost", phrases: changed(under("ghost"), 1) },
+    { kind: "figure", phrases: changed(under("figures"), 1) },
+  ];
+  return effects.filter((effect) => effect.phrases.length > 0);
+}
+
+/** A broadcast is one line. */
+function sendsOf(step: TraceStep): { from: NodeId; text: string }[] {
+  const groups = groupBy(step.sent, (sent) => format([sent.from, sent.channel, sent.message, sent.dropped]));
+  return Array.from(groups.values(), (group) => {
+    const [{ from, message, dropped }] = group;
+    const receivers = group.map((sent) => sent.to).join(", ") + channelText(group[0]);
+    return { from, text: `sends ${labelOf(message)} to ${receivers}${dropped ? ` (${WHY_DROPPED[dropped]})` : ""}` };
+  });
+}
+
+/** A whole state, with nodes that are alike on one line. */
+export function effectsOfState(state: TraceState): Effect[] {
+  const alike = groupBy(Object.entries(state.nodes ?? {}), ([, fields]) => format(fields));
+  const effects: Effect[] = [
+    ...Array.from(alike.values(), (group): Effect => {
+      return { kind: "change", owner: group.map(([id]) => id).join(", "), phrases: fieldTexts(group[0][1]) };
+    }),
+    { kind: "change", phrases: state.nodes ? [] : fieldTexts(state.state) },
+    { kind: "fault", phrases: (state.down ?? []).map((id) => `${id} is down`) },
+    { kind: "figure", phrases: fieldTexts(state.figures ?? {}) },
+  ];
+  return effects.filter((effect) => effect.phrases.length > 0);
+}
+
+export function effectText({ owner, phrases }: Effect): string {
+  return `${owner === undefined ? "" : `${owner}: `}${phrases.join(", ")}`;
+}

@@ -1,0 +1,95 @@
+/** Why a run breaks its property, and how the same steps go on other engines. */
+import { type Comparison, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
+import type { Story, Trace, TraceStep, Violation } from "../../trace/trace.js";
+import { outwardDifferences } from "../../trace/likeness.js";
+import type { Confirmation } from "../confirmations.js";
+import { type Effect, effectsOf, effectText, headline } from "./steps.js";
+import { counted, some } from "./text.js";
+
+export function titleOf(trace: Trace): string {
+  const loops = trace.violation.loop ? ", and for ever after" : "";
+  const length = lengthOf(trace) === 0 ? "at the start" : `in ${counted(lengthOf(trace), "step")}`;
+  return `${trace.violation.property} is violated ${length}${loops}`;
+}
+
+/** The first step of the part that repeats. A run that stutters has none. */
+export function loopStart(story: Story, { loop }: Violation): number | undefined {
+  return loop && loop.backTo < lengthOf(story) ? loop.backTo + 1 : undefined;
+}
+
+/** What the steps alone do not show: why the system is at rest, or how it goes on for ever. */
+export function endingOf(story: Story, violation: Violation): string[] {
+  if (violation.rest) return restSentences(violation.rest);
+  return violation.loop ? loopSentences(violation, violation.loop, lengthOf(story)) : [];
+}
+
+function restSentences({ states, circling, optional }: Rest): string[] {
+  const outcome = states === 1 ? "changes nothing" : `only goes round among ${counted(states, "state")}`;
+  return [
+    circling.length === 0
+      ? "The system is at rest: no step is left to take."
+      : `The system is at rest. What can still happen ${outcome}: ${some(circling, 6, "; ")}.`,
+    ...(optional.length > 0 ? [`Possible, but never bound to happen: ${some(optional, 4, "; ")}.`] : []),
+  ];
+}
+
+function loopSentences({ kind }: Violation, { backTo, triggeredAt, neglected }: Loop, length: number): string[] {
+  const steps = backTo + 1 === length ? `Step ${length} repeats` : `Steps ${backTo + 1} to ${length} repeat`;
+  const stays = `${neglected.length > 0 ? "The run may stay" : "The run stays"} in the last state for ever.`;
+  const breach =
+    {
+      eventually: "The condition never holds.",
+      leadsTo: `The trigger holds after step ${triggeredAt}, and the goal never does from then on.`,
+      eventuallyAlways: "So the condition never comes to hold for good.",
+    }[kind as string] ?? "From there on the condition never holds.";
+  const missing = (["weak", "strong"] as const).flatMap((fairness) => {
+    const rules = neglected.filter(({ needs }) => needs === fairness).map(({ rule }) => rule);
+    const when = fairness === "weak" ? "Possible all the while" : "Possible again and again";
+    return rules.length > 0 ? [`${when}, but with no ${fairness} fairness to force it: ${some(rules, 6, "; ")}.`] : [];
+  });
+  return [`${backTo === length ? stays : `${steps} for ever, and the run is fair.`} ${breach}`, ...missing];
+}
+
+/** Where another engine parts ways: the first step that sends or emits something else, or else the first that differs. */
+export function partingOf(trace: Story, { differences }: Pick<Comparison, "differences">): Parting | undefined {
+  const shows = differences.find(({ step, instead }) => outwardDifferences(trace.steps[step], instead) > 0);
+  const difference = shows ?? differences.at(0);
+  return difference && contrast(difference.step, trace.steps[difference.step], difference.instead);
+}
+
+export interface Parting {
+  readonly step: number;
+  /** The effects that only the trace's own engine has. */
+  readonly recorded: readonly Effect[];
+  readonly instead: readonly Effect[];
+}
+
+export function contrast(step: number, recorded: TraceStep, instead: TraceStep): Parting {
+  const only = (own: TraceStep, other: TraceStep): Effect[] => {
+    const texts = (effect: Effect): string[] =>
+      effect.phrases.map((phrase) => effectText({ ...effect, phrases: [phrase] }));
+    const shared = new Set(effectsOf(other).flatMap(texts));
+    return effectsOf(own)
+      .map((effect) => ({ ...effect, phrases: effect.phrases.filter((_, at) => !shared.has(texts(effect)[at])) }))
+      .filter((effect) => effect.phrases.length > 0);
+  };
+  return { step, recorded: only(recorded, instead), instead: only(instead, recorded) };
+}
+
+export const NO_EFFECT = "does none of that";
+
+export function outcomeText(trace: Story, comparison: Omit<Comparison, "engine">): string {
+  const { outcome, obstacle, remark } = comparison;
+  const parting = partingOf(trace, comparison);
+  const parts = parting ? `Parts ways at step ${parting.step}. ` : "";
+  if (obstacle) {
+    return `${parts}Step ${obstacle.step} (${headline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
+  }
+  if (outcome === "error") return `${parts}The spec throws on these steps.`;
+  if (outcome === "violated") return parting ? `Differs at step ${parting.step}, but breaks it too.` : "Breaks it too.";
+  return `${parts}Every step runs, and ${remark ?? "the property holds"}.`;
+}
+
+export function confirmationTitle({ confirmed, server, version }: Confirmation): string {
+  return `${confirmed ? "Confirmed" : "Not confirmed"} on ${server} ${version}`;
+}

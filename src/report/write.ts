@@ -1,0 +1,105 @@
+/** Writes a command's reports to a folder. */
+import { basename, join } from "node:path";
+import type { CommandResult, Problem } from "../run/result.js";
+import { printTrace } from "../trace/file.js";
+import type { Trace } from "../trace/trace.js";
+import { addConfirmation, type Confirmation, CONFIRMATIONS_EXTENSION, readConfirmations } from "./confirmations.js";
+import { itfJson } from "./itf.js";
+import { junitXml } from "./junit.js";
+import { traceMarkdown } from "./markdown/trace.js";
+import { ForeignFile, removeOwn, writeOwn } from "./own-files.js";
+import { stemOf } from "./paths.js";
+import { counted, groupBy } from "./words/text.js";
+
+const EXTENSIONS = [".json", ".md", ".html", ".itf.json", CONFIRMATIONS_EXTENSION];
+
+export interface Saved {
+  /** The JSON file of each trace that was saved. */
+  readonly files: ReadonlyMap<Trace, string>;
+  /** The page, if it was written. */
+  readonly index?: string;
+  readonly errors: readonly Problem[];
+}
+
+/** Writes all that it can, and never rejects: the verdict matters more than the files. */
+export async function writeReports(result: CommandResult, folder: string): Promise<Saved> {
+  if (result.runs.length === 0 && result.command !== "verify") return { files: new Map(), errors: [] };
+  const failures: { file: string; cause: string }[] = [];
+  const attempt = <T>(file: string, action: () => Promise<T>): Promise<T | undefined> =>
+    action().catch((error: Error) => void failures.push({ file, cause: causeOf(error) }));
+  const save = (file: string, text: () => string): Promise<string | undefined> =>
+    attempt(file, async () => writeOwn(file, text()).then(() => file));
+
+  const files = new Map<Trace, string>();
+  for (const run of result.runs) {
+    for (const { name, verdict, trace } of run.properties) {
+      if (verdict === "holds") {
+        const stems = [false, true].map((isSimulated) => stemOf(folder, run, name, isSimulated));
+        const stale = stems.flatMap((stem) => EXTENSIONS.map((extension) => stem + extension));
+        await Promise.all(stale.map((file) => attempt(file, () => removeOwn(file))));
+      }
+      if (!trace) continue;
+      const stem = stemOf(folder, run, name, result.command === "simulate");
+      const exhibit = (await attempt(stem, () => exhibitOf(stem, trace))) ?? {
+        trace,
+        file: `${stem}.json`,
+        confirmations: [],
+      };
+      if (await save(exhibit.file, () => printTrace(trace))) files.set(trace, exhibit.file);
+      await save(`${stem}.itf.json`, () => itfJson(trace));
+      for (const [extension, draw] of DRAWINGS) await save(stem + extension, () => draw(exhibit));
+    }
+  }
+  const saveShared = (name: string, text: () => string): Promise<string | undefined> =>
+    attempt(join(folder, name), async () => writeOrStepAside(folder, name, text()));
+  await saveShared("junit.xml", () => junitXml(result));
+
+  const errors = Array.from(
+    groupBy(failures, ({ cause }) => cause),
+    ([cause, [{ file }, ...others]]) => ({
+      message: `Cannot write ${file}${others.length > 0 ? ` and ${counted(others.length, "other report")}` : ""}: ${cause}.`,
+    }),
+  );
+  return { files, errors };
+}
+
+/** Records what real servers did with a saved trace, and shows it in the reports beside that trace. */
+export async function saveConfirmation(traceFile: string, trace: Trace, confirmation: Confirmation): Promise<void> {
+  const stem = traceFile.replace(/\.json$/, "");
+  try {
+    await addConfirmation(stem, trace, confirmation);
+    const exhibit = await exhibitOf(stem, trace);
+    for (const [extension, draw] of DRAWINGS) await writeOwn(stem + extension, draw(exhibit));
+  } catch (error) {
+    throw new Error(`Cannot record the outcome beside ${traceFile}: ${causeOf(error as Error)}.`, { cause: error });
+  }
+}
+
+/** The reports on one counterexample that are for people. */
+const DRAWINGS: readonly (readonly [extension: string, draw: (exhibit: Exhibit) => string])[] = [
+  [".md", ({ trace, file, confirmations }) => traceMarkdown(trace, basename(file), confirmations)],
+];
+
+async function exhibitOf(stem: string, trace: Trace): Promise<Exhibit> {
+  return { trace, file: `${stem}.json`, confirmations: await readConfirmations(stem, trace) };
+}
+
+/** Other tools write an index.html or a junit.xml to a folder named reports too. */
+async function writeOrStepAside(folder: string, name: string, text: string): Promise<string> {
+  const write = (file: string): Promise<string> => writeOwn(file, text).then(() => file);
+  return write(join(folder, name)).catch((error: Error) => {
+    if (error instanceof ForeignFile) return write(join(folder, `everyrun-${name}`));
+    throw error;
+  });
+}
+
+/** Node's message without its code, call and path: "no space left on device". */
+function causeOf(error: Error): string {
+  return error.message.replace(/^E[A-Z]+: (.*?), \w+( '.*)?$/s, "$1");
+}
+
+interface Exhibit {
+  trace: Trace;
+  file: string;
+  confirmations: Confirmation[];
+}
