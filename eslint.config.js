@@ -13,6 +13,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ["src/report/html/browser/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**/*.ts", "specs/**/*.ts", "examples/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },

@@ -4,6 +4,8 @@ import type { CommandResult, Problem } from "../run/result.js";
 import { printTrace } from "../trace/file.js";
 import type { Trace } from "../trace/trace.js";
 import { addConfirmation, type Confirmation, CONFIRMATIONS_EXTENSION, readConfirmations } from "./confirmations.js";
+import { type Exhibit } from "./html/counterexample.js";
+import { counterexamplePage, indexPage } from "./html/page.js";
 import { itfJson } from "./itf.js";
 import { junitXml } from "./junit.js";
 import { traceMarkdown } from "./markdown/trace.js";
@@ -31,6 +33,7 @@ export async function writeReports(result: CommandResult, folder: string): Promi
     attempt(file, async () => writeOwn(file, text()).then(() => file));
 
   const files = new Map<Trace, string>();
+  const exhibits: Exhibit[] = [];
   for (const run of result.runs) {
     for (const { name, verdict, trace } of run.properties) {
       if (verdict === "holds") {
@@ -45,6 +48,7 @@ export async function writeReports(result: CommandResult, folder: string): Promi
         file: `${stem}.json`,
         confirmations: [],
       };
+      exhibits.push(exhibit);
       if (await save(exhibit.file, () => printTrace(trace))) files.set(trace, exhibit.file);
       await save(`${stem}.itf.json`, () => itfJson(trace));
       for (const [extension, draw] of DRAWINGS) await save(stem + extension, () => draw(exhibit));
@@ -52,6 +56,7 @@ export async function writeReports(result: CommandResult, folder: string): Promi
   }
   const saveShared = (name: string, text: () => string): Promise<string | undefined> =>
     attempt(join(folder, name), async () => writeOrStepAside(folder, name, text()));
+  const index = await saveShared("index.html", () => indexPage(result, exhibits));
   await saveShared("junit.xml", () => junitXml(result));
 
   const errors = Array.from(
@@ -60,7 +65,7 @@ export async function writeReports(result: CommandResult, folder: string): Promi
       message: `Cannot write ${file}${others.length > 0 ? ` and ${counted(others.length, "other report")}` : ""}: ${cause}.`,
     }),
   );
-  return { files, errors };
+  return { files, index, errors };
 }
 
 /** Records what real servers did with a saved trace, and shows it in the reports beside that trace. */
@@ -78,6 +83,7 @@ export async function saveConfirmation(traceFile: string, trace: Trace, confirma
 /** The reports on one counterexample that are for people. */
 const DRAWINGS: readonly (readonly [extension: string, draw: (exhibit: Exhibit) => string])[] = [
   [".md", ({ trace, file, confirmations }) => traceMarkdown(trace, basename(file), confirmations)],
+  [".html", (exhibit) => counterexamplePage({ ...exhibit, file: basename(exhibit.file) })],
 ];
 
 async function exhibitOf(stem: string, trace: Trace): Promise<Exhibit> {
@@ -96,10 +102,4 @@ async function writeOrStepAside(folder: string, name: string, text: string): Pro
 /** Node's message without its code, call and path: "no space left on device". */
 function causeOf(error: Error): string {
   return error.message.replace(/^E[A-Z]+: (.*?), \w+( '.*)?$/s, "$1");
-}
-
-interface Exhibit {
-  trace: Trace;
-  file: string;
-  confirmations: Confirmation[];
 }

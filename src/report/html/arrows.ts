@@ -1,0 +1,100 @@
+/** Messages, drawn from the step that sends them to the step that delivers them, so that a late one crosses others. */
+import { type Journey, typeOf } from "../../trace/messages.js";
+import { type Content, element, type Markup } from "../markup.js";
+import { WHY_DROPPED } from "../words/steps.js";
+import { shortened } from "../words/text.js";
+import { labelOf } from "../words/values.js";
+import { between, coordinates, crossPath, type Grid, type Point, ROW } from "./grid.js";
+import { during } from "./timed.js";
+
+/** How many colours diagram.css has for message types. */
+const HUES = 7;
+/** An arrow stops this short of the middle of a step's mark. */
+const CLEARANCE = 7;
+const HEAD = 9;
+const STUB = 34;
+const LETTER_WIDTH = 6.2;
+
+export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Content; labels: Content } {
+  const types = [...new Set(journeys.map(({ message }) => typeOf(message)))];
+  const drawn = journeys.filter(({ message, sentAt, inFlightUntil }) => {
+    const isSent = message.dropped !== "coalesced" && message.dropped !== "duplicate";
+    return isSent && Math.max(sentAt, inFlightUntil) >= grid.first;
+  });
+  const hueOf = ({ message }: Journey): string => `hue${types.indexOf(typeOf(message)) % HUES}`;
+  return {
+    lines: drawn.map((journey) =>
+      element(
+        "g",
+        {
+          class: `message ${hueOf(journey)}`,
+          ...during(journey.sentAt, Math.max(journey.sentAt, journey.inFlightUntil + 1)),
+        },
+        element("title", {}, fateOf(journey)),
+        strokesOf(journey, grid),
+      ),
+    ),
+    labels: drawn.map((journey) => journey.deliveredAt.map((step) => label(journey, step, hueOf(journey), grid))),
+  };
+}
+
+function fateOf({ message, sentAt, deliveredAt, lostAt }: Journey): string {
+  const fates = [
+    ...deliveredAt.map((step) => `delivered at step ${step}`),
+    ...(lostAt === undefined ? [] : [`lost at step ${lostAt}`]),
+    ...(message.dropped ? [WHY_DROPPED[message.dropped]] : []),
+  ];
+  return `${labelOf(message.message)} to ${message.to}: sent at step ${sentAt}, ${fates.join(", ") || "still in flight"}`;
+}
+
+function strokesOf({ message, sentAt, deliveredAt, lostAt }: Journey, grid: Grid): Content {
+  const start = grid.at(message.from, sentAt);
+  const receiver = grid.at(message.to, sentAt).x;
+  const towards = receiver < start.x ? -1 : 1;
+  const line = (end: Point, kind: string): Markup =>
+    element("path", { class: kind, d: `M${coordinates(start)}L${coordinates(end)}` });
+  const lostIn = (end: Point): Content => [
+    line(end, "line broken"),
+    element("path", { class: "cross", d: crossPath(end, 4.5) }),
+  ];
+  const short = receiver - (towards * grid.laneWidth) / 4;
+  if (message.dropped) return lostIn({ x: short, y: start.y + ROW / 3 });
+  if (lostAt === undefined && deliveredAt.length === 0) {
+    // Steeper for a nearer receiver, so that a broadcast fans out.
+    const far = { x: receiver === start.x ? start.x + STUB : receiver, y: start.y + ROW * 1.2 };
+    const end = between(start, far, STUB / Math.hypot(far.x - start.x, far.y - start.y));
+    return [
+      line(end, "line pending"),
+      element("circle", { class: "open", cx: end.x.toFixed(1), cy: end.y.toFixed(1), r: 2.5 }),
+    ];
+  }
+  return [
+    deliveredAt.map((step) => arrow(start, grid.at(message.to, step))),
+    lostAt !== undefined && lostIn({ x: short, y: grid.y(lostAt) }),
+  ];
+}
+
+/** A node's message to itself bows out to the right. */
+function arrow(start: Point, end: Point): Content {
+  const control = start.x === end.x ? { x: start.x + ROW, y: (start.y + end.y) / 2 } : between(start, end, 0.5);
+  const length = Math.hypot(end.x - control.x, end.y - control.y) || 1;
+  const [tip, base] = [CLEARANCE, CLEARANCE + HEAD].map((back) => between(end, control, back / length));
+  const barb = (side: number): string =>
+    coordinates({ x: base.x + side * (tip.y - base.y), y: base.y - side * (tip.x - base.x) });
+  return [
+    element("path", { class: "line", d: `M${coordinates(start)}Q${coordinates(control)} ${coordinates(base)}` }),
+    element("polygon", { class: "head", points: `${coordinates(tip)} ${barb(0.42)} ${barb(-0.42)}` }),
+  ];
+}
+
+/** Under the arrow's head, where no other label can be: a row has one delivery. */
+function label({ message }: Journey, step: number, hue: string, grid: Grid): Markup {
+  const [start, end] = [grid.at(message.from, step), grid.at(message.to, step)];
+  const text = shortened(typeOf(message), 24);
+  const room = { left: end.x, right: grid.width - end.x };
+  const awayFromArrow = start.x < end.x ? "right" : "left";
+  const fits = room[awayFromArrow] > text.length * LETTER_WIDTH + 12;
+  const isOnRight = fits ? awayFromArrow === "right" : room.right > room.left;
+  const place = { x: end.x + (isOnRight ? 11 : -11), y: end.y + (fits ? 4 : 13) };
+  return element("text", { class: `label ${hue}`, ...place, "text-anchor": isOnRight ? "start" : "end" }, text);
+}

@@ -1,0 +1,123 @@
+/** One counterexample: why it fails, the diagram, and a panel that follows the current step. */
+import type { Trace } from "../../trace/trace.js";
+import type { Confirmation } from "../confirmations.js";
+import { type Content, element, type Markup } from "../markup.js";
+import { digestOf } from "../paths.js";
+import { checkCommand, replayCommand } from "../words/commands.js";
+import { paramsText, runName } from "../words/runs.js";
+import { type Timeline, timelineOf } from "../words/timeline.js";
+import { figuresText } from "../words/values.js";
+import { confirmationTitle, endingOf, titleOf } from "../words/verdict.js";
+import { comparisonsView, differencesView, effectList } from "./comparisons.js";
+import { diagramView } from "./diagram.js";
+import { figuresView } from "./figures.js";
+import { inFlightView, stateView } from "./state.js";
+import { during } from "./timed.js";
+
+export interface Exhibit {
+  readonly trace: Trace;
+  /** The saved trace. */
+  readonly file: string;
+  readonly confirmations: readonly Confirmation[];
+}
+
+export function anchorOf(trace: Trace): string {
+  return `trace-${digestOf(JSON.stringify([trace.source, runName(trace), trace.violation.property]))}`;
+}
+
+export function confirmationTag(confirmation: Confirmation): Markup {
+  return element("span", { class: `tag ${confirmation.confirmed ? "bad" : "warn"}` }, confirmationTitle(confirmation));
+}
+
+export function listCard(title: string, items: readonly Content[]): Content {
+  const list = element(
+    "ul",
+    {},
+    items.map((item) => element("li", {}, item)),
+  );
+  return items.length > 0 && element("div", { class: "card" }, element("h3", {}, title), list);
+}
+
+export function counterexampleView({ trace, file, confirmations }: Exhibit, isInIndex: boolean): Markup {
+  const { violation } = trace;
+  const timeline = timelineOf(trace);
+  const figures = figuresText(timeline.moments[timeline.moments.length - 1].state);
+  const header = element(
+    "header",
+    {},
+    element(
+      "p",
+      { class: "crumbs" },
+      isInIndex && element("a", { href: "#" }, "← All runs"),
+      runName(trace),
+      confirmations.map(confirmationTag),
+    ),
+    element("h1", {}, titleOf(trace)),
+    violation.description && element("p", { class: "name" }, `What should hold: ${violation.description}`),
+    element(
+      "div",
+      { class: "why" },
+      element(
+        "p",
+        {},
+        element("strong", {}, violation.explanation ?? `${violation.property} does not hold in the end.`),
+        figures && element("span", { class: "figure" }, figures),
+      ),
+      endingOf(trace, violation).map((text) => element("p", {}, text)),
+    ),
+  );
+  const commands = [checkCommand(trace, violation.property), replayCommand(file)];
+  const facts = [
+    confirmations.map((one) => listCard(confirmationTitle(one), [one.summary, ...(one.details ?? [])])),
+    listCard(
+      "Reproduce",
+      commands.map((command) => element("code", {}, command)),
+    ),
+    listCard("Parameters", [paramsText(trace.params)].filter(Boolean)),
+    listCard("Assumptions", trace.assumptions),
+    listCard("Bounds", trace.bounds),
+  ];
+  return element(
+    "main",
+    { class: "counterexample", id: anchorOf(trace), hidden: isInIndex },
+    header,
+    element("div", { class: "stage" }, diagramView(trace, timeline), panel(trace, timeline)),
+    comparisonsView(trace),
+    element("h2", {}, "About this run"),
+    element("div", { class: "cards" }, facts),
+  );
+}
+
+function panel(trace: Trace, timeline: Timeline): Markup {
+  const { moments } = timeline;
+  const [min, max] = [moments[0].number, moments[moments.length - 1].number];
+  const controls = element(
+    "div",
+    { class: "controls" },
+    element("button", { "data-by": -1, "aria-label": "Previous step", title: "Previous step (←)" }, "←"),
+    element("button", { "data-by": 1, "aria-label": "Next step", title: "Next step (→)" }, "→"),
+    element("input", { type: "range", min, max, value: min, "aria-label": "Step" }),
+    element("span", {}, "step ", element("output", {}, min), ` of ${max}`),
+  );
+  const current = moments.map(({ number, headline, effects }) =>
+    element(
+      "div",
+      { class: "timed", ...during(number) },
+      element("p", { class: "headline" }, headline),
+      effectList(effects.filter(({ kind }) => !["change", "ghost", "figure"].includes(kind))),
+    ),
+  );
+  return element(
+    "aside",
+    { class: "panel" },
+    controls,
+    element("section", { class: "current", "aria-live": "polite" }, current, differencesView(trace)),
+    element(
+      "div",
+      { class: "scroll" },
+      figuresView(moments),
+      stateView(trace, timeline),
+      trace.model === "cluster" && inFlightView(timeline),
+    ),
+  );
+}

@@ -1,0 +1,159 @@
+/** The sequence diagram, with each step told in words beside its row. */
+import type { Trace } from "../../trace/trace.js";
+import { type Content, element, type Markup } from "../markup.js";
+import { lanesOf, nodesTouchedBy } from "../words/lanes.js";
+import { crashedIn, type Effect, effectText } from "../words/steps.js";
+import { groupBy, shortened } from "../words/text.js";
+import type { Moment, Timeline } from "../words/timeline.js";
+import { loopStart, partingOf } from "../words/verdict.js";
+import { arrowsOf } from "./arrows.js";
+import { coordinates, crossPath, Grid, ROW } from "./grid.js";
+import { stretchesOf } from "./timed.js";
+
+const LETTER_WIDTH = 7;
+/** A row has room for little, so the most telling effects come first. The panel has them all. */
+const TOLD: readonly Effect["kind"][] = ["fault", "event", "figure", "change", "loss"];
+
+export function diagramView(trace: Trace, { moments, journeys }: Timeline): Markup {
+  const grid = new Grid(lanesOf(trace), moments);
+  const { lines, labels } = arrowsOf([...journeys.values()], grid);
+  const names = grid.lanes.names.map((name, lane) =>
+    element(
+      "text",
+      { x: grid.x(lane), y: 22 },
+      element("title", {}, name),
+      shortened(name, Math.floor(grid.laneWidth / LETTER_WIDTH)),
+    ),
+  );
+  const drawing = [
+    partitions(moments, grid),
+    lifelines(moments, grid),
+    lines,
+    moments.map((moment) => marks(moment, grid)),
+    labels,
+  ];
+  return element(
+    "div",
+    { class: "diagram" },
+    element(
+      "div",
+      { class: "lanes" },
+      element("svg", { width: grid.width, height: 34 }, names),
+      legend(trace, moments),
+    ),
+    stepList(trace, moments),
+    element("svg", { class: "drawing", width: grid.width, height: grid.height, "aria-hidden": "true" }, drawing),
+  );
+}
+
+function legend(trace: Trace, moments: readonly Moment[]): Markup {
+  const steps = moments.map(({ step }) => step);
+  const entries = [
+    steps.some(({ kind }) => kind === "environment") && "□ environment",
+    steps.some(({ events }) => events.length > 0) && "◆ event",
+    steps.some((step) => step.lost.length + crashedIn(step).length > 0) && "✕ crash or loss",
+    trace.steps[trace.steps.length - 1].inFlight.length > 0 && "┄○ still in flight",
+  ];
+  return element(
+    "p",
+    { class: "legend" },
+    entries.map((entry) => entry && element("span", {}, entry)),
+  );
+}
+
+function partitions(moments: readonly Moment[], grid: Grid): Content {
+  const smallerSide = ({ state }: Moment): string | undefined =>
+    state.partition && JSON.stringify(state.partition.toSorted((left, right) => left.length - right.length)[0]);
+  return stretchesOf(moments, smallerSide).map(({ text, from, to }) =>
+    (JSON.parse(text) as string[]).map((id) => {
+      const { x, y } = grid.at(id, from);
+      const [width, height] = [grid.laneWidth - 14, Math.min(grid.y(to + 1), grid.height) - y];
+      return [
+        element("rect", { class: "cut-off", x: x - width / 2, y, width, height, rx: 8 }),
+        element("text", { class: "label fault", x, y: y - 4, "text-anchor": "middle" }, "cut off"),
+      ];
+    }),
+  );
+}
+
+function lifelines(moments: readonly Moment[], grid: Grid): Content {
+  return grid.lanes.names.map((name, lane) =>
+    stretchesOf(moments, ({ state }) => (state.down?.includes(name) ? "down" : "up")).map(({ text, from, to }) => {
+      const [top, bottom] = [from === grid.first ? 0 : grid.y(from), Math.min(grid.y(to + 1), grid.height)];
+      return element("path", { class: `lifeline ${text}`, d: `M${grid.x(lane)},${top}V${bottom}` });
+    }),
+  );
+}
+
+function marks({ number, step }: Moment, grid: Grid): Content {
+  const y = grid.y(number);
+  const [first, last] = grid.lanes.spanOf(step).map((lane) => grid.x(lane));
+  const across = (kind: string): Markup =>
+    element("path", { class: kind, d: `M${first - ROW / 2},${y}H${last + ROW / 2}` });
+  const crashed = crashedIn(step);
+  const touched = [...new Set(nodesTouchedBy(step))]
+    .filter((id) => !crashed.includes(id))
+    .map((id) => grid.at(id, number).x);
+  const emitters = step.events.map(({ node }) => (node === undefined ? first : grid.at(node, number).x));
+  const dot = (x: number, kind: string): Markup => element("circle", { class: kind, cx: x, cy: y, r: 5 });
+  const square = (x: number): Markup =>
+    element("rect", { class: "outside", x: x - 5, y: y - 5, width: 10, height: 10 });
+  const own = {
+    start: step.sent.map(({ from }) => dot(grid.at(from, number).x, "act")),
+    action: dot(first, "act"),
+    deliver: dot(first, "receive"),
+    environment: touched.length + crashed.length > 0 ? touched.map(square) : across("everywhere"),
+    restart: dot(first, "restart"),
+    heal: across("heal"),
+  }[step.kind as string];
+  return [
+    own,
+    crashed.map((id) => element("path", { class: "cross crash", d: crossPath(grid.at(id, number), 7) })),
+    [...new Set(emitters)].map((x) =>
+      element("path", { class: "event", d: `M${coordinates({ x, y })}m0,-8l8,8l-8,8l-8,-8z` }),
+    ),
+  ];
+}
+
+function stepList(trace: Trace, moments: readonly Moment[]): Markup {
+  const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
+  const last = trace.steps.length - 1;
+  const partings = groupBy(
+    trace.comparisons.filter(({ outcome }) => outcome === "passed" || outcome === "blocked"),
+    (comparison) => String(partingOf(trace, comparison)?.step ?? comparison.obstacle?.step),
+  );
+  const tag = (kind: string, text: string): Markup => element("span", { class: `tag ${kind}`, title: text }, text);
+  const ending = trace.violation.loop
+    ? loopsFrom > last
+      ? "stays for ever"
+      : `back to ${loopsFrom}`
+    : trace.violation.rest
+      ? "at rest, violated"
+      : "violated";
+  const rows = moments.map(({ number, headline, aside, effects }, at) => {
+    const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
+    const parting = partings.get(String(number))?.map(({ engine }) => engine);
+    const title = [
+      element("span", { class: "headline" }, headline, aside && element("span", { class: "name" }, ` ${aside}`)),
+      parting && tag("good", parting.length > 1 ? `${parting.length} engines part ways` : `${parting[0]} parts ways`),
+      number === loopsFrom && tag("loop", "loop starts"),
+      number === last && tag("bad", ending),
+    ];
+    return element(
+      "li",
+      { class: number >= loopsFrom && "in-loop", "data-go": number, "data-from": number, "data-to": number },
+      element("span", { class: "number" }, number),
+      element(
+        "div",
+        { class: "told" },
+        element("div", { class: "title" }, title),
+        element(
+          "div",
+          { class: "effects" },
+          told.map((effect) => element("span", { class: effect.kind }, effectText(effect))),
+        ),
+      ),
+    );
+  });
+  return element("ol", { class: "steps" }, rows);
+}

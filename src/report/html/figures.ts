@@ -1,0 +1,45 @@
+/** The figures that a spec names, each as a strip along the steps. Numbers share one scale, so they can be compared. */
+import { type Content, element, type Markup } from "../markup.js";
+import type { Moment } from "../words/timeline.js";
+import { fieldsOf } from "./fields.js";
+import { valueCells } from "./state.js";
+import type { Stretch } from "./timed.js";
+
+const WIDTH = 220;
+const HEIGHT = 26;
+const DIGIT_WIDTH = 6.5;
+
+export function figuresView(moments: readonly Moment[]): Content {
+  if (!moments[0].state.figures) return undefined;
+  const fields = fieldsOf(moments, (state) => state.figures, 0);
+  const numbers = fields.flatMap(({ stretches }) => stretches.map(({ text }) => Number(text))).filter(Number.isFinite);
+  const [low, high] = [Math.min(0, ...numbers), Math.max(1, ...numbers)];
+  const x = (step: number): number => Math.round((10 * WIDTH * (step - moments[0].number)) / moments.length) / 10;
+
+  const bar = ({ text, from, to }: Stretch, at: number): Content => {
+    const isNumber = Number.isFinite(Number(text));
+    const height = isNumber ? Math.round(2 + ((HEIGHT - 2) * (Number(text) - low)) / (high - low)) : HEIGHT;
+    const width = x(to + 1) - x(from);
+    const kind = isNumber ? "bar" : `band shade${at % 2}`;
+    return element(
+      "g",
+      { "data-go": from },
+      element("title", {}, `${text}, from step ${from}`),
+      element("rect", { class: kind, x: x(from), y: HEIGHT - height, width, height }),
+      width > text.length * DIGIT_WIDTH && element("text", { x: x(from) + width / 2, y: HEIGHT - 8 }, text),
+    );
+  };
+  const strip = (stretches: readonly Stretch[]): Markup =>
+    element(
+      "svg",
+      { class: "strip", width: WIDTH, height: HEIGHT },
+      stretches.map(bar),
+      element("rect", { class: "cursor", width: Math.max(2, WIDTH / moments.length), height: HEIGHT }),
+    );
+  const rows = fields.map(({ name, stretches }) => [
+    element("span", { class: "name" }, name),
+    element("span", {}, valueCells(stretches, moments[0].number)),
+    strip(stretches),
+  ]);
+  return element("section", {}, element("h3", {}, "Figures"), element("div", { class: "figures" }, rows));
+}

@@ -1,0 +1,58 @@
+/** Where things go in the sequence diagram: a column for each lane and a row for each step. */
+import type { Lanes } from "../words/lanes.js";
+import type { Moment } from "../words/timeline.js";
+
+/** The height of a row of the step list in diagram.css, which the drawing lies over. */
+export const ROW = 46;
+
+const WIDTH_TO_SHARE = 500;
+const MIN_LANE = 70;
+const MAX_LANE = 140;
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+export class Grid {
+  readonly laneWidth: number;
+  readonly width: number;
+  readonly height: number;
+  readonly first: number;
+  readonly last: number;
+
+  constructor(
+    readonly lanes: Lanes,
+    moments: readonly Moment[],
+  ) {
+    this.laneWidth = Math.max(MIN_LANE, Math.min(MAX_LANE, Math.floor(WIDTH_TO_SHARE / lanes.names.length)));
+    this.width = this.laneWidth * lanes.names.length;
+    this.height = ROW * moments.length;
+    this.first = moments[0].number;
+    this.last = this.first + moments.length - 1;
+  }
+
+  x(lane: number): number {
+    return (lane + 0.5) * this.laneWidth;
+  }
+
+  y(step: number): number {
+    return (Math.max(step, this.first) - this.first + 0.5) * ROW;
+  }
+
+  at(node: string, step: number): Point {
+    return { x: this.x(this.lanes.names.indexOf(node)), y: this.y(step) };
+  }
+}
+
+export function between(start: Point, end: Point, share: number): Point {
+  return { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
+}
+
+export function coordinates({ x, y }: Point): string {
+  return `${Math.round(x * 10) / 10},${Math.round(y * 10) / 10}`;
+}
+
+export function crossPath(centre: Point, arm: number): string {
+  return `M${coordinates(centre)}m${-arm},${-arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
+}
