@@ -4,8 +4,11 @@ import { SpecError } from "./spec-error.js";
 const USE_CHOOSE = "Use choose([...]), so that every outcome is explored.";
 const USE_ACTION = "Model a timer as an action that may fire at any moment.";
 
-/** Runs `body` with the clock and random numbers off limits to any handler or property that it calls. */
-export function withoutChance(body: () => void): void {
+let isForbiddenThroughout = false;
+
+/** Runs `body` with the clock and random numbers off limits to any handler or property that it calls, or to all of it. */
+export function withoutChance(body: () => void, { throughout = false } = {}): void {
+  isForbiddenThroughout = throughout;
   const restores = [
     forbid(Math, "random", `Math.random() was called. ${USE_CHOOSE}`),
     forbid(Date, "now", `Date.now() was called. ${USE_ACTION}`),
@@ -29,7 +32,7 @@ function forbid<Owner>(
 ): () => void {
   const original = owner[name] as Owner[keyof Owner] & ((...values: unknown[]) => unknown);
   const check = (values: unknown[]): void => {
-    if (running.transaction && isChance(values)) throw new SpecError(message);
+    if ((running.transaction || isForbiddenThroughout) && isChance(values)) throw new SpecError(message);
   };
   owner[name] = new Proxy(original, {
     apply: (target, self, values) => (check(values), Reflect.apply(target, self, values)),

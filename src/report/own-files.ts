@@ -8,7 +8,7 @@ export const SIGNATURE = "<!-- Written by everyrun, which may replace or remove 
 
 /** How each kind of report begins, even after an editor or Git has changed its line endings. */
 const OPENINGS = [
-  /^\{\s*"format":\s*"everyrun-(trace|confirmation)"/,
+  /^\{\s*"format":\s*"everyrun-(trace|confirmation|shard)"/,
   /^\{\s*"#meta":\s*\{\s*"generator":\s*"everyrun"/,
   new RegExp(`^(<[!?][^>]*>\\s*)?${SIGNATURE}`),
 ];

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { loadSpecs, type SpecArgument } from "./load.js";
 import type { CommandOptions } from "./options.js";
 import type { Task } from "./perform.js";
@@ -43,7 +44,7 @@ export async function prepare(
   return { ...plan, errors };
 }
 
-export function performPlan(
+export async function performPlan(
   command: CommandResult["command"],
   runs: readonly PlannedRun[],
   options: CommandOptions,
@@ -54,5 +55,7 @@ export function performPlan(
     properties: properties?.length ? properties : undefined,
     keepGoing: command === "verify" || options.keepGoing,
   };
-  return performAll(runs, task, options);
+  const controls = { ...options, workers: options.workers ?? availableParallelism() };
+  if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, task, controls);
+  return performAll(runs, task, controls);
 }

@@ -15,7 +15,7 @@ export function judge(command: CommandResult["command"], run: Evidence): RunResu
   const missed = expected.filter((name) => held.includes(name));
   const isFinished =
     command === "simulate"
-      ? !run.error && run.stoppedBy !== "interrupt"
+      ? !run.error && run.stoppedBy !== "interrupt" && run.stoppedBy !== "max-memory"
       : !run.error && !run.stoppedBy && run.properties.length > 0 && withVerdict("undecided").length === 0;
   const whenFinished = command === "simulate" ? "nothing-found" : "holds";
   const verdict = violated.length > 0 ? "violated" : isFinished ? whenFinished : "incomplete";

@@ -2,10 +2,14 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { ModuleCache } from "jiti";
 import { blame, SpecError } from "../model/spec-error.js";
+import { watched } from "../search/drive.js";
 import { isSpec, type Spec } from "../spec/define-spec.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";
 import { problemOf, UsageError } from "./problem.js";
 import type { Problem } from "./result.js";
+
+/** Long enough to compile a large project that a spec imports. */
+const LOAD_SECONDS = 60;
 
 /** A file, a folder, the name of a spec that ships with everyrun, or a spec itself. */
 export type SpecArgument = string | URL | Spec;
@@ -81,7 +85,13 @@ async function evaluate(filename: string, modules: ModuleCache): Promise<unknown
   const attempt = (async: boolean): unknown => {
     const cache = { ...modules };
     const jiti = createJiti(filename, options);
-    const exported = jiti.evalModule(readFileSync(filename, "utf8"), { filename, cache, async, forceTranspile: true });
+    const source = readFileSync(filename, "utf8");
+    let exported: unknown;
+    watched(
+      () => (exported = jiti.evalModule(source, { filename, cache, async, forceTranspile: true })),
+      LOAD_SECONDS,
+      "its top level",
+    );
     return Promise.resolve(exported).then((done) => (Object.assign(modules, cache), done));
   };
   try {

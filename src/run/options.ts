@@ -61,6 +61,15 @@ export interface VerifyOptions extends SearchOptions {
   readonly shard?: { readonly index: number; readonly count: number };
 }
 
+export interface SimulateOptions extends Selection, Controls, Pick<CheckOptions, "set" | "timeoutSeconds"> {
+  /** By default 10,000, or with a timeout as many as fit. */
+  readonly runs?: number;
+  /** The most steps in one run; 1,000 by default. */
+  readonly steps?: number;
+  /** A whole number below 2^32; random by default. */
+  readonly seed?: number;
+}
+
 export interface ReplayOptions {
   /** Another engine than the one that the trace was found on. */
   readonly engine?: string;
@@ -72,6 +81,7 @@ export interface ReplayOptions {
 const names: Check = (value, where) => (Array.isArray(value) ? listOf(aString) : aString)(value, where);
 const positive = that((value) => typeof value === "number" && value > 0, "a number above 0");
 const aSignal = that((value) => value instanceof AbortSignal, "an AbortSignal");
+const aSeed = that((value) => value === (value as number) >>> 0, "a whole number below 2^32");
 const aShard: Check = (value, where) => {
   fields({ index: wholeNumber(1), count: wholeNumber(1) }, ["index", "count"])(value, where);
   const { index, count } = value as { index: number; count: number };
@@ -97,7 +107,14 @@ const search = {
 };
 
 const OPTION_CHECKS = {
-  simulate: fields(common),
+  simulate: fields({
+    ...common,
+    reports: aString,
+    set: recordOf(anything),
+    runs: wholeNumber(1),
+    steps: wholeNumber(1),
+    seed: aSeed,
+  }),
   check: fields({ ...search, reports: aString, set: recordOf(anything), keepGoing: aBoolean }),
   verify: fields({ ...search, reports: aString, all: aBoolean, shard: aShard }),
   testSpecs: fields({ ...search, all: aBoolean }),
@@ -113,4 +130,4 @@ export function checkOptions(command: keyof typeof OPTION_CHECKS, options: unkno
   }
 }
 
-export type CommandOptions = CheckOptions & VerifyOptions;
+export type CommandOptions = CheckOptions & VerifyOptions & SimulateOptions;

@@ -2,7 +2,7 @@
 import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import type { ExploreOptions } from "../search/exploration.js";
+import type { Exploration, ExploreOptions } from "../search/exploration.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
@@ -10,16 +10,21 @@ import { type Evidence, judge } from "./judge.js";
 import type { PlannedRun } from "./plan.js";
 import { problemOf } from "./problem.js";
 import type { CommandResult, Problem, PropertyResult, RunResult } from "./result.js";
+import type { Share } from "./simulation.js";
 
 /** What is asked of each run of a command. Plain data, so that it can go to another thread. */
 export interface Task extends Omit<ExploreOptions, keyof Hooks> {
   readonly command: CommandResult["command"];
+  readonly share?: Share;
 }
+
+export type Found = Exploration & Pick<RunResult, "simulation">;
 
 export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
 
 /** Never rejects: whatever goes wrong is the run's `error`. */
-export async function perform(run: PlannedRun, { command, ...task }: Task, hooks: Hooks): Promise<RunResult> {
+export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promise<RunResult> {
+  const { command } = task;
   let evidence = untried(run, task.properties);
   const explain = (error: unknown): Promise<Problem> =>
     problemOf(error, { file: run.from?.file, code: run.spec.model });
@@ -34,19 +39,41 @@ export async function perform(run: PlannedRun, { command, ...task }: Task, hooks
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
     if (hooks.signal?.aborted) return judge(command, { ...evidence, stoppedBy: "interrupt" });
 
-    const { explore } = await import("../search/explore.js");
-    const found = await explore(model, { ...task, ...hooks, properties: properties.map(({ name }) => name) });
-    const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing } = found;
-    evidence = { ...evidence, states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing };
+    const found = await search(model, { ...task, properties: properties.map(({ name }) => name) }, hooks);
+    const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing, simulation } =
+      found;
+    evidence = {
+      ...evidence,
+      states,
+      transitions,
+      depth,
+      seconds,
+      stoppedBy,
+      fired,
+      cuts,
+      symmetry,
+      threads,
+      growing,
+      simulation,
+    };
     let error = found.failure && (await explain(found.failure.error));
     if (error && found.failure?.route) {
       const { storyOfFailure } = await import("../trace/build.js");
       error = { ...error, story: storyOfFailure(model, found.failure.route) };
     }
     for (const [index, property] of properties.entries()) {
-      const { verdict = "undecided", route } = found.findings.find(({ name }) => name === property.name) ?? {};
+      const {
+        verdict = "undecided",
+        route,
+        endsAtBound,
+      } = found.findings.find(({ name }) => name === property.name) ?? {};
       try {
-        properties[index] = { ...property, verdict, trace: route && (await traceOf(run, model, property.name, route)) };
+        properties[index] = {
+          ...property,
+          verdict,
+          endsAtBound,
+          trace: route && (await traceOf(run, model, property.name, route)),
+        };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
         error ??= await explain(thrown);
@@ -56,6 +83,11 @@ export async function perform(run: PlannedRun, { command, ...task }: Task, hooks
   } catch (error) {
     return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
   }
+}
+
+async function search(model: Model, task: Task, hooks: Hooks): Promise<Found> {
+  if (task.share) return (await import("./simulation.js")).simulateShare(model, task, task.share, hooks);
+  return (await import("../search/explore.js")).explore(model, { ...task, ...hooks });
 }
 
 /** What is known of a run before its model is built. */

@@ -33,6 +33,8 @@ export interface PropertyResult {
   readonly verdict: "holds" | "violated" | "undecided";
   /** A re-checked counterexample. An unreached `sometimes` is violated and has none. */
   readonly trace?: Trace;
+  /** For liveness: in how many states a bound cut a fair step while the goal was still owed. */
+  readonly endsAtBound?: number;
 }
 
 /** One spec, engine and scenario, explored. */
@@ -67,7 +69,13 @@ export interface RunResult extends Pick<Exploration, "fired" | "cuts" | "symmetr
   /** The scenario's assumptions, then the model's. */
   readonly assumptions: readonly string[];
   /** Only from `simulate`, where `states` is 0 and `transitions` counts the steps taken. */
-  readonly simulation?: { readonly seed: number; readonly runs: number; readonly steps: number };
+  readonly simulation?: {
+    readonly seed: number;
+    readonly runs: number;
+    readonly steps: number;
+    /** With this seed, the failing run comes first. */
+    readonly failingRun?: { readonly index: number; readonly seed: number };
+  };
   readonly error?: Problem;
 }
 

@@ -1,5 +1,4 @@
 /** Shares one budget of threads between the runs of a command, and within them. */
-import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { SpareThreads } from "./budget.js";
 import type { Controls } from "./options.js";
@@ -17,8 +16,12 @@ type Lane = Pick<RunThread, "perform">;
  * While runs are waiting, every thread takes a run of its own, which costs no exchange of states. Threads that find
  * no run left become spare, and a search that has grown wide enough claims them.
  */
-export async function performAll(runs: readonly PlannedRun[], task: Task, controls: Controls): Promise<RunResult[]> {
-  const { workers = availableParallelism(), signal, onProgress, onRun } = controls;
+export async function performAll(
+  runs: readonly PlannedRun[],
+  task: Task,
+  controls: Controls & { workers: number },
+): Promise<RunResult[]> {
+  const { workers, signal, onProgress, onRun } = controls;
   const width = runs.every(({ from }) => from) ? Math.max(1, Math.min(workers, runs.length)) : 1;
   const spare = new SpareThreads();
   spare.release(workers - width);

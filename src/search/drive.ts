@@ -35,16 +35,17 @@ export async function drive(task: Task, handlerSeconds: number, shouldStop: () =
 }
 
 /** A script's timeout is the one way to end a loop on this thread from outside. */
-function watched(slice: () => void, seconds: number): void {
+export function watched(slice: () => void, seconds: number, outsideRules = "A handler"): void {
   watchdogContext ??= createContext({});
   watchdogContext.slice = slice;
   try {
     callSlice.runInContext(watchdogContext, { timeout: Math.ceil(seconds * 1000), displayErrors: false });
   } catch (error) {
     if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    const culprit = running.rule?.title ?? "A handler";
+    const culprit = running.rule?.title ?? outsideRules;
+    const code = running.transaction?.code;
     running.rule = running.transaction = undefined;
-    throw new Overrun(`${culprit} did not return within ${seconds} s. Look for a loop that never ends.`);
+    throw new Overrun(`${culprit} did not return within ${seconds} s. Look for a loop that never ends.`, { code });
   } finally {
     watchdogContext.slice = undefined;
   }

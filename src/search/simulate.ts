@@ -13,8 +13,8 @@ export interface SimulateOptions extends Pick<
   ExploreOptions,
   "properties" | "timeoutSeconds" | "maxMemoryMiB" | "signal" | "tuning"
 > {
-  /** How many runs to make, over all shares. Without it, runs go on until something stops them. */
-  readonly runs?: number;
+  /** How many runs to make, over all shares. Without it, runs go on until something stops them. A function is asked before each. */
+  readonly runs?: number | (() => number);
   /** The most steps in one run. */
   readonly steps: number;
   /** A whole number below 2^32. */
@@ -51,14 +51,15 @@ export function simulate(model: Model, options: SimulateOptions): Promise<Simula
 
 async function simulateSystem(system: System, options: SimulateOptions, watch: Watch): Promise<Simulation> {
   const { freeLeaves, handlerSeconds } = { ...DEFAULT_TUNING, ...options.tuning };
-  const { share = { index: 0, count: 1 }, runs: wanted = Infinity } = options;
+  const { share = { index: 0, count: 1 }, runs: limit = Infinity } = options;
+  const wanted = typeof limit === "function" ? limit : () => limit;
   const simulator = new Simulator(system, freeLeaves);
   let runs = 0;
   let failingRun: Simulation["failingRun"];
   let stoppedBy: StopReason | undefined;
 
   function* makeRuns(): Task {
-    for (let index = share.index; index < wanted && !failingRun; index += share.count) {
+    for (let index = share.index; index < wanted() && !failingRun; index += share.count) {
       const seed = (options.seed ^ scramble(index)) >>> 0;
       if (yield* simulator.run(seed, options.steps)) failingRun = { index, seed };
       runs++;

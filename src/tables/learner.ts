@@ -98,7 +98,9 @@ export class Learner {
       return answers;
     } catch (thrown) {
       if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
-      const tally = tallies.ofError(rule, thrown instanceof Asymmetry ? thrown : impurity(rules[rule].title));
+      const { handler, code } = this.tables.pathsOf(rule, this.ids, choices, {})[0].outcome.transaction;
+      const message = thrown instanceof Asymmetry ? thrown.message : impurity(rules[rule].title);
+      const tally = tallies.ofError(rule, new SpecError(message, { code: handler ?? code }));
       return [{ tally, writes: [], leaf: forest.bareLeaf(tally) }];
     }
   }
@@ -136,9 +138,9 @@ export class Learner {
   }
 }
 
-function impurity(title: string): SpecError {
-  return new SpecError(
+function impurity(title: string): string {
+  return (
     `${title} did two different things in the same situation. It must depend on nothing but its arguments: ` +
-      "move any variable that it changes, such as a counter in a closure, into the state.",
+    "move any variable that it changes, such as a counter in a closure, into the state."
   );
 }

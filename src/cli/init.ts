@@ -1,0 +1,30 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Command } from "commander";
+import { jsonOption } from "./options.js";
+import type { Session } from "./session.js";
+
+const TEMPLATE = new URL("templates/lock.ts", import.meta.resolve("everyrun/package.json"));
+
+export function addInit(program: Command, session: Session): void {
+  program
+    .command("init")
+    .summary("write a first spec into this project")
+    .description("Write a small spec with a buggy and a fixed engine, to run and then to change.")
+    .argument("[folder]", "where to write it", "specs")
+    .addOption(jsonOption())
+    .action(async (folder: string) => {
+      const file = join(folder, "lock.ts");
+      if (existsSync(file))
+        await session.refuse(`${file} is already there, and is left as it is. Name another folder.`);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, readFileSync(TEMPLATE), { flag: "wx" });
+      const word = /^[\w./-]+$/.test(file) ? file : JSON.stringify(file);
+      session.print(`Wrote ${file}: a lock service, with a bug and its fix. Try:
+
+  npx everyrun check ${word} --engine buggy    # finds the bug
+  npx everyrun check ${word}                   # clears the fix
+  npx everyrun verify ${word}                  # does both, as CI would`);
+      await session.end("passed", [], { ok: true, file });
+    });
+}

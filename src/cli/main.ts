@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { addCheck } from "./check.js";
+import { addInit } from "./init.js";
+import { addList } from "./list.js";
+import { addMerge } from "./merge.js";
+import { addReplay } from "./replay.js";
+import { Session } from "./session.js";
+import { addSimulate } from "./simulate.js";
+import { addVerify } from "./verify.js";
+
+const words = process.argv.slice(2);
+// Looked for by hand, because a command line that does not parse is answered in JSON too.
+const session = new Session(words.slice(0, [...words, "--"].indexOf("--")).includes("--json"));
+
+const program = new Command("everyrun")
+  .description("Check every run of a distributed protocol written in TypeScript.")
+  .version(createRequire(import.meta.url)("everyrun/package.json").version)
+  .configureOutput({ writeOut: (text) => session.print(text.trimEnd()), outputError: () => undefined })
+  .exitOverride();
+for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addMerge, addInit]) add(program, session);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) await session.crash(error);
+  else if (error.exitCode === 0) await session.end("passed", [], { ok: true });
+  else if (error.code === "commander.help") await session.refuse("Name a command.");
+  else
+    await session.refuse(
+      error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace(/\n\((.*)\)/, ". $1"),
+    );
+}

@@ -1,0 +1,51 @@
+/** Shows the runs of a command as they end, then saves and sums them up. */
+import type { CommandResult, RunResult } from "../run/result.js";
+import { optionsOf, type RunFlags } from "./options.js";
+import { ProgressDisplay } from "./progress.js";
+import type { Session } from "./session.js";
+
+export async function carryOut(
+  session: Session,
+  command: CommandResult["command"],
+  specs: string[],
+  flags: RunFlags,
+): Promise<never> {
+  const signal = session.interruption();
+  const [{ runCommand }, show] = await Promise.all([import("../run/command.js"), runPrinter(session, command)]);
+  const display = new ProgressDisplay(process.stderr);
+  const result = await runCommand(command, specs, {
+    ...optionsOf(flags),
+    signal,
+    onProgress: (progress, run) => display.update(run, progress),
+    onRun(run) {
+      display.clear();
+      show(run);
+    },
+  });
+  return finish(session, result, flags.reports);
+}
+
+export async function runPrinter(
+  session: Session,
+  command: CommandResult["command"],
+): Promise<(run: RunResult) => void> {
+  if (session.json) return () => undefined;
+  const { runText } = await import("../report/terminal/index.js");
+  return (run) => session.print(runText(run, command, session.style));
+}
+
+export async function finish(session: Session, found: CommandResult, reports: string): Promise<never> {
+  const { save } = await import("../api/save.js");
+  const { result, saved } = await save(found, reports);
+  if (!session.json && (result.runs.length > 0 || result.shard)) {
+    const { summaryText } = await import("../report/terminal/index.js");
+    session.print(summaryText(result, session.style, saved));
+  }
+  if (process.env.GITHUB_ACTIONS) {
+    const { reportToGitHub } = await import("../report/github.js");
+    const annotations = await reportToGitHub(result);
+    if (annotations !== "") process.stdout.write(`${annotations}\n`);
+  }
+  const { commandAnswer } = await import("./answer.js");
+  return session.end(result.status, result.errors, commandAnswer(result, saved?.files));
+}

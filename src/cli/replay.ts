@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { ReplayResult } from "../run/replay.js";
+import { lengthOf } from "../trace/trace.js";
+import { jsonOption } from "./options.js";
+import type { Session } from "./session.js";
+
+export function addReplay(program: Command, session: Session): void {
+  program
+    .command("replay")
+    .summary("run a saved counterexample again")
+    .description("Run the steps of a saved counterexample again, on its own engine or on another.")
+    .argument("<trace>", "the counterexample's .json file")
+    .option("--engine <name>", "replay on this engine (default: the trace's own)")
+    .option("--spec <spec>", "the spec, if it is no longer where the trace says")
+    .addOption(jsonOption())
+    .action(async (file: string, flags: { engine?: string; spec?: string }) => {
+      const { runReplay } = await import("../run/replay.js");
+      const { replayText } = await import("../report/terminal/index.js");
+      const result = await runReplay(file, flags);
+      const { trace, replay, engine } = result;
+      if (trace && replay && engine) session.print(replayText(trace, replay, engine, session.style));
+      await session.end(result.status, result.errors, replayAnswer(result, file));
+    });
+}
+
+/** One run, in the shape that `check` gives. Its verdict is about the trace's steps alone. */
+function replayAnswer({ ok, status, trace, replay, engine }: ReplayResult, file: string): object {
+  if (!trace || !replay) return { ok, runs: [] };
+  const { outcome, violation, obstacle, story, differences } = replay;
+  const steps = Math.max(0, lengthOf(story));
+  const verdict = violation ? "violated" : outcome === "passed" ? "holds" : "incomplete";
+  const property = violation
+    ? { name: violation.property, verdict, explanation: violation.explanation, trace: { steps, file } }
+    : { name: trace.violation.property, verdict: outcome === "passed" ? "holds" : "undecided" };
+  const run = {
+    ...{ spec: trace.spec, engine, scenario: trace.scenario, params: trace.params, expected: [], verdict },
+    ...{
+      states: story.steps.length,
+      transitions: steps,
+      depth: steps,
+      seconds: process.uptime(),
+      properties: [property],
+    },
+    differsAt: differences.map(({ step }) => step),
+    blocked: obstacle && { step: obstacle.step, reason: obstacle.reason },
+  };
+  return { ok, command: "replay", status, outcome, runs: [run] };
+}

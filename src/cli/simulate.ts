@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { type RunFlags, setOption, SPEC_ARGUMENT, wholeNumber, withRunOptions } from "./options.js";
+import { carryOut } from "./present.js";
+import type { Session } from "./session.js";
+
+export function addSimulate(program: Command, session: Session): void {
+  withRunOptions(program.command("simulate"))
+    .summary("make random runs of a model too large to finish")
+    .description("Make seeded random runs, and shrink the first that fails. Finding nothing proves nothing.")
+    .argument("<spec...>", SPEC_ARGUMENT)
+    .addOption(setOption())
+    .option("--runs <n>", "how many runs (default: 10000, or with --timeout as many as fit)", wholeNumber(1))
+    .option("--steps <n>", "the most steps in one run (default: 1000)", wholeNumber(1))
+    .option("--seed <n>", "the same seed gives the same runs (default: random)", wholeNumber(0, 2 ** 32 - 1))
+    .action((specs: string[], flags: RunFlags) => carryOut(session, "simulate", specs, flags));
+}

@@ -1,0 +1,27 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type RunFlags, setOption, SPEC_ARGUMENT, withSearchOptions } from "./options.js";
+import { carryOut } from "./present.js";
+import type { Session } from "./session.js";
+
+const NO_SET =
+  'verify refuses --set: expectations are about a scenario\'s own parameters. Use "check", or add a scenario.';
+
+export function addVerify(program: Command, session: Session): void {
+  withSearchOptions(program.command("verify"))
+    .summary("hold every engine and scenario against its expectation")
+    .description("Explore every engine in every scenario. Each must break exactly what the scenario expects of it.")
+    .argument("[spec...]", SPEC_ARGUMENT, ["specs"])
+    .option("--all", "include the scenarios marked slow")
+    .option("--shard <i/n>", 'do only part i of n of the runs; "merge" joins the parts', shard)
+    .addOption(new Option("--keep-going", "verify always does").hideHelp())
+    .addOption(setOption().hideHelp())
+    .action((specs: string[], flags: RunFlags) =>
+      flags.set ? session.refuse(NO_SET) : carryOut(session, "verify", specs, flags),
+    );
+}
+
+function shard(text: string): RunFlags["shard"] {
+  const [index, count] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError("Write it as i/n with i from 1 to n, such as 2/3.");
+}

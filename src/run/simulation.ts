@@ -1,0 +1,108 @@
+/** Random runs of one model, dealt out over threads. */
+import { randomInt } from "node:crypto";
+import type { Model } from "../model/system.js";
+import type { Progress } from "../search/exploration.js";
+import { SpareThreads } from "./budget.js";
+import { judge } from "./judge.js";
+import type { SimulateOptions } from "./options.js";
+import { type Found, type Hooks, perform, type Task } from "./perform.js";
+import type { PlannedRun } from "./plan.js";
+import type { RunResult } from "./result.js";
+import { RunThread } from "./run-thread.js";
+
+const DEFAULT_RUNS = 10_000;
+const DEFAULT_STEPS = 1000;
+
+/** One thread's part: the runs `index`, `index + count` and so on. */
+export interface Share {
+  readonly index: number;
+  readonly count: number;
+  readonly seed: number;
+  readonly steps: number;
+  /**
+   * One number in shared memory: how many runs to make in all. A failure lowers it to its own index, so the other
+   * threads finish the runs before it, and the failure that is reported does not depend on their number or speed.
+   */
+  readonly runs: Float64Array;
+}
+
+export async function simulateAll(
+  runs: readonly PlannedRun[],
+  task: Task,
+  options: SimulateOptions & { workers: number },
+): Promise<RunResult[]> {
+  const { seed = randomInt(2 ** 32), steps = DEFAULT_STEPS, workers, signal, onProgress, onRun } = options;
+  const wanted = options.runs ?? (options.timeoutSeconds === undefined ? DEFAULT_RUNS : Infinity);
+  const threads = Array.from({ length: workers - 1 }, () => new RunThread(new SpareThreads()));
+  const results: RunResult[] = [];
+  try {
+    for (const run of runs) {
+      const lanes = [{ perform }, ...(run.from && !signal?.aborted ? threads : [])].slice(0, wanted);
+      const limit = new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT)).fill(wanted);
+      const latest: Progress[] = [];
+      const performShare = async (lane: (typeof lanes)[number], index: number): Promise<RunResult> => {
+        const report = (progress: Progress): void => {
+          latest[index] = progress;
+          const name = { spec: run.spec.name, engine: run.engine, scenario: run.scenario };
+          if (index === 0) onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions) }, name);
+        };
+        const share = { index, count: lanes.length, seed, steps, runs: limit };
+        const result = await lane.perform(run, { ...task, share }, { signal, onProgress: report });
+        if (result.error || result.verdict === "violated") limit[0] = Math.min(limit[0], failureIndex(result));
+        return result;
+      };
+      const result = combine(await Promise.all(lanes.map(performShare)), { seed, steps });
+      results.push(result);
+      onRun?.(result);
+    }
+    return results;
+  } finally {
+    for (const thread of threads) thread.stop();
+  }
+}
+
+export async function simulateShare(model: Model, task: Task, share: Share, hooks: Hooks): Promise<Found> {
+  const { simulate } = await import("../search/simulate.js");
+  const { seed, steps } = share;
+  const { runs, longestRun, failingRun, ...found } = await simulate(model, {
+    ...{ ...task, seed, steps, share, signal: hooks.signal },
+    runs: () => share.runs[0],
+    onProgress: (progress) =>
+      hooks.onProgress?.({ ...progress, states: 0, transitions: progress.steps, depth: progress.longestRun }),
+  });
+  return {
+    ...{ ...found, states: 0, transitions: found.steps, depth: longestRun, symmetry: false, threads: 1, growing: [] },
+    simulation: { seed, runs, steps, failingRun },
+  };
+}
+
+/** A mistake that no particular run found, such as a model that cannot be built, comes before them all. */
+function failureIndex(result: RunResult): number {
+  return result.simulation?.failingRun?.index ?? (result.error || result.verdict === "violated" ? 0 : Infinity);
+}
+
+function combine(shares: readonly RunResult[], settings: { seed: number; steps: number }): RunResult {
+  const first = shares.reduce((best, share) => (failureIndex(share) < failureIndex(best) ? share : best));
+  const totals = (of: (share: RunResult) => Readonly<Record<string, number>>): Record<string, number> =>
+    Object.fromEntries(Object.keys(of(first)).map((name) => [name, sum(shares, (share) => of(share)[name] ?? 0)]));
+  const isReached = (index: number): boolean => shares.some((share) => share.properties[index]?.verdict === "holds");
+  const cutShort = shares.find(({ status }) => status === "incomplete");
+  return judge("simulate", {
+    ...first,
+    properties: first.properties.map((property, index) =>
+      isReached(index) ? { ...property, verdict: "holds" } : property,
+    ),
+    stoppedBy: first.status === "passed" && cutShort ? cutShort.stoppedBy : first.stoppedBy,
+    transitions: sum(shares, (share) => share.transitions),
+    depth: Math.max(...shares.map(({ depth }) => depth)),
+    seconds: Math.max(...shares.map(({ seconds }) => seconds)),
+    fired: totals((share) => share.fired),
+    cuts: totals((share) => share.cuts),
+    threads: shares.length,
+    simulation: { ...first.simulation, ...settings, runs: sum(shares, (share) => share.simulation?.runs ?? 0) },
+  });
+}
+
+function sum<Item>(items: readonly Item[], of: (item: Item) => number): number {
+  return items.reduce((total, item) => total + of(item), 0);
+}
