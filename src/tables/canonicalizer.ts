@@ -8,7 +8,7 @@ export interface SymmetryPlan {
    * the map from id to renamed id plus one.
    */
   readonly swaps: readonly (Int32Array | undefined)[];
-  /** For each live slot, the map from an id to its signature. */
+  /** Pairs of a slot and the map from its ids to their signatures. */
   readonly signatures: Int32Array;
 }
 
@@ -49,11 +49,10 @@ export class Canonicalizer {
 
   private sign(): void {
     const { code, ids, signatures } = this;
-    const { live } = this.layout;
     const maps = this.plan.signatures;
     for (let node = 0; node < signatures.length; node++) signatures[node] = 0;
-    for (let index = 0; index < live.length; index++) {
-      const signature = code[code[maps[index] + DENSE] + ids[live[index]]];
+    for (let index = 0; index < maps.length; index += 2) {
+      const signature = code[code[maps[index + 1] + DENSE] + ids[maps[index]]];
       const end = signature + 2 * code[signature];
       for (let pair = signature + 1; pair < end; pair += 2) signatures[code[pair]] += code[pair + 1];
     }

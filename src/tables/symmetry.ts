@@ -77,9 +77,16 @@ export class Symmetry implements Mirrored {
       live
         .filter((slot) => swap.slot(slot) !== slot || this.maps[slot.index].renames[at])
         .flatMap((slot) => [slot.index, swap.slot(slot).index, this.maps[slot.index].swapped[at]]);
+    // A slot without bits signs too. Otherwise gaining bits would change the representatives of states already stored.
+    const signing = this.system.slots.list
+      .slice(0, layout.fields.length)
+      .filter(
+        (slot) =>
+          layout.fields[slot.index] > 0 || this.heap.code[this.heap.get(this.maps[slot.index].signatures, 0)] > 0,
+      );
     const plan = {
       swaps: this.swaps.map((swap, at) => swap && Int32Array.from(movesOf(swap, at))),
-      signatures: Int32Array.from(live, (slot) => this.maps[slot.index].signatures),
+      signatures: Int32Array.from(signing.flatMap((slot) => [slot.index, this.maps[slot.index].signatures])),
     };
     this.plan = { layout, plan };
     return plan;
