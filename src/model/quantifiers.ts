@@ -31,7 +31,7 @@ export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[] {
   if (!candidates) return [...items].filter(test);
   return candidates
     .filter((candidate) => isMemberThat(candidate, test))
-    .map((candidate) => candidate.member)
+    .map((candidate) => candidate.lend())
     .sort(compare);
 }
 

@@ -1,4 +1,4 @@
-import { compare } from "../values/encode.js";
+import { compare, equal } from "../values/encode.js";
 import { isObject } from "../values/plain.js";
 import { snapshot, thaw } from "../values/snapshot.js";
 import { type Opened, refuseChange, type Shape } from "./shape.js";
@@ -9,6 +9,8 @@ import type { Reader, Transaction } from "./transaction.js";
 export interface Candidate<T = unknown> {
   readonly member: T;
   isPresent(): boolean;
+  /** The member, for a caller that may go on to change it. */
+  lend(): T;
 }
 
 const OPENED = Symbol("spread set");
@@ -43,6 +45,9 @@ class OpenedSet implements Opened {
   private readonly proxy: Set<unknown> = new Proxy(this.real, { get: (_, key) => this.get(key) });
   /** The changes made before loading, in order. */
   private readonly changes: { member: unknown; present: boolean }[] = [];
+  /** In a writable set, the one changeable object that stands for each member, however it is reached. */
+  private readonly copies = new Map<Slot, unknown>();
+  private readonly lent = new Set<Slot>();
   private loaded = false;
 
   constructor(
@@ -56,7 +61,7 @@ class OpenedSet implements Opened {
   }
 
   commit(transaction: Transaction): void {
-    if (this.loaded) return assignSet(this.slots, transaction, snapshot(this.load()));
+    if (this.loaded || this.isLentChanged()) return assignSet(this.slots, transaction, snapshot(this.load()));
     for (const { member, present } of this.changes) transaction.write(this.slots.slotFor(snapshot(member)), present);
   }
 
@@ -64,8 +69,12 @@ class OpenedSet implements Opened {
   candidates(): Candidate[] | undefined {
     if (!this.isPristine()) return undefined;
     return this.reader.membersOf(this.slots).map((slot) => ({
-      member: memberIn(slot),
+      member: this.memberAt(slot),
       isPresent: () => this.reader.read(slot),
+      lend: () => {
+        if (this.writable) this.lent.add(slot);
+        return this.memberAt(slot);
+      },
     }));
   }
 
@@ -108,7 +117,17 @@ class OpenedSet implements Opened {
   }
 
   private isPristine(): boolean {
-    return !this.writable || (!this.loaded && this.changes.length === 0);
+    return !this.writable || (!this.loaded && this.changes.length === 0 && !this.isLentChanged());
+  }
+
+  private isLentChanged(): boolean {
+    return [...this.lent].some((slot) => !equal(this.memberAt(slot), memberIn(slot)));
+  }
+
+  private memberAt(slot: Slot): unknown {
+    if (!this.writable) return memberIn(slot);
+    if (!this.copies.has(slot)) this.copies.set(slot, thaw(memberIn(slot)));
+    return this.copies.get(slot);
   }
 
   /** Reads the slots every time: each item of a quantifier must record its own dependence on them. */
@@ -116,7 +135,8 @@ class OpenedSet implements Opened {
     const present = this.reader.membersOf(this.slots).filter((slot) => this.reader.read(slot));
     if (this.loaded) return this.real;
     this.loaded = true;
-    for (const member of present.map(memberIn).sort(compare)) this.real.add(this.writable ? thaw(member) : member);
+    present.sort((left, right) => compare(memberIn(left), memberIn(right)));
+    for (const slot of present) this.real.add(this.memberAt(slot));
     for (const { member, present } of this.changes) this.real[present ? "add" : "delete"](member);
     return this.real;
   }
