@@ -1,5 +1,6 @@
 import { createDraft, current, type Draft, enableMapSet, isDraft } from "immer";
 import { isObject } from "./plain.js";
+import { snapshot } from "./snapshot.js";
 
 enableMapSet();
 
@@ -10,5 +11,10 @@ export function draftOf<T>(value: T): T {
 
 /** What a draft holds now: the very snapshot it came from, if nothing changed. */
 export function contentsOf<T>(draft: T): T {
-  return isDraft(draft) ? (current(draft as Draft<T>) as T) : draft;
+  try {
+    return isDraft(draft) ? (current(draft as Draft<T>) as T) : draft;
+  } catch {
+    // On a cycle immer overflows the stack, where a snapshot says what is wrong.
+    return snapshot(draft);
+  }
 }
