@@ -31,6 +31,8 @@ export class Learner {
   private readonly learned: Float64Array;
   /** Rules whose quantifiers are learned as plain loops. */
   private readonly flat = new Set<number>();
+  /** Rules whose trees hold a sum. */
+  private readonly summing = new Set<number>();
   private readonly mirrorCheck: MirrorCheck | undefined;
 
   constructor(
@@ -91,12 +93,18 @@ export class Learner {
       const answers: Answer[] = [];
       for (const path of paths) {
         const { tally, writes, outcome } = path;
+        if (isSound && outcome.transaction.reads.some((read) => read.kind === "sum")) this.summing.add(rule);
         const leaf = isSound ? forest.insert(rule, path, this.ids) : tally && forest.bareLeaf(tally);
         const isWanted = choices.every((choice, fork) => outcome.transaction.forks[fork]?.choice === choice);
         if (tally && isWanted) answers.push({ tally, writes, leaf: leaf as number });
       }
       return answers;
     } catch (thrown) {
+      // A pure rule may still not fit its sums, as when a predicate throws in some states and the rule catches that.
+      if (thrown instanceof Contradiction && this.summing.delete(rule)) {
+        this.flatten(rule);
+        return this.answer({ rule, choices }, walker);
+      }
       if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
       const { handler, code } = this.tables.pathsOf(rule, this.ids, choices, {})[0].outcome.transaction;
       const message = thrown instanceof Asymmetry ? thrown.message : impurity(rules[rule].title);
@@ -119,13 +127,17 @@ export class Learner {
       if (slots.length > slotsBefore) continue;
       if (twice && !samePaths(paths, run())) throw new Contradiction();
       if (mirrorCheck?.verify(rule, ids, paths, record) === "needs-flat") {
-        this.flat.add(rule);
-        tables.forest.forget(rule);
+        this.flatten(rule);
       } else if (slots.length === slotsBefore) {
         tables.forest.forgetOutdated();
         return paths;
       }
     }
+  }
+
+  private flatten(rule: number): void {
+    this.flat.add(rule);
+    this.tables.forest.forget(rule);
   }
 
   private isWorthKeeping(rule: number): boolean {
