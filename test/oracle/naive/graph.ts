@@ -25,7 +25,7 @@ export interface Graph {
 }
 
 export interface GraphOptions {
-  /** Gives up at the end of the level that passes this many states. */
+  /** Gives up, and leaves out the level that passes this many states. */
   readonly maxStates?: number;
 }
 
@@ -76,7 +76,7 @@ export function buildGraph(semantics: Semantics, declared, { maxStates = Infinit
       () => undefined,
     );
     for (const vertex of vertices) {
-      if (vertex.depth > depth && vertices.length > maxStates) return { vertices, stoppedAt: vertex.depth };
+      if (vertex.depth > depth && vertices.length > maxStates) return downTo(depth, vertices);
       depth = vertex.depth;
       for (const rule of semantics.rules) expand(vertex, rule);
     }
@@ -84,4 +84,10 @@ export function buildGraph(semantics: Semantics, declared, { maxStates = Infinit
   } catch (error) {
     return { vertices, thrown: { error, depth } };
   }
+}
+
+/** The graph as it was before the states at this depth were expanded. */
+function downTo(depth: number, vertices: Vertex[]): Graph {
+  for (const vertex of vertices) if (vertex.depth === depth) vertex.edges.length = vertex.cuts.length = 0;
+  return { vertices: vertices.filter((vertex) => vertex.depth <= depth), stoppedAt: depth };
 }
