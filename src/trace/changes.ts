@@ -12,7 +12,7 @@ export function partsOf(value: unknown): Entry[] | undefined {
 }
 
 function entryFor(parts: readonly Entry[] | undefined, key: unknown): Entry | undefined {
-  return parts?.find(([other]) => other === key || (isObject(key) && equal(other, key)));
+  return parts?.find(([other]) => Object.is(other, key) || (isObject(key) && equal(other, key)));
 }
 
 /** The parts of two values of one kind, side by side. Undefined if they can only be compared whole. */
