@@ -5,7 +5,7 @@ import type { Walker } from "../tables/walker.js";
 import type { ExploreOptions, Tuning } from "./exploration.js";
 import type { Pass } from "./searcher.js";
 import type { Task } from "./task.js";
-import { Team } from "./team.js";
+import { Team } from "./threads/team.js";
 
 /** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
 const MOST_MISSES_FOR_THREADS = 0.5;
@@ -60,6 +60,11 @@ export class BreadthFirst {
         yield;
       }
       if (team.stored > maxStates) return false;
+      if (team.isCrowded) {
+        yield* team.finish({ kind: "drain" });
+        yield* team.rebuild();
+        if (team.stored > maxStates) return false;
+      }
       if (isDone) return true;
       yield;
     }
@@ -71,6 +76,6 @@ export class BreadthFirst {
     if (mustRepack) yield* team.finish({ kind: "drain" });
     tables.relayOut();
     team.lead.expander.adopt(tables.blueprint);
-    if (mustRepack) yield* team.redistribute();
+    if (mustRepack) yield* team.rebuild();
   }
 }

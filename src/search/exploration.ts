@@ -58,12 +58,17 @@ export interface Finding {
   readonly endsAtBound?: number;
 }
 
+/** A mistake in the spec that the search ran into, with the run that leads to the state where it shows. */
+export interface Failure {
+  readonly error: SpecError;
+  readonly route?: Route;
+}
+
 export interface Exploration extends Progress {
   /** Absent when every state was explored. */
   readonly stoppedBy?: StopReason;
   readonly findings: readonly Finding[];
-  /** A mistake in the spec that the search ran into, with the run that leads to the state where it shows. */
-  readonly failure?: { readonly error: SpecError; readonly route?: Route };
+  readonly failure?: Failure;
   /** How many steps each of `System.actions` made; 0 for one that never fired. */
   readonly fired: Readonly<Record<string, number>>;
   /** How many steps each bound cut. */

@@ -3,10 +3,10 @@ import type { Model, System } from "../model/system.js";
 import { drive, Overrun } from "./drive.js";
 import type { Exploration, ExploreOptions, Progress, StopReason } from "./exploration.js";
 import { DEFAULT_TUNING, Watch } from "./limits.js";
-import { findingsOf, totalsOf } from "./marks.js";
 import { Search } from "./search.js";
 import { withLowered } from "./start.js";
 import type { Task } from "./task.js";
+import { totalsOf } from "./totals.js";
 
 const GROWING_PARTS_SHOWN = 3;
 
@@ -28,7 +28,7 @@ async function supervise(search: Search, watch: Watch, options: ExploreOptions):
   const handlerSeconds = options.tuning?.handlerSeconds ?? DEFAULT_TUNING.handlerSeconds;
   let reason: StopReason | undefined;
   const shouldStop = (): boolean => {
-    reason = watch.reasonToStop(search.tables);
+    reason = search.isStoreFull ? "max-memory" : watch.reasonToStop(search.tables);
     if (options.onProgress && watch.isTimeToReport()) {
       search.catchUp();
       options.onProgress(progressOf(search, watch));
@@ -62,7 +62,7 @@ function summarize(system: System, search: Search, watch: Watch): Exploration {
     ...progressOf(search, watch),
     stoppedBy,
     failure,
-    findings: findingsOf(system, search.findings),
+    findings: search.verdicts.findings,
     ...totalsOf(system, tables.tallies.list, counts),
     symmetry: tables.symmetry !== undefined,
     threads,

@@ -2,12 +2,13 @@ import { Expander } from "../tables/expander.js";
 import { type Layout, packsAlike } from "../tables/layout.js";
 import type { Blueprint } from "../tables/tables.js";
 import type { Coverage } from "../tables/walker.js";
-import type { Exchange } from "./exchange.js";
+import type { Exchange } from "./threads/exchange.js";
+import { StateIndex } from "./state-index.js";
 import { StateLog } from "./state-log.js";
-import { StateSet } from "./state-set.js";
 
 export const STATES_PER_BATCH = 256;
 const BATCHES_PER_ROUND = 64;
+const STATES_INDEXED_PER_ROUND = 1 << 19;
 /** With several threads a round goes on past a few misses, since each round ends at a barrier. */
 const MISSES_PER_SHARED_ROUND = 2048;
 
@@ -20,12 +21,14 @@ export interface Pass {
 
 /** What every thread does in one round. */
 export type Order =
-  /** Walk some trees over a level; "begin" goes back to the level's first state. */
+  /** Walk a pass; "begin" goes back to the level's first state. */
   | { readonly kind: "begin" | "continue"; readonly pass: Pass }
   /** Only store the successors that are on their way. */
   | { readonly kind: "drain" }
-  /** Empty the set, repack the log if the layout has changed, then put every state back with its owner. */
-  | { readonly kind: "clear" | "repack" | "refill" };
+  /** Tell new threads of the states that were found before they came. */
+  | { readonly kind: "hand-over" }
+  /** With nothing on its way: repack the log if the layout has changed, and then build a new index. */
+  | { readonly kind: "repack" | "reset-index" | "fill-index" };
 
 export interface SearcherSettings {
   readonly coverage: Coverage;
@@ -36,62 +39,64 @@ export interface SearcherSettings {
 export class Searcher {
   readonly expander: Expander;
   readonly log: StateLog;
+  readonly index: StateIndex;
   exchange: Exchange | undefined;
-  private set: StateSet;
-  /** The layout of the log and the set, which lags behind the expander's until they are repacked. */
+  /** The layout of the log, which lags behind the expander's until it is repacked. */
   private layout: Layout;
   private cursor = 0;
-  private levelEnd = 0;
   private repacked = 0;
-  private refilled = 0;
-  private isRefilling = false;
+  private handedOver = 0;
 
   constructor(blueprint: Blueprint, settings: SearcherSettings) {
     this.expander = new Expander(blueprint, settings.coverage, settings.compileAfter);
     this.layout = blueprint.layout;
-    this.log = new StateLog(this.layout.words);
-    this.set = new StateSet(this.layout.words);
+    this.log = new StateLog(this.layout.words, settings.coverage === "fewest");
+    this.index = new StateIndex(this.log);
   }
 
   /** Does one round's work, and returns whether this thread has nothing more to do for the order. */
   work(order: Order): boolean {
-    const { layout } = this.expander.walker;
+    const { layout, successors } = this.expander.walker;
     if (layout !== this.layout && packsAlike(this.layout, layout)) this.layout = layout;
-    if (order.kind === "clear") return this.clear();
-    if (order.kind === "repack") return this.repack();
-    this.isRefilling = order.kind === "refill";
+    if (order.kind === "repack") return this.repack(layout);
+    if (order.kind === "fill-index") return this.index.catchUp(STATES_INDEXED_PER_ROUND);
+    if (order.kind === "reset-index") {
+      this.index.reset();
+      return true;
+    }
+    const stored = this.log.length;
     this.exchange?.open(this.store);
     this.flush();
     let isDone = true;
-    if (order.kind === "refill") isDone = this.refill();
-    if (order.kind === "begin") [this.cursor, this.levelEnd] = this.log.level(order.pass.depth);
+    if (order.kind === "begin") this.cursor = this.log.levelEnd(order.pass.depth - 1);
     if (order.kind === "begin" || order.kind === "continue") isDone = this.walk(order.pass);
+    if (order.kind === "hand-over") isDone = this.handOver(this.log.length - stored);
     const hasSent = this.exchange?.close() ?? false;
-    return isDone && !hasSent && this.expander.walker.successors.end === 0;
+    return isDone && !hasSent && successors.end === 0;
   }
 
-  private walk({ roots, expands }: Pass): boolean {
+  private walk({ depth, roots, expands }: Pass): boolean {
     const { expander, log } = this;
     const { successors, misses } = expander.walker;
     const missesAllowed = this.exchange ? MISSES_PER_SHARED_ROUND * misses.stride : 0;
+    const levelEnd = log.levelEnd(depth);
     if (expands) log.releaseRecentBefore(this.cursor);
-    for (let batch = 0; batch < BATCHES_PER_ROUND && this.cursor < this.levelEnd; batch++) {
+    for (let batch = 0; batch < BATCHES_PER_ROUND && this.cursor < levelEnd; batch++) {
       if (successors.end > 0 || misses.end > missesAllowed) break;
-      const end = Math.min(this.levelEnd, this.cursor + STATES_PER_BATCH);
-      const { states, recent, from, to } = log.stretch(this.cursor, end);
+      const { states, recent, from, to } = log.stretch(this.cursor, Math.min(levelEnd, this.cursor + STATES_PER_BATCH));
       expander.run(roots, states, recent, from, to);
       this.cursor += to - from;
       this.flush();
     }
-    return this.cursor === this.levelEnd;
+    return this.cursor === levelEnd;
   }
 
   private flush(): void {
     const { successors } = this.expander.walker;
     if (successors.end === 0) return;
-    if (!this.isRefilling) this.expander.canonicalize();
+    this.expander.canonicalize();
     if (this.exchange) {
-      this.exchange.send(successors, this.layout.words);
+      this.exchange.send(successors, this.layout);
       this.exchange.takeOwn(this.store);
     } else {
       this.store(successors.data, 0, successors.end);
@@ -100,40 +105,30 @@ export class Searcher {
   }
 
   private readonly store = (records: Int32Array, start: number, end: number): void => {
-    const { stride } = this.expander.walker.successors;
-    const newEnd = this.set.addAll(records, start, end, stride);
-    if (!this.isRefilling) this.log.append(records, start, newEnd, stride);
+    this.index.addAll(records, start, end, this.expander.walker.successors.stride);
   };
 
-  private clear(): boolean {
-    this.set = new StateSet(this.expander.walker.layout.words);
-    this.repacked = this.refilled = 0;
-    return true;
-  }
-
-  private repack(): boolean {
-    const { layout } = this.expander.walker;
-    if (layout !== this.layout && this.repacked < this.log.chunkCount) {
-      this.log.repackChunk(this.repacked++, this.layout, layout);
-      return false;
-    }
+  private repack(layout: Layout): boolean {
+    if (layout !== this.layout && this.log.repackChunk(this.repacked++, this.layout, layout)) return false;
     this.layout = layout;
-    this.log.resize(layout.words);
+    this.repacked = 0;
     return true;
   }
 
-  private refill(): boolean {
+  /** The thread that found the states keeps them all; each of the others keeps those that it owns, to know them. */
+  private handOver(received: number): boolean {
+    const { log } = this;
     const { successors } = this.expander.walker;
-    const { words } = this.layout;
-    if (successors.end === 0 && this.refilled < this.log.length) {
-      const { states, from, to } = this.log.stretch(this.refilled, this.log.length);
+    const found = log.length - (log.inherited += received);
+    if (successors.end === 0 && this.handedOver < found) {
+      const { states, from, to } = log.stretch(this.handedOver, found);
       const data = successors.reserve((to - from) * successors.stride);
       for (let index = from; index < to; index++, successors.end += successors.stride) {
-        for (let word = 0; word < words; word++) data[successors.end + word] = states[index * words + word];
+        for (let word = 0; word < log.words; word++) data[successors.end + word] = states[index * log.words + word];
       }
-      this.refilled += to - from;
+      this.handedOver += to - from;
       this.flush();
     }
-    return this.refilled === this.log.length;
+    return this.handedOver === found;
   }
 }

@@ -3,11 +3,11 @@ import type { Model, System } from "../model/system.js";
 import { drive } from "./drive.js";
 import type { Exploration, ExploreOptions, StopReason } from "./exploration.js";
 import { DEFAULT_TUNING, Watch } from "./limits.js";
-import { findingsOf, totalsOf } from "./marks.js";
-import { scramble } from "./simulation/dice.js";
+import { scramble } from "./scramble.js";
 import { Simulator } from "./simulation/simulator.js";
 import { withLowered } from "./start.js";
 import type { Task } from "./task.js";
+import { totalsOf } from "./totals.js";
 
 export interface SimulateOptions extends Pick<
   ExploreOptions,
@@ -83,7 +83,7 @@ async function simulateSystem(system: System, options: SimulateOptions, watch: W
     simulator.failure = { error };
     stoppedBy = "error";
   }
-  const { findings, failure, tables, counts } = simulator;
+  const { verdicts, failure, tables, counts } = simulator;
   const totals = totalsOf(system, tables.tallies.list, counts);
-  return { ...progress(), ...totals, stoppedBy, failingRun, failure, findings: findingsOf(system, findings) };
+  return { ...progress(), ...totals, stoppedBy, failingRun, failure, findings: verdicts.findings };
 }

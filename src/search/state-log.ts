@@ -1,7 +1,8 @@
 import { type Layout, repack } from "../tables/layout.js";
 import { RECENT_HIGH, RECENT_LOW } from "../tables/records.js";
 
-const CHUNK = 1 << 15;
+const CHUNK_BITS = 15;
+const CHUNK = 1 << CHUNK_BITS;
 
 /** States `from` to `to` of one chunk. */
 export interface Stretch {
@@ -14,9 +15,11 @@ export interface Stretch {
 /** For states whose recent steps are not known. */
 export const NONE_RECENT = new Int32Array(2 * CHUNK);
 
-/** One thread's states in the order it found them, level after level. Traces are rebuilt from it. */
+/** Packed states in the order they were found, level after level, off the JS heap. A state's position is its number. */
 export class StateLog {
   length = 0;
+  /** The first states, which another thread found before this one joined. They belong to no level. */
+  inherited = 0;
   private readonly chunks: Int32Array[] = [];
   /** Each state's recent steps, kept only until the state is expanded. */
   private readonly recentChunks: Int32Array[] = [];
@@ -24,46 +27,50 @@ export class StateLog {
   private released = 0;
   private readonly levelEnds: number[] = [];
 
-  constructor(private words: number) {}
+  constructor(
+    public words: number,
+    private readonly keepsRecent: boolean,
+  ) {}
 
-  append(records: Int32Array, start: number, end: number, stride: number): void {
+  push(records: Int32Array, start: number): void {
     const { words } = this;
-    for (let record = start; record < end;) {
-      const chunk = Math.floor(this.length / CHUNK);
-      const states = (this.chunks[chunk] ??= new Int32Array(CHUNK * words));
-      const recent = (this.recentChunks[chunk] ??= this.spareRecentChunks.pop() ?? new Int32Array(2 * CHUNK));
-      let index = this.length - chunk * CHUNK;
-      for (; index < CHUNK && record < end; index++, record += stride) {
-        for (let word = 0; word < words; word++) states[index * words + word] = records[record + word];
-        recent[2 * index] = records[record + words + RECENT_LOW];
-        recent[2 * index + 1] = records[record + words + RECENT_HIGH];
-      }
-      this.length = chunk * CHUNK + index;
-    }
+    const chunk = this.length >>> CHUNK_BITS;
+    const index = this.length++ & (CHUNK - 1);
+    if (index === 0) this.addChunk();
+    const states = this.chunks[chunk];
+    for (let word = 0; word < words; word++) states[index * words + word] = records[start + word];
+    if (!this.keepsRecent) return;
+    const recent = this.recentChunks[chunk];
+    recent[2 * index] = records[start + words + RECENT_LOW];
+    recent[2 * index + 1] = records[start + words + RECENT_HIGH];
   }
 
-  /** Where a level starts and ends. The first call for a level closes it. */
-  level(depth: number): [start: number, end: number] {
+  /** Whether the state with this number is the one at `start`. */
+  holds(number: number, records: Int32Array, start: number): boolean {
+    const { words } = this;
+    const states = this.chunks[number >>> CHUNK_BITS];
+    const first = (number & (CHUNK - 1)) * words;
+    for (let word = 0; word < words; word++) if (states[first + word] !== records[start + word]) return false;
+    return true;
+  }
+
+  /** The first call for a level closes it. */
+  levelEnd(depth: number): number {
     while (this.levelEnds.length <= depth) this.levelEnds.push(this.length);
-    return [depth === 0 ? 0 : this.levelEnds[depth - 1], this.levelEnds[depth]];
+    return depth < 0 ? this.inherited : this.levelEnds[depth];
   }
 
   /** As many states from `start` toward `end` as lie in one chunk. */
   stretch(start: number, end: number): Stretch {
-    const chunk = Math.floor(start / CHUNK);
-    const from = start - chunk * CHUNK;
-    return {
-      states: this.chunks[chunk],
-      recent: this.recentChunks[chunk],
-      from,
-      to: Math.min(CHUNK, from + end - start),
-    };
+    const chunk = start >>> CHUNK_BITS;
+    const from = start & (CHUNK - 1);
+    const to = Math.min(CHUNK, from + end - start);
+    return { states: this.chunks[chunk], recent: this.recentChunks[chunk], from, to };
   }
 
-  /** The states of a level, as views of the chunks. */
-  statesOf(depth: number): Int32Array[] {
+  /** The states from `start` to `end`, as views of the chunks. */
+  views(start: number, end: number): Int32Array[] {
     const views: Int32Array[] = [];
-    const [start, end] = this.level(depth);
     for (let position = start; position < end;) {
       const { states, from, to } = this.stretch(position, end);
       views.push(states.subarray(from * this.words, to * this.words));
@@ -72,25 +79,31 @@ export class StateLog {
     return views;
   }
 
+  level(depth: number): Int32Array[] {
+    return this.views(this.levelEnd(depth - 1), this.levelEnd(depth));
+  }
+
   releaseRecentBefore(position: number): void {
-    for (; (this.released + 1) * CHUNK <= position; this.released++) {
+    for (; this.keepsRecent && (this.released + 1) * CHUNK <= position; this.released++) {
       this.spareRecentChunks.push(this.recentChunks[this.released]);
       this.recentChunks[this.released] = NONE_RECENT;
     }
   }
 
-  get chunkCount(): number {
-    return this.chunks.length;
-  }
-
-  /** Repacks one chunk. The log is unusable from the first chunk until the last is done. */
-  repackChunk(chunk: number, from: Layout, to: Layout): void {
+  /** Repacks one chunk, and returns false once there is no such chunk. The log is unusable from first to last. */
+  repackChunk(chunk: number, from: Layout, to: Layout): boolean {
+    this.words = to.words;
     const old = this.chunks[chunk];
+    if (!old) return false;
     this.chunks[chunk] = to.words === from.words ? old : new Int32Array(CHUNK * to.words);
     repack(from, to, old, this.chunks[chunk], Math.min(CHUNK, this.length - chunk * CHUNK), 0);
+    return true;
   }
 
-  resize(words: number): void {
-    this.words = words;
+  private addChunk(): void {
+    this.chunks.push(new Int32Array(CHUNK * this.words));
+    this.recentChunks.push(
+      this.keepsRecent ? (this.spareRecentChunks.pop() ?? new Int32Array(2 * CHUNK)) : NONE_RECENT,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import type { Tally } from "../tables/tallies.js";
-import { StateSet } from "./state-set.js";
+import { StateIndex } from "./state-index.js";
+import { StateLog } from "./state-log.js";
 import type { Sweeper } from "./sweeper.js";
 import type { Task } from "./task.js";
 import { Walk } from "./walk.js";
@@ -13,7 +14,7 @@ export type Levels = (depth: number) => Task<Int32Array[]>;
  */
 export class WayBack {
   /** States with their depth as one more word. */
-  private readonly ancestors: StateSet;
+  private readonly ancestors: StateIndex;
   private readonly key: Int32Array;
 
   constructor(
@@ -21,7 +22,7 @@ export class WayBack {
     private readonly levels: Levels,
     private readonly depth: number,
   ) {
-    this.ancestors = new StateSet(sweeper.words + 1);
+    this.ancestors = new StateIndex(new StateLog(sweeper.words + 1, false));
     this.key = new Int32Array(sweeper.words + 1);
   }
 
@@ -68,7 +69,7 @@ export class WayBack {
   }
 
   private leadsToTarget(states: Int32Array, start: number, depth: number): boolean {
-    return this.ancestors.has(this.keyOf(states, start, depth), 0);
+    return this.ancestors.numberOf(this.keyOf(states, start, depth), 0) >= 0;
   }
 
   private keyOf(states: Int32Array, start: number, depth: number): Int32Array {

@@ -3,6 +3,7 @@
  * or not yet learned, is left to the walker. Only integers go into the source: no text from a spec does.
  */
 import { maskOf, shiftOf, widthOf, wordOf } from "./layout.js";
+import { likelyLayers } from "./likely-layers.js";
 import * as N from "./nodes.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
@@ -58,8 +59,8 @@ export class Compiler {
 
   private instantiate(source: string, parts: unknown[] = [], context = ""): unknown {
     if (!this.functions.has(source + context)) {
-      const make = new Function("walker", "successors", "lookUp", "parts", source);
-      this.functions.set(source + context, make(this.walker, this.walker.successors, N.lookUp, parts));
+      const make = new Function("walker", "successors", "parts", source);
+      this.functions.set(source + context, make(this.walker, this.walker.successors, parts));
     }
     return this.functions.get(source + context);
   }
@@ -81,21 +82,42 @@ export class Compiler {
     if (only !== N.UNKNOWN) return this.statement(cell, only, live);
     const value = `v${this.variables++}`;
     const cases = this.casesOf(node, value);
-    if (!cases) return this.lookUpChild(cell, node, value, walk);
+    if (!cases) return code[node] === N.TEST ? this.likelyTests(cell, node, value) : walk;
     const arms = cases.arms.map(
       ({ condition, child }) => `if (${condition}) { ${this.statement(cell, child, live)} } else `,
     );
     return `const ${value} = ${cases.subject}; ${arms.join("")}${walk}`;
   }
 
-  /** For a test with many children: one inline look-up, which mostly finds that the rule is not enabled. */
-  private lookUpChild(cell: number, node: number, value: string, walk: string): string {
+  /**
+   * For a test with many children. Those mostly go on to test the same few slots, so this spells out the commonest
+   * test of each layer, guarded, and leaves the rest of the way to the walker.
+   */
+  private likelyTests(cell: number, test: number, node: string): string {
+    const { code, skipsCommuting } = this.walker;
+    const lines = [`let ${node} = ${test}, key, next;`];
+    for (const [layer, { slot, view }] of likelyLayers(code, test).entries()) {
+      const id = this.id(slot);
+      const key = view === 0 ? id : `${this.entry(view, id)} - 1`;
+      const edges = `${node} + ${N.EDGES}`;
+      const step = `
+        key = ${key};
+        if (key >= 0 && key < code[${edges} + ${N.DENSE_LENGTH}] && (next = code[code[${edges}] + key]) !== 0) ${node} = next;`;
+      const isExpected = `code[${node}] === ${N.TEST} && code[${node} + ${N.SLOT}] === ${slot} && code[${node} + ${N.VIEW}] === ${view}`;
+      lines.push(layer === 0 ? step : `if (${isExpected}) { ${step} }`);
+    }
+    const covers = `code[${node} + ${N.FOOTPRINT}] + ${N.COVERED_BY}`;
+    const isCovered = `code[${node}] === ${N.STEP} && (low & code[${covers}] | high & code[${covers} + 1]) !== 0`;
+    const skip = skipsCommuting ? `if (${isCovered}) counts[code[${node} + ${N.TALLY}]]++; else ` : "";
+    lines.push(`if (${node} !== ${N.NOTHING}) { ${skip}walker.visit(${cell}, ${node}); }`);
+    const unlessInitial = this.childFor(test, 0) === N.NOTHING ? `if (${this.id(code[test + N.SLOT])} !== 0) ` : "";
+    return `${unlessInitial}{ ${lines.join("\n")} }`;
+  }
+
+  /** A map's entry for a key, from its array as that is now; 0 for any other. */
+  private entry(map: number, key: string): string {
     const { code } = this.walker;
-    if (code[node] !== N.TEST) return walk;
-    const id = this.id(code[node + N.SLOT]);
-    if (code[node + N.VIEW] !== 0) return this.childFor(node, 0) === N.NOTHING ? `if (${id} !== 0) ${walk}` : walk;
-    const child = `const ${value} = lookUp(code, ${node + N.EDGES}, ${id});`;
-    return `${child} if (${value} !== ${N.NOTHING}) walker.visit(${cell}, ${value});`;
+    return `(${key} < ${code[map + N.DENSE_LENGTH]} ? code[${code[map + N.DENSE]} + ${key}] : 0)`;
   }
 
   /** An expression for what `walker.weigh(node)` would give. */
@@ -114,7 +136,7 @@ export class Compiler {
       const known = N.entriesOf(code, node + N.EDGES).filter(([, child]) => child === N.NOTHING);
       if (view === 0 || known.length === 0 || known.length > MOST_CASES) return walk;
       const results = known.reduce((mask, [result]) => (result < 30 ? mask | (2 << result) : mask), 0);
-      return `((${results} >>> Math.min(31, lookUp(code, ${view}, ${id}))) & 1 ? 0 : ${walk})`;
+      return `((${results} >>> Math.min(31, ${this.entry(view, id)})) & 1 ? 0 : ${walk})`;
     }
     // Verdicts are read off a mask without a branch, since they are the hardest to predict.
     const [no, yes] = [masks.get(N.NOTHING) ?? 0, masks.get(N.COUNTS) ?? 0];
@@ -136,7 +158,7 @@ export class Compiler {
     if (code[node] === N.TEST) {
       const [id, view] = [this.id(code[node + N.SLOT]), code[node + N.VIEW]];
       const arms = edges.map(([result, child]) => ({ condition: `${value} === ${result}`, child }));
-      return { subject: view === 0 ? id : `lookUp(code, ${view}, ${id}) - 1`, arms };
+      return { subject: view === 0 ? id : `${this.entry(view, id)} - 1`, arms };
     }
     const items = Array.from(code.subarray(node + N.ITEMS, node + N.ITEMS + code[node + N.ITEM_COUNT]));
     if (items.length >= 2 ** 31 / UNDECIDED) return undefined;
@@ -181,7 +203,7 @@ export class Compiler {
       const [slot, id] = code.subarray(leaf + N.WRITES + 2 * write);
       const field = layout.fields[slot];
       kept[wordOf(field)] &= ~(maskOf(field) << shiftOf(field));
-      if (id < 0) lookUps.push(`lookUp(code, ${-id}, ${this.id(slot)}) - 1`);
+      if (id < 0) lookUps.push(`${this.entry(-id, this.id(slot))} - 1`);
       added[wordOf(field)] += id < 0 ? ` | id${lookUps.length - 1} << ${shiftOf(field)}` : ` | ${id << shiftOf(field)}`;
     }
     const masks = code.subarray(code[leaf + N.FOOTPRINT]);

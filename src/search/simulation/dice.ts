@@ -1,8 +1,4 @@
-export function scramble(value: number): number {
-  let mixed = Math.imul(value ^ (value >>> 16), 0x21f0aaad);
-  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
-  return mixed ^ (mixed >>> 15);
-}
+import { scramble } from "../scramble.js";
 
 /** A number below `limit`, from the high bits of a roll. */
 export function below(roll: number, limit: number): number {

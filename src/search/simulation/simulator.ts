@@ -1,12 +1,12 @@
 import { initialStates, type Move, type Route } from "../../model/concrete.js";
-import type { System, SystemProperty } from "../../model/system.js";
+import type { System } from "../../model/system.js";
 import { Learner } from "../../tables/learner.js";
 import { Tables } from "../../tables/tables.js";
 import type { Tally } from "../../tables/tallies.js";
-import type { Exploration, Finding } from "../exploration.js";
-import { breaks, isMarked } from "../marks.js";
+import type { Failure } from "../exploration.js";
 import { initialIds } from "../start.js";
 import type { Task } from "../task.js";
+import { isMarked, Verdicts } from "../verdicts.js";
 import { below, Dice } from "./dice.js";
 import { Odds } from "./odds.js";
 import { shrink } from "./shrink.js";
@@ -17,8 +17,8 @@ const STEPS_PER_DEAL = 32;
 /** Makes random runs, and judges the properties that a finite run can decide. */
 export class Simulator {
   readonly tables: Tables;
-  readonly findings = new Map<SystemProperty, Finding>();
-  failure: Exploration["failure"];
+  readonly verdicts: Verdicts;
+  failure: Failure | undefined;
   steps = 0;
   longestRun = 0;
   isShrinking = false;
@@ -29,8 +29,6 @@ export class Simulator {
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
   private readonly odds: Odds;
-  private open: SystemProperty[];
-  private judges: number[] = [];
   /** The tally that ends the run under way. */
   private fatal: Tally | undefined;
   /** The run under way, when it is being repeated in order to write it down. */
@@ -46,10 +44,7 @@ export class Simulator {
     this.learner = new Learner(this.tables, freeLeaves);
     this.stepper = new Stepper(this.tables, this.learner);
     this.odds = new Odds(system.rules, this.dice);
-    this.open = system.properties.filter(
-      ({ kind }) => kind === "always" || kind === "everyStep" || kind === "sometimes",
-    );
-    this.listJudges();
+    this.verdicts = new Verdicts(this.tables);
   }
 
   /** Makes one run. Returns true if it broke a property or met a mistake in the spec. */
@@ -65,15 +60,14 @@ export class Simulator {
     const moves: Move[] = (this.moves = []);
     this.stepper.choices = [];
     yield* this.wander(seed, mostSteps);
-    const broken = fatal.error ? undefined : this.open.find((property) => breaks(fatal, property));
-    const isTheSame = (tally: Tally): boolean => (broken ? breaks(tally, broken) : tally.error !== undefined);
-    this.open = broken ? [broken] : this.open;
-    this.listJudges();
+    const broken = fatal.error ? undefined : this.verdicts.brokenBy(fatal);
+    const isTheSame = (tally: Tally): boolean => (broken ? isMarked(tally, broken) : tally.error !== undefined);
+    this.verdicts.keepOpen(broken ? [broken] : this.verdicts.open);
     const route: Route = {
       start: initialStates(this.system).filter(({ step }) => step)[this.start].move.choices,
       moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
     };
-    if (broken) this.findings.set(broken, { name: broken.name, verdict: "violated", route });
+    if (broken) this.verdicts.refute(broken, route);
     else this.failure = { error: (this.fatal?.error ?? fatal.error) as NonNullable<Tally["error"]>, route };
     this.steps = steps;
     this.counts.splice(0, Infinity, ...counts);
@@ -128,9 +122,9 @@ export class Simulator {
   }
 
   private judge(): void {
-    const { judges } = this;
+    const judges = this.verdicts.judgeRoots;
     for (let judge = 0; judge < judges.length && !this.fatal; judge++) {
-      const tally = this.stepper.attempt(judges[judge], 0);
+      const tally = this.stepper.attempt(judges[judge] - this.tables.forest.firstRoot, 0);
       if (tally !== NO_TALLY) this.meet(tally);
     }
   }
@@ -140,13 +134,8 @@ export class Simulator {
     this.counts[index]++;
     const tally = this.tables.tallies.list[index];
     if (tally.marks.length === 0 && !tally.error) return;
-    if (tally.error || this.open.some((property) => breaks(tally, property))) this.fatal = tally;
-    for (const property of this.open) {
-      if (property.kind !== "sometimes" || !isMarked(tally, property)) continue;
-      this.findings.set(property, { name: property.name, verdict: "holds" });
-      this.open = this.open.filter((other) => other !== property);
-      this.listJudges();
-    }
+    if (tally.error || this.verdicts.brokenBy(tally)) this.fatal = tally;
+    this.verdicts.witness(tally);
   }
 
   /** Takes those of the moves that are enabled. Returns the ones taken, if they end as the failing run did. */
@@ -164,10 +153,5 @@ export class Simulator {
     this.fatal = undefined;
     this.stepper.reset(this.initial[this.start]);
     this.judge();
-  }
-
-  private listJudges(): void {
-    const roots = this.tables.judgeRoots(this.open.flatMap(({ conditions }) => conditions));
-    this.judges = roots.map((root) => root - this.tables.forest.firstRoot);
   }
 }

@@ -6,7 +6,8 @@ import type { Learner } from "../../tables/learner.js";
 import * as N from "../../tables/nodes.js";
 import type { Tables } from "../../tables/tables.js";
 import type { Walker } from "../../tables/walker.js";
-import { below, scramble } from "./dice.js";
+import { scramble } from "../scramble.js";
+import { below } from "./dice.js";
 
 /** The result of an attempt that met no tally: the rule was not enabled. */
 export const NO_TALLY = -1;

@@ -1,5 +1,5 @@
 import { CUT, type Graph } from "./graph.js";
-import { type Task, YIELD_MASK } from "./task.js";
+import { type Task, YIELD_MASK } from "../task.js";
 
 /** A state's rank: kept out of the search, not met yet, or in a component that has been handed over. */
 const OUTSIDE = 0x7fffffff;

@@ -1,9 +1,9 @@
-import type { Route } from "../model/concrete.js";
-import type { SystemProperty } from "../model/system.js";
+import type { Route } from "../../model/concrete.js";
+import type { SystemProperty } from "../../model/system.js";
 import { FairLoops, type Region } from "./fair-loops.js";
 import type { Graph, Judgement } from "./graph.js";
 import { GraphWalk } from "./graph-walk.js";
-import type { Task } from "./task.js";
+import type { Task } from "../task.js";
 
 /** Looks for a fair run that breaks the property, and gives it as a prefix and a loop. */
 export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Judgement> {

@@ -1,9 +1,11 @@
 import { createRequire } from "node:module";
 import { MessageChannel, Worker } from "node:worker_threads";
-import type { Blueprint, Tables } from "../tables/tables.js";
+import type { Blueprint, Tables } from "../../tables/tables.js";
 import { Exchange, newExchangeBuffer } from "./exchange.js";
-import { type Order, Searcher, type SearcherSettings } from "./searcher.js";
-import type { Task } from "./task.js";
+import { type Order, Searcher, type SearcherSettings } from "../searcher.js";
+import { StateIndex } from "../state-index.js";
+import { StateLog } from "../state-log.js";
+import { type Task, YIELD_MASK } from "../task.js";
 import { Wire, type WireEnd } from "./wire.js";
 
 /** Past this the barriers cost more than the threads bring. */
@@ -26,7 +28,7 @@ export interface Request {
 }
 
 export interface Reply {
-  readonly round?: { isDone: boolean; stored: number; counts: Float64Array; misses: Int32Array };
+  readonly round?: { isDone: boolean; isCrowded: boolean; stored: number; counts: Float64Array; misses: Int32Array };
   readonly states?: Int32Array[];
 }
 
@@ -46,6 +48,9 @@ interface Member {
  */
 export class Team {
   readonly lead: Searcher;
+  /** Whether some thread's index should grow. They all grow together, or each would keep the others waiting. */
+  isCrowded = false;
+  isRebuilding = false;
   private starting: Member[] = [];
   private members: Member[] = [];
   private exchangeBuffer: SharedArrayBuffer | undefined;
@@ -72,6 +77,10 @@ export class Team {
     return stored;
   }
 
+  get mostStored(): number {
+    return Math.max(this.lead.log.length, ...this.members.map((member) => member.stored));
+  }
+
   /** Starts threads. The search goes on without them until `admit` finds them all ready. */
   recruit(wanted: number): void {
     const threads = Math.min(wanted, MAX_THREADS);
@@ -91,7 +100,7 @@ export class Team {
     }
   }
 
-  /** Between levels: shares the states out among the new threads, if they are ready or `waits`. */
+  /** Between levels: brings the new threads in, if they are ready or `waits`. */
   *admit(waits: boolean): Task {
     if (this.starting.length === 0) return;
     for (const member of this.starting) {
@@ -100,7 +109,7 @@ export class Team {
     if (!this.starting.every((member) => member.isReady)) return;
     [this.members, this.starting] = [this.starting, []];
     this.lead.exchange = new Exchange(this.exchangeBuffer as SharedArrayBuffer, this.size, 0);
-    yield* this.redistribute();
+    yield* this.finish({ kind: "hand-over" });
   }
 
   /** Returns whether every thread has finished the order. */
@@ -112,6 +121,7 @@ export class Team {
     }
     this.lead.expander.adopt(blueprint);
     let isDone = this.lead.work(order);
+    this.isCrowded = this.lead.index.isCrowded;
     const { counts, misses } = this.lead.expander.walker;
     for (const member of this.members) {
       const round = (yield* this.replyOf(member)).round as NonNullable<Reply["round"]>;
@@ -119,6 +129,7 @@ export class Team {
       misses.append(round.misses);
       member.stored = round.stored;
       isDone &&= round.isDone;
+      this.isCrowded ||= round.isCrowded;
     }
     return isDone;
   }
@@ -127,14 +138,33 @@ export class Team {
     while (!(yield* this.round(order))) yield;
   }
 
-  /** After a change of layout or of threads, which changes who owns what. Nothing may be on its way. */
-  *redistribute(): Task {
-    for (const kind of ["clear", "repack", "refill"] as const) yield* this.finish({ kind });
+  /** After a change of layout, or when an index is crowded. Nothing may be on its way. */
+  *rebuild(): Task {
+    this.isRebuilding = true;
+    for (const kind of ["repack", "reset-index", "fill-index"] as const) yield* this.finish({ kind });
+    this.isRebuilding = false;
+  }
+
+  /** One set of every thread's states, numbered level by level. */
+  *merge(depth: number): Task<StateIndex> {
+    if (this.members.length === 0) return this.lead.index;
+    const log = new StateLog(this.lead.log.words, false);
+    for (let level = 0; level <= depth; level++) {
+      for (const states of yield* this.level(level)) {
+        for (let start = 0; start < states.length; start += log.words) log.push(states, start);
+        yield;
+      }
+      log.levelEnd(level);
+    }
+    const index = new StateIndex(log);
+    index.reset();
+    while (!index.catchUp(YIELD_MASK)) yield;
+    return index;
   }
 
   /** Every thread's states at one depth. */
-  *statesOf(level: number): Task<Int32Array[]> {
-    const states = this.lead.log.statesOf(level);
+  *level(level: number): Task<Int32Array[]> {
+    const states = this.lead.log.level(level);
     for (const member of this.members) {
       this.post(member, { level });
       states.push(...((yield* this.replyOf(member)).states as Int32Array[]));

@@ -1,5 +1,6 @@
-import type { Records } from "../tables/records.js";
-import { hashOf } from "./state-set.js";
+import type { Layout } from "../../tables/layout.js";
+import type { Records } from "../../tables/records.js";
+import { Owners } from "./owners.js";
 
 /** Words that one thread can send in one round, to all others together. */
 const WORDS_PER_ROUND = 1 << 18;
@@ -23,6 +24,7 @@ export class Exchange {
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
   private parity = 0;
+  private owners: Owners | undefined;
 
   constructor(
     buffer: SharedArrayBuffer,
@@ -49,13 +51,14 @@ export class Exchange {
   }
 
   /** Moves each record to its owner's box, this thread's own included. Those that do not fit stay. */
-  send(records: Records, words: number): void {
-    const { boxes, starts, ends, threads } = this;
+  send(records: Records, layout: Layout): void {
+    if (this.owners?.layout !== layout) this.owners = new Owners(layout, this.threads);
+    const { boxes, starts, ends, owners } = this;
     const { data, stride, end } = records;
     const room = this.size - stride;
     let left = 0;
     for (let record = 0; record < end; record += stride) {
-      const owner = ((Math.imul(hashOf(data, record, words), 0xc2b2ae35) >>> 16) * threads) >>> 16;
+      const owner = owners.of(data, record);
       const at = ends[owner];
       if (at - starts[owner] > room) {
         data.copyWithin(left, record, record + stride);

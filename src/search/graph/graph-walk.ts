@@ -1,7 +1,7 @@
-import type { Route } from "../model/concrete.js";
+import type { Route } from "../../model/concrete.js";
 import { CUT, type Graph } from "./graph.js";
-import { type Task, YIELD_MASK } from "./task.js";
-import { Walk } from "./walk.js";
+import { type Task, YIELD_MASK } from "../task.js";
+import { Walk } from "../walk.js";
 
 /** A walk on the user's handlers that the graph steers. */
 export class GraphWalk {
@@ -30,7 +30,9 @@ export class GraphWalk {
     let next: number | undefined;
     this.walk.advance((packed, move) => {
       next =
-        rule === undefined || move.rule === rule ? options.find((state) => this.graph.is(state, packed)) : undefined;
+        rule === undefined || move.rule === rule
+          ? options.find((state) => this.graph.log.holds(state, packed, 0))
+          : undefined;
       return next !== undefined;
     });
     this.visited.push(next as number);

@@ -1,20 +1,8 @@
-/** Reads properties' verdicts, and the statistics of a run, off tallies. */
-import type { System, SystemProperty } from "../model/system.js";
+import type { System } from "../model/system.js";
 import type { Tally } from "../tables/tallies.js";
-import type { Exploration, Finding } from "./exploration.js";
+import type { Exploration } from "./exploration.js";
 
-export function isMarked(tally: Tally, property: SystemProperty): boolean {
-  return tally.marks.includes(property.conditions[0].mark);
-}
-
-export function breaks(tally: Tally, property: SystemProperty): boolean {
-  return property.kind !== "sometimes" && isMarked(tally, property);
-}
-
-export function findingsOf(system: System, decided: ReadonlyMap<SystemProperty, Finding>): Finding[] {
-  return system.properties.map((property) => decided.get(property) ?? { name: property.name, verdict: "undecided" });
-}
-
+/** How often each action fired and each bound cut, from how often each tally was reached. */
 export function totalsOf(
   system: System,
   tallies: readonly Tally[],

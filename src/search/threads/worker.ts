@@ -1,7 +1,7 @@
 /** A search thread. It gets tables and orders from the main thread, and never loads the spec. */
 import { workerData } from "node:worker_threads";
 import { Exchange } from "./exchange.js";
-import { Searcher } from "./searcher.js";
+import { Searcher } from "../searcher.js";
 import type { Reply, Request, WorkerSetUp } from "./team.js";
 import { Wire } from "./wire.js";
 
@@ -15,11 +15,17 @@ function serve({ blueprint, order, level }: Request): Reply {
     searcher.exchange ??= new Exchange(exchangeBuffer, threads, self);
     searcher.expander.adopt(blueprint);
   }
-  const { expander, log } = searcher as Searcher;
-  if (level !== undefined) return { states: log.statesOf(level).map((view) => view.slice()) };
+  const { expander, log, index } = searcher as Searcher;
+  if (level !== undefined) return { states: log.level(level).map((view) => view.slice()) };
   const isDone = (searcher as Searcher).work(order as NonNullable<typeof order>);
   const { counts, misses } = expander.walker;
-  const round = { isDone, stored: log.length, counts: counts.slice(), misses: misses.data.slice(0, misses.end) };
+  const round = {
+    isDone,
+    isCrowded: index.isCrowded,
+    stored: log.length - log.inherited,
+    counts: counts.slice(),
+    misses: misses.data.slice(0, misses.end),
+  };
   counts.fill(0);
   misses.end = 0;
   return { round };

@@ -1,7 +1,7 @@
-import type { Rule } from "../model/system.js";
+import type { Rule } from "../../model/system.js";
 import { Components } from "./components.js";
 import { CUT, type Graph } from "./graph.js";
-import type { Task } from "./task.js";
+import type { Task } from "../task.js";
 
 /** Where a run that breaks a liveness property stays for ever. */
 export interface Region {

@@ -1,8 +1,8 @@
-import { SpecError } from "../model/spec-error.js";
-import type { SystemProperty } from "../model/system.js";
+import { SpecError } from "../../model/spec-error.js";
+import type { SystemProperty } from "../../model/system.js";
 import { Components } from "./components.js";
 import type { Graph, Judgement } from "./graph.js";
-import type { Task } from "./task.js";
+import type { Task } from "../task.js";
 
 /** Judges a property in every state of every component that no step leaves, unless it is an optional one. */
 export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<Judgement> {

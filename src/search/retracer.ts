@@ -1,0 +1,68 @@
+import { meets, type Route } from "../model/concrete.js";
+import { SpecError } from "../model/spec-error.js";
+import type { SystemProperty } from "../model/system.js";
+import { pack } from "../tables/layout.js";
+import type { Tally } from "../tables/tallies.js";
+import type { Failure } from "./exploration.js";
+import type { Pass } from "./searcher.js";
+import { type Sweeper, Unexplored } from "./sweeper.js";
+import type { Task } from "./task.js";
+import { isMarked } from "./verdicts.js";
+import { LostWay, type Walk } from "./walk.js";
+import { type Levels, WayBack } from "./way-back.js";
+
+/** A way that cannot be found again: the level was left unfinished, or the spec does not repeat itself. */
+export function isDeadEnd(error: unknown): boolean {
+  return error instanceof LostWay || error instanceof Unexplored;
+}
+
+/** Finds the routes to what one pass has met. */
+export class Retracer {
+  /** In a pass that `isPartial`, the first state that shows a thing must do. */
+  constructor(
+    private readonly sweeper: Sweeper,
+    private readonly levels: Levels,
+    private readonly pass: Pass,
+    private readonly isPartial: boolean,
+  ) {}
+
+  *toViolation(property: SystemProperty): Task<Route> {
+    const walk = yield* this.walkTo((tally) => isMarked(tally, property));
+    const [{ mark }] = property.conditions;
+    if (this.pass.expands)
+      walk.takeFirst(({ step, transaction }) => step !== undefined && transaction.marks.includes(mark));
+    return walk.route;
+  }
+
+  /** Prefers the error that the route's own last state gives to the one that was met, since it names the route's nodes. */
+  *toError(met: SpecError, judged: readonly SystemProperty[]): Task<Failure> {
+    let route: Route | undefined;
+    try {
+      const walk = yield* this.walkTo((tally) => tally.error !== undefined);
+      if (this.pass.expands)
+        return { error: walk.takeFirst(({ error }) => error !== undefined)?.error ?? met, route: walk.route };
+      route = walk.route;
+      for (const { conditions } of judged)
+        if (conditions[0].judge) meets(this.sweeper.tables.system, walk.state, conditions[0]);
+      return { error: met, route };
+    } catch (thrown) {
+      if (thrown instanceof SpecError) return { error: thrown, route };
+      if (isDeadEnd(thrown)) return { error: met };
+      throw thrown;
+    }
+  }
+
+  *toState(ids: Int32Array): Task<Route> {
+    const wayBack = new WayBack(this.sweeper, this.levels, this.pass.depth);
+    const state = new Int32Array(this.sweeper.words);
+    pack(this.sweeper.tables.layout, ids, state, 0);
+    wayBack.addTarget(state, 0);
+    return (yield* wayBack.walk()).route;
+  }
+
+  private *walkTo(isWanted: (tally: Tally) => boolean): Task<Walk> {
+    const wayBack = new WayBack(this.sweeper, this.levels, this.pass.depth);
+    yield* wayBack.addTargetsReaching(this.pass.roots, isWanted, this.isPartial);
+    return yield* wayBack.walk();
+  }
+}
