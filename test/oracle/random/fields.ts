@@ -67,7 +67,11 @@ export const FIELDS: Record<string, Field> = {
   recs: {
     inits: ["new Set()", "new Set([{ v: 0 }])"],
     ints: [(f, c) => c.count(f, "record"), (f) => `${f}.size`],
-    bools: [(f, c) => c.test(f, "record"), (f, c) => `contains(${f}, { v: ${c.int()} })`],
+    bools: [
+      (f, c) => c.test(f, "record"),
+      (f, c) => `contains(${f}, { v: ${c.int()} })`,
+      (f) => `some(${f}, (one) => ${f}.has(one) && some(${f}, (other) => other !== one))`,
+    ],
     writes: [
       (f, c) => `${f}.add({ v: ${c.small()} });`,
       (f, c) => c.withId((id) => `if (${f}.size < 2) ${f}.add({ v: ${c.small()}, by: ${id} });`),
