@@ -1,9 +1,8 @@
-import { withoutChance } from "../model/purity.js";
 import { blame, expectSynchronous, SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import { watched } from "../search/drive.js";
 import { DEFAULT_TUNING } from "../search/limits.js";
 import type { Params, Spec } from "../spec/define-spec.js";
+import { guarded } from "./guarded.js";
 
 export function buildModel(spec: Spec, engine: string, params: Params): Model {
   return blamingModel(spec, () => {
@@ -22,11 +21,7 @@ export function outline(spec: Spec, model: Model): System {
 /** A model must come out the same each time that it is built, and building it must end. */
 function blamingModel<T>(spec: Spec, work: () => T): T {
   try {
-    let result: T | undefined;
-    withoutChance(() => watched(() => (result = work()), DEFAULT_TUNING.handlerSeconds, "building it"), {
-      throughout: true,
-    });
-    return result as T;
+    return guarded("building it", DEFAULT_TUNING.handlerSeconds, work, { withChance: false });
   } catch (error) {
     throw blame(`The model of ${spec.name}`, error);
   }

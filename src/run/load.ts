@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { ModuleCache } from "jiti";
 import { blame, SpecError } from "../model/spec-error.js";
-import { watched } from "../search/drive.js";
 import { isSpec, type Spec } from "../spec/define-spec.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";
+import { guarded } from "./guarded.js";
 import { problemOf, UsageError } from "./problem.js";
 import type { Problem } from "./result.js";
 
@@ -86,11 +86,8 @@ async function evaluate(filename: string, modules: ModuleCache): Promise<unknown
     const cache = { ...modules };
     const jiti = createJiti(filename, options);
     const source = readFileSync(filename, "utf8");
-    let exported: unknown;
-    watched(
-      () => (exported = jiti.evalModule(source, { filename, cache, async, forceTranspile: true })),
-      LOAD_SECONDS,
-      "its top level",
+    const exported = guarded("its top level", LOAD_SECONDS, () =>
+      jiti.evalModule(source, { filename, cache, async, forceTranspile: true }),
     );
     return Promise.resolve(exported).then((done) => (Object.assign(modules, cache), done));
   };

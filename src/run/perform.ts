@@ -6,6 +6,7 @@ import type { Exploration, ExploreOptions } from "../search/exploration.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
+import { guarded, secondsToRetrace } from "./guarded.js";
 import { type Evidence, judge } from "./judge.js";
 import type { PlannedRun } from "./plan.js";
 import { problemOf } from "./problem.js";
@@ -72,7 +73,7 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
           ...property,
           verdict,
           endsAtBound,
-          trace: route && (await traceOf(run, model, property.name, route)),
+          trace: route && (await traceOf(run, model, property, route)),
         };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
@@ -123,13 +124,19 @@ function checkProperties(run: PlannedRun, system: System): void {
   throw new SpecError(`${claim}, but there is no such property. ${suggest(stray, names)}`);
 }
 
-async function traceOf(run: PlannedRun, model: Model, property: string, route: Route): Promise<Trace> {
+async function traceOf(
+  run: PlannedRun,
+  model: Model,
+  { name: property, kind }: PropertyResult,
+  route: Route,
+): Promise<Trace> {
   const { buildTrace } = await import("../trace/build.js");
   const { spec, source, engine, scenario, params, overrides } = run;
   const others = Object.keys(spec.engines).filter((other) => other !== engine);
-  return buildTrace({
+  const counterexample = {
     ...{ origin: { spec: spec.name, source, engine, scenario, params, overrides }, model, property, route },
     assumptions: [...(spec.scenarios[scenario].assumptions ?? [])],
     otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
-  });
+  };
+  return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), () => buildTrace(counterexample));
 }

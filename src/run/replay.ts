@@ -4,6 +4,7 @@ import { locateSpec, readTrace } from "../trace/file.js";
 import { type Replay, replayTrace } from "../trace/replay.js";
 import type { Trace } from "../trace/trace.js";
 import { buildModel, outline } from "./build-model.js";
+import { guarded, secondsToRetrace } from "./guarded.js";
 import { type LoadedSpec, loadSpecs } from "./load.js";
 import type { ReplayOptions } from "./options.js";
 import { unknownNames } from "./plan.js";
@@ -47,7 +48,9 @@ export async function runReplay(given: string | Trace, options: ReplayOptions): 
 
     const model = buildModel(spec, engine, paramsFor(trace, spec));
     outline(spec, model);
-    const { error, ...replay } = replayTrace(trace, model);
+    const { error, ...replay } = guarded("The replay", secondsToRetrace(trace.violation.kind), () =>
+      replayTrace(trace, model),
+    );
     const status = STATUS[replay.outcome];
     return { ok: status === "passed", status, errors: error ? [await explain(error)] : [], trace, engine, replay };
   } catch (error) {

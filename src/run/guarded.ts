@@ -1,0 +1,18 @@
+/** The search watches the user's code that it calls. This does the same for the code that runs outside it. */
+import type { PropertyKind } from "../model/properties.js";
+import { withoutChance } from "../model/purity.js";
+import { watched } from "../search/drive.js";
+
+/** Throws a `SpecError` that names `what` if the work does not end. */
+export function guarded<T>(what: string, seconds: number, work: () => T, { withChance = true } = {}): T {
+  let result: T | undefined;
+  const watch = (): void => watched(() => (result = work()), seconds, what);
+  if (withChance) watch();
+  else withoutChance(watch, { throughout: true });
+  return result as T;
+}
+
+/** Showing that a system is at rest means visiting every state that it goes round among, with no tables. */
+export function secondsToRetrace(kind: PropertyKind): number {
+  return kind === "atQuiescence" ? 600 : 30;
+}
