@@ -32,6 +32,7 @@ export function processConfig(turn: Turn, sender: NodeId, header: Header, fixes:
   // clusterHandleConfigEpochCollision
   if (isMaster && me.masterOf[self] === null && header.configEpoch === me.epochOf[self] && self < sender) {
     me.epochOf[self] = ++me.currentEpoch;
+    turn.willAnnounce = true;
     turn.emit({ type: "epoch collision", with: sender });
   }
 }
