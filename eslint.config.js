@@ -9,7 +9,7 @@ const layers = ["cli", "api", "confirm", "report", "run", "trace", "search", "ta
 const forbid = (regex, message) => ({ "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] });
 
 export default defineConfig(
-  { ignores: ["dist", "reports"] },
+  { ignores: [".servers", "dist", "reports"] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },

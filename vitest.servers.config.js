@@ -4,5 +4,5 @@ import base from "./vitest.config.js";
 // One file at a time: the servers have deadlines in real time.
 export default defineConfig({
   resolve: base.resolve,
-  test: { include: ["test/servers/*.servers.ts"], fileParallelism: false, testTimeout: 600_000 },
+  test: { include: ["test/servers/*.servers.ts"], fileParallelism: false, testTimeout: 120_000 },
 });

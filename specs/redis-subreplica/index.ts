@@ -7,7 +7,7 @@ import { server } from "./server.js";
 
 const assumptions = [
   "No node is suspected of failure, and no failover deadline or voting delay runs out",
-  "Pings never stop, but only `racingPings` of them are sent while other packets are in flight",
+  "Pings never stop, but only as many as racingPings are sent while other packets are in flight",
 ];
 
 const CHAIN = ["no-replica-of-replica"];

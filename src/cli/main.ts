@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { addCheck } from "./check.js";
+import { addConfirm } from "./confirm.js";
 import { addInit } from "./init.js";
 import { addList } from "./list.js";
 import { addMerge } from "./merge.js";
@@ -19,7 +20,8 @@ const program = new Command("everyrun")
   .version(createRequire(import.meta.url)("everyrun/package.json").version)
   .configureOutput({ writeOut: (text) => session.print(text.trimEnd()), outputError: () => undefined })
   .exitOverride();
-for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addMerge, addInit]) add(program, session);
+for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
+  add(program, session);
 
 try {
   await program.parseAsync();

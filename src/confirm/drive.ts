@@ -1,6 +1,7 @@
 /** Takes real servers through the steps of a run, and compares them with the model as it goes. */
 import type { Driver, DriverRun, Moment, Session, Views } from "../spec/driver.js";
 import { equal } from "../values/encode.js";
+import { snapshot } from "../values/snapshot.js";
 import { findServer } from "./find-server.js";
 import { TemporaryLab } from "./lab.js";
 
@@ -64,7 +65,7 @@ async function startAndFollow(
   const attempt = async (step: number, act: () => unknown, moment: Moment): Promise<Parting | Views | undefined> => {
     try {
       await act();
-      const views = await session.observe(moment);
+      const views = await look(session, moment);
       return views && !agree(views) ? { step, whileSettling: isSettled, views } : views;
     } catch (error) {
       return { step, whileSettling: isSettled, reason: messageOf(lab.failure ?? error) };
@@ -87,15 +88,25 @@ async function startAndFollow(
   };
 
   const parting = await follow();
-  const evidence = await session.evidence?.().catch((error: unknown) => [`No evidence: ${messageOf(error)}.`]);
-  return { parting, compared, isSettled, evidence: evidence ?? [] };
+  const evidence = await evidenceOf(session, endsAtRest === true && !isSettled);
+  return { parting, compared, isSettled, evidence };
+}
+
+/** Servers that have parted ways are left to settle too: where they come to rest instead is worth knowing. */
+async function evidenceOf(session: Session, mustSettle: boolean): Promise<readonly string[]> {
+  try {
+    if (mustSettle) await session.settle?.();
+    return (await session.evidence?.()) ?? [];
+  } catch (error) {
+    return [`The servers could not be asked for evidence: ${messageOf(error)}`];
+  }
 }
 
 const UNOBSERVED_END = "The driver observed nothing at the end of the trace. Its observe must return views there.";
 
 async function start(driver: Driver, lab: TemporaryLab, run: DriverRun): Promise<Session> {
   const session = await driver.start(lab, run);
-  const views = await session.observe(run.initial);
+  const views = await look(session, run.initial);
   if (!views && run.steps.length === 0) throw new Error(UNOBSERVED_END);
   if (views && !agree(views)) throw new UnlikeStart(views);
   return session;
@@ -106,6 +117,14 @@ export class UnlikeStart extends Error {
   constructor(readonly views: Views) {
     super("The servers did not start in the state where the trace begins.");
   }
+}
+
+/** A copy with its keys in order, so that the two views can be read side by side. */
+async function look(session: Session, moment: Moment): Promise<Views | undefined> {
+  const views = await session.observe(moment);
+  if (views === undefined) return undefined;
+  if (views.model === undefined) throw new Error("the driver's observe gave no view of the model");
+  return snapshot({ model: views.model, real: views.real });
 }
 
 function agree({ model, real }: Views): boolean {

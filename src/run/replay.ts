@@ -19,6 +19,7 @@ export interface ReplayResult {
   readonly errors: readonly Problem[];
   /** The rest is there once the trace could be tried. */
   readonly trace?: Trace;
+  readonly spec?: Spec;
   readonly engine?: string;
   readonly replay?: Omit<Replay, "error">;
 }
@@ -52,7 +53,15 @@ export async function runReplay(given: string | Trace, options: ReplayOptions): 
       replayTrace(trace, model),
     );
     const status = STATUS[replay.outcome];
-    return { ok: status === "passed", status, errors: error ? [await explain(error)] : [], trace, engine, replay };
+    return {
+      ok: status === "passed",
+      status,
+      errors: error ? [await explain(error)] : [],
+      trace,
+      spec,
+      engine,
+      replay,
+    };
   } catch (error) {
     return refusal([await explain(error)]);
   }

@@ -1,14 +1,13 @@
-import type { DriverStep, Lab, Link, Moment, NodeId, Session, Views } from "everyrun";
+import type { DriverStep, Lab, Link, NodeId, Session, Views } from "everyrun";
 import type { Mode } from "../failover.js";
 import { FAILOVER, LINKS, PAIRS } from "../model.js";
 import { type Event, OWN, opposite, type Packet, RETURN, type Server } from "../state.js";
 import type { Bus } from "./bus.js";
 import type { Instance } from "./instance.js";
 import { isAtLeast } from "./versions.js";
-import { viewOf } from "./view.js";
+import { describe, messagesOn, type Picture, viewOf, viewOfLinks } from "./view.js";
 
 type Step = DriverStep<Server, Packet, Event>;
-type Picture = Moment<Server, Packet>;
 
 /** `CLUSTER_MF_TIMEOUT`. The model has no deadline, and a real server's cannot be put off. */
 const FAILOVER_DEADLINE_MS = 5000;
@@ -17,7 +16,7 @@ const FRAME_PATIENCE_SECONDS = 2;
 /** A packet's work may be spread over this many turns of the event loop. Each command forces one. */
 const TURNS_PER_PACKET = 3;
 const SETTLING_ROUNDS = 5;
-/** The first version seen to broadcast a PONG when it changes master. Older ones wait for their next PING. */
+/** The first version seen to broadcast a PONG when its master or epoch changes. Older ones wait for their next PING. */
 const ANNOUNCES_SINCE = "8.6";
 
 export class RedisSession implements Session<Server, Packet, Event> {
@@ -50,7 +49,7 @@ export class RedisSession implements Session<Server, Packet, Event> {
     else if (step.name === FAILOVER) await this.failOver(String(step.subject));
     else if (step.sent[0]?.message.type === "PING") await this.bus.provokePing(step.sent[0]);
     else throw new Error(`the Redis driver cannot force a step "${step.name}"`);
-    if (!isAtLeast(this.lab.version, ANNOUNCES_SINCE)) await this.standInForAnnouncements(step);
+    if (this.isOld) await this.standInForAnnouncements(step);
   }
 
   /** Every node's view, and every field that the model has of every frame in flight. */
@@ -59,15 +58,17 @@ export class RedisSession implements Session<Server, Packet, Event> {
     const links = isHolding ? LINKS : [];
     const hasArrived = (link: Link): boolean => this.bus.lane(link).held.length >= messagesOn(moment, link).length;
     await this.lab.until("frames", () => links.every(hasArrived), FRAME_PATIENCE_SECONDS).catch(() => undefined);
+    // An old version sends the claim of a new master before it clears the flag.
+    const ignored = this.isOld ? ["paused"] : [];
     const real = await Promise.all(moment.nodes.map(async ({ id }) => [id, await this.instances[id].view()]));
     return {
       model: {
         ...Object.fromEntries(moment.nodes.map(({ id, state }) => [id, viewOf(state)])),
-        ...byLink(links, (link) => messagesOn(moment, link).map(({ message }) => message)),
+        ...viewOfLinks(links, (link) => messagesOn(moment, link).map(({ message }) => message), ignored),
       },
       real: {
         ...Object.fromEntries(real),
-        ...byLink(links, (link) => this.bus.lane(link).held.map(({ packet }) => packet)),
+        ...viewOfLinks(links, (link) => this.bus.lane(link).held.map(({ packet }) => packet), ignored),
       },
     };
   }
@@ -85,22 +86,19 @@ export class RedisSession implements Session<Server, Packet, Event> {
 
   async evidence(): Promise<string[]> {
     const roles = await Promise.all(
-      Object.entries(this.instances).map(async ([id, instance]) => {
-        const { masterOf, slotOwner, copiesFrom } = await instance.view();
-        const asMaster = `a master with ${slotOwner === id ? "the" : "no"} slots`;
-        const copying = copiesFrom === masterOf[id] ? "" : ` that copies from ${copiesFrom ?? "nobody"}`;
-        return `${id} is ${masterOf[id] === null ? asMaster : `a replica of ${masterOf[id]}`}${copying}`;
-      }),
+      Object.entries(this.instances).map(async ([id, instance]) => describe(id, await instance.view())),
     );
-    const lines = [`By their own CLUSTER NODES and INFO: ${roles.join("; ")}.`];
-    if (this.framesBeforeSettling !== undefined) {
-      const frames = this.released(LINKS) - this.framesBeforeSettling;
-      lines.push(`That is after ${frames} more frames, with nothing held.`);
-    }
+    const frames = this.released(LINKS) - (this.framesBeforeSettling ?? 0);
+    const when = this.framesBeforeSettling === undefined ? "At that point" : `After ${frames} more frames, none held`;
+    const lines = [`${when}, CLUSTER NODES and INFO say: ${roles.join("; ")}.`];
     if (this.standIns > 0) {
-      lines.push(`This version does not announce a change of master. A PING stood in for ${this.standIns} such PONGs.`);
+      lines.push(`This version does not announce its changes at once, so PINGs stood in for ${this.standIns} PONGs.`);
     }
     return lines;
+  }
+
+  private get isOld(): boolean {
+    return !isAtLeast(this.lab.version, ANNOUNCES_SINCE);
   }
 
   private async deliver(link: Link): Promise<void> {
@@ -146,7 +144,7 @@ export class RedisSession implements Session<Server, Packet, Event> {
 
   /** A PING does all that a PONG does, so one takes the place of each PONG that an old version does not send. */
   private async standInForAnnouncements({ events, sent, after }: Step): Promise<void> {
-    if (!events.some(({ event }) => event.type === "follows")) return;
+    if (!events.some(({ event }) => event.type === "follows" || event.type === "epoch collision")) return;
     for (const pong of sent.filter(({ channel, message }) => channel === OWN && message.type === "PONG")) {
       const { held } = this.bus.lane(pong);
       if (held.length >= messagesOn(after, pong).length) continue;
@@ -169,16 +167,4 @@ export class RedisSession implements Session<Server, Packet, Event> {
       else if (!this.failoverBegan.has(id)) this.failoverBegan.set(id, performance.now());
     }
   }
-}
-
-function messagesOn({ inFlight }: Picture, { from, to, channel }: Link): Picture["inFlight"] {
-  return inFlight.filter((message) => message.from === from && message.to === to && message.channel === channel);
-}
-
-function byLink(links: readonly Link[], packetsOn: (link: Link) => object[]): Record<string, object[]> {
-  const entries = links.map((link): [string, object[]] => [
-    `${link.from} to ${link.to} (${link.channel})`,
-    packetsOn(link),
-  ]);
-  return Object.fromEntries(entries.filter(([, packets]) => packets.length > 0));
 }

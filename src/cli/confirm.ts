@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import type { Attempt } from "../confirm/confirm.js";
+import type { Problem } from "../run/result.js";
+import { jsonOption } from "./options.js";
+import type { Session } from "./session.js";
+
+export function addConfirm(program: Command, session: Session): void {
+  program
+    .command("confirm")
+    .summary("force a saved counterexample on real servers")
+    .description(
+      "Start real servers, force the steps of a saved counterexample on them, and compare them with the model. " +
+        "Exits with 1 if the violation is confirmed, 0 if the steps ran clean, 3 if the servers parted ways with " +
+        "the model, and 2 if they could not be started.",
+    )
+    .argument("<trace>", "the counterexample's .json file")
+    .option("--server <path>", "the server program, or the folder that holds it (default: look on PATH)")
+    .option("--engine <name>", "compare the servers with this engine (default: the trace's own)")
+    .option("--spec <spec>", "the spec, if it is no longer where the trace says")
+    .addOption(jsonOption())
+    .action(async (file: string, flags: { server?: string; engine?: string; spec?: string }) => {
+      const signal = session.interruption();
+      const { runConfirm, STATUS_OF } = await import("../confirm/confirm.js");
+      const { answerOf, attemptText, progressText } = await import("../confirm/words.js");
+      const pen = (await import("../report/terminal/pen.js")).penFor(session.style);
+      const result = await runConfirm(file, {
+        ...flags,
+        signal,
+        onStep: (story, step, isCompared) => session.print(progressText(story, step, isCompared, pen)),
+      });
+      if (result.outcome === "interrupted") session.print("Interrupted. No server is left running.");
+      if ("trace" in result) session.print(attemptText(result, pen));
+      const errors = "trace" in result ? await record(file, result, session) : result.errors;
+      const status = errors.length > 0 ? "error" : STATUS_OF[result.outcome];
+      const answer = { ok: status === "passed", command: "confirm", status, ...answerOf(result), runs: [] };
+      await session.end(status, errors, answer);
+    });
+}
+
+/** An outcome is kept only with the very steps that it is about. */
+async function record(file: string, attempt: Attempt, session: Session): Promise<Problem[]> {
+  const { trace, engine, replay } = attempt;
+  const isAsSaved = replay.differences.length === 0 && replay.violation?.property === trace.violation.property;
+  if (engine !== trace.engine || !isAsSaved) {
+    const cause =
+      engine === trace.engine ? "the trace no longer goes as it was saved" : "this is not the trace's engine";
+    session.print(`\nNot recorded in the reports: ${cause}.`);
+    return [];
+  }
+  const { confirmationOf } = await import("../confirm/words.js");
+  const { saveConfirmation } = await import("../report/write.js");
+  try {
+    await saveConfirmation(file, trace, confirmationOf(attempt));
+    session.print("\nRecorded in the reports beside the trace.");
+    return [];
+  } catch (error) {
+    return [{ message: (error as Error).message }];
+  }
+}

@@ -1,0 +1,105 @@
+/** `everyrun confirm`: replays a trace on the model, then forces those steps on real servers. */
+import { aFunction, aName, fields, that } from "../model/settings.js";
+import { blame } from "../model/spec-error.js";
+import type { ReplayOptions } from "../run/options.js";
+import { problemOf, UsageError } from "../run/problem.js";
+import { paramsFor, runReplay } from "../run/replay.js";
+import type { Problem, Status } from "../run/result.js";
+import type { Spec } from "../spec/define-spec.js";
+import type { Driver } from "../spec/driver.js";
+import type { Replay } from "../trace/replay.js";
+import type { Story, Trace } from "../trace/trace.js";
+import { type Drive, drive, messageOf, UnlikeStart } from "./drive.js";
+import { driverRunOf } from "./story.js";
+import { differenceLines } from "./words.js";
+
+export interface ConfirmOptions extends ReplayOptions {
+  /** The server program, or its folder, if it is not on `PATH`. */
+  readonly server?: string;
+  /** Called when the servers are up, with 0, and after each step that they have followed. */
+  readonly onStep?: (story: Story, step: number, isCompared: boolean) => void;
+}
+
+/** A trace that real servers were taken through, as far as they went. */
+export interface Attempt extends Drive {
+  readonly outcome: "confirmed" | "ran-clean" | "parted";
+  readonly trace: Trace;
+  readonly engine: string;
+  /** How the steps go on the model as it is today. The servers are compared with this. */
+  readonly replay: Omit<Replay, "error">;
+}
+
+export type ConfirmResult =
+  Attempt | { readonly outcome: "could-not-start" | "interrupted"; readonly errors: readonly Problem[] };
+
+export const STATUS_OF: Readonly<Record<ConfirmResult["outcome"], Status>> = {
+  "ran-clean": "passed",
+  confirmed: "failed",
+  "could-not-start": "error",
+  parted: "incomplete",
+  interrupted: "incomplete",
+};
+
+export async function runConfirm(file: string, options: ConfirmOptions): Promise<ConfirmResult> {
+  const refusal = (errors: readonly Problem[]): ConfirmResult =>
+    options.signal?.aborted ? { outcome: "interrupted", errors: [] } : { outcome: "could-not-start", errors };
+  const { errors, trace, spec, engine, replay } = await runReplay(file, options);
+  if (errors.length > 0 || !trace || !spec || !engine || !replay) return refusal(errors);
+  const { story, violation, obstacle } = replay;
+  if (obstacle) {
+    const cause = `Step ${obstacle.step} cannot happen on the model of engine ${engine}`;
+    return refusal([{ message: `${cause}, so there is no run to force. "everyrun replay" shows why.` }]);
+  }
+
+  let driver: Driver;
+  try {
+    driver = await loadDriver(spec);
+  } catch (error) {
+    return refusal([await problemOf(error)]);
+  }
+  try {
+    const driven = await drive(driver, driverRunOf(story, { engine, params: paramsFor(trace, spec) }), {
+      ...options,
+      endsAtRest: violation?.rest !== undefined,
+      onStep: (step, isCompared) => options.onStep?.(story, step, isCompared),
+    });
+    const outcome = driven.parting ? "parted" : violation ? "confirmed" : "ran-clean";
+    return { ...driven, outcome, trace, engine, replay };
+  } catch (error) {
+    const details = error instanceof UnlikeStart ? differenceLines(error.views) : [];
+    return refusal([{ message: [messageOf(error), ...details].join("\n") }]);
+  }
+}
+
+const checkDriver = fields(
+  {
+    server: fields(
+      {
+        command: aName,
+        version: that((value) => value instanceof RegExp, "a regular expression"),
+        objection: aFunction,
+        install: aName,
+      },
+      ["command", "version", "install"],
+    ),
+    start: aFunction,
+  },
+  ["server", "start"],
+);
+
+async function loadDriver({ name, driver: load }: Spec): Promise<Driver> {
+  if (!load) {
+    throw new UsageError(
+      `The spec "${name}" has no driver, so its traces cannot be forced on real servers. docs/confirm.md shows how to write one.`,
+    );
+  }
+  try {
+    const { default: driver } = await load();
+    checkDriver(driver, "its default export");
+    return driver;
+  } catch (error) {
+    const missing = /^Cannot find (?:package|module) '((?:@[\w.-]+\/)?\w[\w.-]*)['/]/.exec(messageOf(error))?.[1];
+    if (!missing) throw blame(`Loading the driver of "${name}"`, error);
+    throw new UsageError(`The driver of "${name}" needs a package. Install it: npm install --save-dev ${missing}`);
+  }
+}
