@@ -5,8 +5,6 @@ import { hearEpoch } from "./protocol.js";
 import type { Election, ElectionWorld } from "./truth.js";
 import { vote } from "./voter.js";
 
-const ROLES = ["voter", "candidate"] as const;
-
 interface Mark {
   readonly candidate: NodeId;
   readonly voter: NodeId;
@@ -18,22 +16,20 @@ function epochsUpTo(last: number): number[] {
 
 /** A PING or PONG from any live node raises the receiver's epoch to the sender's. */
 export function withGossip(election: Election, { gossip, epochs }: Params): Election {
-  const isHeldBySomeone = (world: ElectionWorld, epoch: number): boolean =>
-    some(world.nodes.candidate, ({ state }) => state.currentEpoch === epoch) ||
-    some(world.nodes.voter, ({ state }) => state.currentEpoch === epoch);
-  return ROLES.reduce(
-    (model, role) =>
-      model.environment(`gossip to ${role}`, {
-        budget: onlyIf(gossip),
-        each: ({ ids }) => ids(role).flatMap((to) => epochsUpTo(epochs).map((epoch) => ({ to, epoch }))),
-        when(world, { to, epoch }) {
-          const receiver = world.node(role, to);
-          return receiver.state.currentEpoch < epoch && receiver.up && isHeldBySomeone(world, epoch);
-        },
-        run: ({ call }, { to, epoch }) => call(role, to, (me) => hearEpoch(me, epoch)),
-      }),
-    election,
-  );
+  const roleOf = ({ nodes }: ElectionWorld, node: NodeId): "candidate" | "voter" =>
+    nodes.candidate.some(({ id }) => id === node) ? "candidate" : "voter";
+  const isKnownToSomeone = ({ nodes }: ElectionWorld, epoch: number): boolean =>
+    some([...nodes.candidate, ...nodes.voter], (node) => node.state.currentEpoch === epoch && node.up);
+  // One action for each receiver and epoch, since it does not matter who the sender is.
+  return election.environment("gossip", {
+    budget: onlyIf(gossip),
+    each: ({ ids }) => ids().flatMap((to) => epochsUpTo(epochs).map((epoch) => ({ to, epoch }))),
+    when(world, { to, epoch }) {
+      const receiver = world.node(roleOf(world, to), to);
+      return receiver.state.currentEpoch < epoch && receiver.up && isKnownToSomeone(world, epoch);
+    },
+    run: (world, { to, epoch }) => world.call(roleOf(world, to), to, (me) => hearEpoch(me, epoch)),
+  });
 }
 
 /** The replica of another shard asks a voter for its vote. */

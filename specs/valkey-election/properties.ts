@@ -45,7 +45,7 @@ export function withFastFailProperties(election: Election, engine: Engine, elect
         explain(world) {
           const [{ id }] = world.nodes.candidate.filter(({ id }) => !isCovered(world, id));
           const votes = tally(world, id);
-          return `${id} underrates its election: bound ${votes?.bound}, achievable ${votes?.achievable}, quorum ${quorum}`;
+          return `${id} underrates its election: bound ${votes?.bound}, achievable ${votes?.achievable}`;
         },
       }),
       "no-needless-reset": everyStep(
@@ -68,7 +68,7 @@ export function withFastFailProperties(election: Election, engine: Engine, elect
     });
 }
 
-/** A figure for each candidate that has one; with a sole candidate, just the figure. */
+/** Each candidate's figure, null between its elections; with a sole candidate, just the figure. */
 function byCandidate(world: ElectionWorld, figure: (candidate: NodeId) => number | undefined): unknown {
   const figures = world.nodes.candidate.map(({ id }) => [id, figure(id) ?? null]);
   return figures.length === 1 ? figures[0][1] : Object.fromEntries(figures);
@@ -86,7 +86,8 @@ export function withSafetyProperties(election: Election, { quorum }: Electorate)
         description: "A winner has received the votes of a quorum, all given in the epoch that it wins",
         explain(step) {
           const [{ candidate, epoch }] = decisions(step, "won");
-          return `${candidate} won epoch ${epoch} on an older vote: votes of that epoch ${votesOf(step.before, candidate)}, quorum ${quorum}`;
+          const figures = `votes of that epoch ${votesOf(step.before, candidate)}, quorum ${quorum}`;
+          return `${candidate} won epoch ${epoch} with too few votes: ${figures}`;
         },
       },
     ),

@@ -42,6 +42,7 @@ export function runningEpoch(world: ElectionWorld, candidate: NodeId): number | 
 /** The voters whose vote in this election has arrived, is on its way, or can still be given. */
 export function achievable(world: ElectionWorld, candidate: NodeId, epoch: number): number {
   return count(world.nodes.voter, (voter) => {
+    // The links to a crashed voter are empty, so one that is still asked is alive.
     const isAsked = world.link(candidate, voter.id).some(({ message }) => message.currentEpoch === epoch);
     if (isAsked) return voter.state.lastVoteEpoch < epoch && voter.state.currentEpoch <= epoch;
     return (

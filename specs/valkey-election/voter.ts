@@ -16,6 +16,7 @@ export function vote(me: Voter, request: AuthRequest): NackReason | "granted" {
 
 export function voterRole(engine: Engine, { manual, lateFail }: Params): Role<Voter, Message, Decision> {
   return protocol<Message, Decision>().role({
+    // A real voter saves both epochs. Here one that crashes never returns, so nothing needs to be durable.
     init: (): Voter => ({ currentEpoch: 0, lastVoteEpoch: 0, primaryFailed: !manual && !lateFail }),
     on: {
       AUTH_REQUEST(me, request, { from, send }) {
