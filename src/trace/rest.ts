@@ -25,15 +25,13 @@ interface Visit {
 export function restAt(system: System, state: State, maxStates: number): Rest | string {
   const rules = system.rules.map((rule, index) => ({ ...rule, index }));
   const orders = new Map<string, number>();
-  const circling = new Set<number>();
+  const circling = new Set<string>();
   const path: Visit[] = [];
   let cutBy: string | undefined;
   const visit = (reached: State, key: string): void => {
     const outcomes = rules.flatMap((rule) => (rule.optional ? [] : outcomesOf(system, reached, rule.index)));
-    for (const outcome of outcomes) {
-      cutBy ??= outcome.cutBy;
-      circling.add(outcome.move.rule);
-    }
+    cutBy ??= outcomes.find((outcome) => outcome.cutBy !== undefined)?.cutBy;
+    for (const name of namesOf(outcomes)) circling.add(name);
     path.push({ order: orders.size, earliest: orders.size, next: outcomes.map((outcome) => outcome.state) });
     orders.set(key, orders.size);
   };
@@ -55,10 +53,10 @@ export function restAt(system: System, state: State, maxStates: number): Rest | 
     if (parent && top.earliest === top.order) return "the system is not at rest: it can still move on for good";
     if (parent) parent.earliest = Math.min(parent.earliest, top.earliest);
   }
-  const isPossible = (index: number): boolean => successorsBy(system, state, index).some((outcome) => outcome.step);
-  return {
-    states: orders.size,
-    circling: rules.filter((rule) => circling.has(rule.index)).map((rule) => rule.title),
-    optional: rules.filter((rule) => rule.optional && isPossible(rule.index)).map((rule) => rule.title),
-  };
+  const optional = rules.flatMap((rule) => (rule.optional ? successorsBy(system, state, rule.index) : []));
+  return { states: orders.size, circling: [...circling], optional: [...new Set(namesOf(optional))] };
+}
+
+function namesOf(outcomes: readonly Successor[]): string[] {
+  return outcomes.flatMap(({ step }) => (step?.delivered ? `delivery of ${step.name}` : (step?.name ?? [])));
 }

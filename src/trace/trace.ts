@@ -87,7 +87,7 @@ export interface Story {
 export interface Rest {
   /** How many states the system goes round among; 1 if nothing changes any more. */
   readonly states: number;
-  /** The rules that can still fire there. */
+  /** The actions and deliveries that can still happen there. */
   readonly circling: readonly string[];
   /** The faults and optional actions that are possible in the last state. Nothing obliges them to happen. */
   readonly optional: readonly string[];

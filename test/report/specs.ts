@@ -83,7 +83,7 @@ export const ringSpec = defineSpec({
       },
     };
     const hopsOf = ({ nodes }) => Math.max(...nodes.node.map(({ state }) => state.hops));
-    const SCRIPT = { crash: 9, restart: 11, lose: 22, partition: 26, heal: 29, REPORT: [14, 44, 53] };
+    const SCRIPT = { crash: 8, restart: 11, lose: 22, partition: 25, heal: 28, REPORT: [14, 44, 53] };
     const faults = {
       losses: { budget: 1, messages: ({ type }) => type === "REPORT" },
       restarts: { budget: 1, nodes: ["node7"] },

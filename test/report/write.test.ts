@@ -98,7 +98,9 @@ test("a disk that fills up is one error, and leaves the old reports whole", asyn
   });
   const { errors } = await writeReports({ ...broken, runs: broken.runs.slice(0, 1) }, folder);
   vi.mocked(writeFile).mockReset();
-  expect(errors).toEqual([{ message: expect.stringMatching(/index\.html and 1 other report: no space left on device\.$/) }]);
+  expect(errors).toEqual([
+    { message: expect.stringMatching(/index\.html and 1 other report: no space left on device\.$/) },
+  ]);
   expect([filesIn(folder), read(folder, "index.html")]).toEqual([ALL, before]);
 });
 
@@ -112,14 +114,31 @@ test("a folder that cannot be made is an error that keeps the verdict", async ()
 
 test("commands that write and remove at the same time leave only whole files", async () => {
   const folder = scratchFolder();
-  const saved = await Promise.all([broken, mended, broken, mended, broken].map((result) => writeReports(result, folder)));
+  const saved = await Promise.all(
+    [broken, mended, broken, mended, broken].map((result) => writeReports(result, folder)),
+  );
   expect(saved.flatMap(({ errors }) => errors)).toEqual([]);
   expect(ALL).toEqual(expect.arrayContaining(filesIn(folder)));
   expect(read(folder, "index.html")).toMatch(/<\/html>\n$/);
 });
 
 test("different names never share a file", () => {
-  const names = ["a/b", "a-b", "a b", "a.b", "a", "a.itf", "a+simulated", "", ".", "..", "CON", "é", "x".repeat(300), "x".repeat(301)];
+  const names = [
+    "a/b",
+    "a-b",
+    "a b",
+    "a.b",
+    "a",
+    "a.itf",
+    "a+simulated",
+    "",
+    ".",
+    "..",
+    "CON",
+    "é",
+    "x".repeat(300),
+    "x".repeat(301),
+  ];
   const stems = names.map((name) => stemOf("reports", ORIGIN, name, false));
   expect(new Set(stems).size).toBe(names.length);
   for (const stem of stems) expect(stem).toMatch(/^reports\/demo\/small\/buggy\/(?!CON$)[\w@-]{1,80}$/);
@@ -138,7 +157,9 @@ test("what real servers did shows in the reports until the trace's steps change"
       new Set(["Confirmed on bank 2", "Not confirmed on bank 1"]),
     );
   }
-  const properties = [{ ...broken.runs[0].properties[0], trace: { ...trace, steps: trace.steps.slice(0, -1), comparisons: [] } }];
+  const properties = [
+    { ...broken.runs[0].properties[0], trace: { ...trace, steps: trace.steps.slice(0, -1), comparisons: [] } },
+  ];
   await writeReports({ ...broken, runs: [{ ...broken.runs[0], properties }] }, folder);
   expect(read(folder, `${STEM}.md`)).not.toContain("bank");
 });

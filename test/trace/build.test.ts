@@ -53,7 +53,7 @@ describe("a safety counterexample", () => {
 describe("a quiescence counterexample", () => {
   test("says what still goes round, and what is only optional", async () => {
     const { violation } = await found(pinger(), "whole");
-    expect(violation.rest).toEqual({ states: 3, circling: ["action ping"], optional: ["action mend"] });
+    expect(violation.rest).toEqual({ states: 3, circling: ["ping"], optional: ["mend"] });
   });
 
   test("is refused when a step that is not optional leads out", () => {

@@ -14,6 +14,7 @@ const CLEARANCE = 7;
 const HEAD = 9;
 const STUB = 34;
 const LETTER_WIDTH = 6.2;
+const BOWS = [0, -0.8, 0.8, -1.4, 1.4].map((rows) => rows * ROW);
 
 export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Content; labels: Content } {
   const types = [...new Set(journeys.map(({ message }) => typeOf(message)))];
@@ -69,14 +70,26 @@ function strokesOf({ message, sentAt, deliveredAt, lostAt }: Journey, grid: Grid
     ];
   }
   return [
-    deliveredAt.map((step) => arrow(start, grid.at(message.to, step))),
+    deliveredAt.map((step) => arrow(start, grid.at(message.to, step), grid)),
     lostAt !== undefined && lostIn({ x: short, y: grid.y(lostAt) }),
   ];
 }
 
-/** A node's message to itself bows out to the right. */
-function arrow(start: Point, end: Point): Content {
-  const control = start.x === end.x ? { x: start.x + ROW, y: (start.y + end.y) / 2 } : between(start, end, 0.5);
+/** An arrow bows to miss the marks of the steps that it passes, and a node's message to itself bows to the right. */
+function controlPoint(start: Point, end: Point, { marks }: Grid): Point {
+  const middle = between(start, end, 0.5);
+  if (start.x === end.x) return { x: start.x + ROW, y: middle.y };
+  const passed = marks.filter(({ x }) => (x - start.x) * (x - end.x) < 0);
+  const misses = (bow: number): boolean =>
+    passed.every(({ x, y }) => {
+      const share = (x - start.x) / (end.x - start.x);
+      return Math.abs(between(start, end, share).y + 2 * share * (1 - share) * bow - y) > ROW / 3;
+    });
+  return { x: middle.x, y: middle.y + (BOWS.find(misses) ?? 0) };
+}
+
+function arrow(start: Point, end: Point, grid: Grid): Content {
+  const control = controlPoint(start, end, grid);
   const length = Math.hypot(end.x - control.x, end.y - control.y) || 1;
   const [tip, base] = [CLEARANCE, CLEARANCE + HEAD].map((back) => between(end, control, back / length));
   const barb = (side: number): string =>
@@ -95,6 +108,6 @@ function label({ message }: Journey, step: number, hue: string, grid: Grid): Mar
   const awayFromArrow = start.x < end.x ? "right" : "left";
   const fits = room[awayFromArrow] > text.length * LETTER_WIDTH + 12;
   const isOnRight = fits ? awayFromArrow === "right" : room.right > room.left;
-  const place = { x: end.x + (isOnRight ? 11 : -11), y: end.y + (fits ? 4 : 13) };
+  const place = { x: end.x + (isOnRight ? 11 : -11), y: end.y + (fits ? 4 : 16) };
   return element("text", { class: `label ${hue}`, ...place, "text-anchor": isOnRight ? "start" : "end" }, text);
 }

@@ -3,7 +3,7 @@ import type { Comparison, Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { type Effect, effectText, headline } from "../words/steps.js";
 import { groupBy, some } from "../words/text.js";
-import { contrast, NO_EFFECT, outcomeText, type Parting, partingOf } from "../words/verdict.js";
+import { comparisonGroups, contrast, NO_EFFECT, outcomeText, type Parting } from "../words/verdict.js";
 import { during } from "./timed.js";
 
 const OUTCOMES = {
@@ -30,9 +30,8 @@ function sideBySide({ recorded, instead }: Parting, own: string, other: string):
 }
 
 export function comparisonsView(trace: Trace): Content {
-  const card = (comparison: Comparison): Markup => {
-    const { engine, outcome, obstacle } = comparison;
-    const parting = partingOf(trace, comparison);
+  const card = (comparison: Comparison & { parting?: Parting }): Markup => {
+    const { engine, outcome, obstacle, parting } = comparison;
     const [tone, verdict] = OUTCOMES[outcome];
     return element(
       "div",
@@ -58,7 +57,7 @@ export function comparisonsView(trace: Trace): Content {
   if (trace.comparisons.length === 0) return undefined;
   return [
     element("h2", {}, "The same steps on the other engines"),
-    element("div", { class: "cards" }, trace.comparisons.map(card)),
+    element("div", { class: "cards" }, comparisonGroups(trace).map(card)),
   ];
 }
 
@@ -75,11 +74,7 @@ export function differencesView(trace: Trace): Content {
       const isEmpty = parting.recorded.length + parting.instead.length === 0;
       return (
         !isEmpty &&
-        element(
-          "div",
-          { class: "timed", ...during(parting.step) },
-          sideBySide(parting, `only ${trace.engine}`, namesOf(group)),
-        )
+        element("div", { class: "timed", ...during(parting.step) }, sideBySide(parting, trace.engine, namesOf(group)))
       );
     }),
     Array.from(groupBy(obstacles, ({ obstacle }) => `${obstacle.step} ${obstacle.reason}`).values(), (group) => {

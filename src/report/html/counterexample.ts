@@ -6,8 +6,8 @@ import { digestOf } from "../paths.js";
 import { checkCommand, replayCommand } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-import { figuresText } from "../words/values.js";
-import { confirmationTitle, endingOf, titleOf } from "../words/verdict.js";
+
+import { confirmationTitle, endingOf, finalFigures, reasonOf, titleOf } from "../words/verdict.js";
 import { comparisonsView, differencesView, effectList } from "./comparisons.js";
 import { diagramView } from "./diagram.js";
 import { figuresView } from "./figures.js";
@@ -41,7 +41,7 @@ export function listCard(title: string, items: readonly Content[]): Content {
 export function counterexampleView({ trace, file, confirmations }: Exhibit, isInIndex: boolean): Markup {
   const { violation } = trace;
   const timeline = timelineOf(trace);
-  const figures = figuresText(timeline.moments[timeline.moments.length - 1].state);
+  const figures = finalFigures(timeline, violation);
   const header = element(
     "header",
     {},
@@ -60,7 +60,7 @@ export function counterexampleView({ trace, file, confirmations }: Exhibit, isIn
       element(
         "p",
         {},
-        element("strong", {}, violation.explanation ?? `${violation.property} does not hold in the end.`),
+        element("strong", {}, reasonOf(violation)),
         figures && element("span", { class: "figure" }, figures),
       ),
       endingOf(trace, violation).map((text) => element("p", {}, text)),

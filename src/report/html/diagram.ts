@@ -5,14 +5,15 @@ import { lanesOf, nodesTouchedBy } from "../words/lanes.js";
 import { crashedIn, type Effect, effectText } from "../words/steps.js";
 import { groupBy, shortened } from "../words/text.js";
 import type { Moment, Timeline } from "../words/timeline.js";
-import { loopStart, partingOf } from "../words/verdict.js";
+import { labelOf } from "../words/values.js";
+import { isCured, loopStart, partingOf } from "../words/verdict.js";
 import { arrowsOf } from "./arrows.js";
 import { coordinates, crossPath, Grid, ROW } from "./grid.js";
 import { stretchesOf } from "./timed.js";
 
 const LETTER_WIDTH = 7;
 /** A row has room for little, so the most telling effects come first. The panel has them all. */
-const TOLD: readonly Effect["kind"][] = ["fault", "event", "figure", "change", "loss"];
+const TOLD: readonly Effect["kind"][] = ["fault", "event", "change", "figure", "loss"];
 
 export function diagramView(trace: Trace, { moments, journeys }: Timeline): Markup {
   const grid = new Grid(lanesOf(trace), moments);
@@ -118,9 +119,8 @@ function marks({ number, step }: Moment, grid: Grid): Content {
 function stepList(trace: Trace, moments: readonly Moment[]): Markup {
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   const last = trace.steps.length - 1;
-  const partings = groupBy(
-    trace.comparisons.filter(({ outcome }) => outcome === "passed" || outcome === "blocked"),
-    (comparison) => String(partingOf(trace, comparison)?.step ?? comparison.obstacle?.step),
+  const partings = groupBy(trace.comparisons.filter(isCured), (comparison) =>
+    String(partingOf(trace, comparison)?.step ?? comparison.obstacle?.step),
   );
   const tag = (kind: string, text: string): Markup => element("span", { class: `tag ${kind}`, title: text }, text);
   const ending = trace.violation.loop
@@ -130,11 +130,16 @@ function stepList(trace: Trace, moments: readonly Moment[]): Markup {
     : trace.violation.rest
       ? "at rest, violated"
       : "violated";
-  const rows = moments.map(({ number, headline, aside, effects }, at) => {
+  const rows = moments.map((moment, at) => {
+    const { number, effects } = moment;
     const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
     const parting = partings.get(String(number))?.map(({ engine }) => engine);
     const title = [
-      element("span", { class: "headline" }, headline, aside && element("span", { class: "name" }, ` ${aside}`)),
+      element(
+        "span",
+        { class: "headline", title: moment.headline },
+        at === 0 ? moment.headline : shortHeadline(moment),
+      ),
       parting && tag("good", parting.length > 1 ? `${parting.length} engines part ways` : `${parting[0]} parts ways`),
       number === loopsFrom && tag("loop", "loop starts"),
       number === last && tag("bad", ending),
@@ -156,4 +161,12 @@ function stepList(trace: Trace, moments: readonly Moment[]): Markup {
     );
   });
   return element("ol", { class: "steps" }, rows);
+}
+
+/** A message's fields go last, where a narrow row can cut them off. */
+function shortHeadline({ step, headline, aside }: Moment): Content {
+  if (!step.delivered) return headline;
+  const fields = labelOf(step.delivered.message).slice(step.name.length);
+  const details = [aside, fields].map((text) => text && element("span", { class: "name" }, text.trim()));
+  return [`${step.node} receives ${step.name} from ${step.delivered.from}`, details];
 }

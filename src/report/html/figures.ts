@@ -1,17 +1,22 @@
 /** The figures that a spec names, each as a strip along the steps. Numbers share one scale, so they can be compared. */
 import { type Content, element, type Markup } from "../markup.js";
+import { groupBy } from "../words/text.js";
 import type { Moment } from "../words/timeline.js";
-import { fieldsOf } from "./fields.js";
-import { valueCells } from "./state.js";
+import { pathText } from "../words/values.js";
+import { fieldsOf, valueCell } from "./fields.js";
 import type { Stretch } from "./timed.js";
 
-const WIDTH = 220;
-const HEIGHT = 26;
+const WIDTH = 200;
+const HEIGHT = 22;
 const DIGIT_WIDTH = 6.5;
 
 export function figuresView(moments: readonly Moment[]): Content {
   if (!moments[0].state.figures) return undefined;
-  const fields = fieldsOf(moments, (state) => state.figures, 0);
+  // One node's figures go together: bound.a and votes.a, then bound.b and votes.b.
+  const leaves = fieldsOf(moments, [moments.map(({ state }) => state.figures)], 0);
+  const fields = [...groupBy(leaves, ({ path }) => pathText(path.slice(1))).values()]
+    .flat()
+    .map(({ path, cells }) => ({ name: pathText(path), stretches: cells[0] }));
   const numbers = fields.flatMap(({ stretches }) => stretches.map(({ text }) => Number(text))).filter(Number.isFinite);
   const [low, high] = [Math.min(0, ...numbers), Math.max(1, ...numbers)];
   const x = (step: number): number => Math.round((10 * WIDTH * (step - moments[0].number)) / moments.length) / 10;
@@ -26,7 +31,7 @@ export function figuresView(moments: readonly Moment[]): Content {
       { "data-go": from },
       element("title", {}, `${text}, from step ${from}`),
       element("rect", { class: kind, x: x(from), y: HEIGHT - height, width, height }),
-      width > text.length * DIGIT_WIDTH && element("text", { x: x(from) + width / 2, y: HEIGHT - 8 }, text),
+      width > text.length * DIGIT_WIDTH && element("text", { x: x(from) + width / 2, y: HEIGHT - 6 }, text),
     );
   };
   const strip = (stretches: readonly Stretch[]): Markup =>
@@ -38,7 +43,7 @@ export function figuresView(moments: readonly Moment[]): Content {
     );
   const rows = fields.map(({ name, stretches }) => [
     element("span", { class: "name" }, name),
-    element("span", {}, valueCells(stretches, moments[0].number)),
+    element("span", {}, valueCell(stretches, moments[0].number)),
     strip(stretches),
   ]);
   return element("section", {}, element("h3", {}, "Figures"), element("div", { class: "figures" }, rows));

@@ -5,9 +5,11 @@ import type { Moment } from "../words/timeline.js";
 /** The height of a row of the step list in diagram.css, which the drawing lies over. */
 export const ROW = 46;
 
-const WIDTH_TO_SHARE = 500;
-const MIN_LANE = 70;
-const MAX_LANE = 140;
+const WIDTH_TO_SHARE = 460;
+const MIN_LANE = 62;
+const MAX_LANE = 130;
+/** Room beside the outer lanes, for the labels of messages. */
+const MARGIN = 26;
 
 export interface Point {
   readonly x: number;
@@ -19,21 +21,25 @@ export class Grid {
   readonly width: number;
   readonly height: number;
   readonly first: number;
-  readonly last: number;
+  /** The place of each step that acts on one lane. */
+  readonly marks: readonly Point[];
 
   constructor(
     readonly lanes: Lanes,
     moments: readonly Moment[],
   ) {
     this.laneWidth = Math.max(MIN_LANE, Math.min(MAX_LANE, Math.floor(WIDTH_TO_SHARE / lanes.names.length)));
-    this.width = this.laneWidth * lanes.names.length;
+    this.width = this.laneWidth * lanes.names.length + 2 * MARGIN;
     this.height = ROW * moments.length;
     this.first = moments[0].number;
-    this.last = this.first + moments.length - 1;
+    this.marks = moments.flatMap(({ step, number }) => {
+      const [lane, last] = lanes.spanOf(step);
+      return lane === last ? [{ x: this.x(lane), y: this.y(number) }] : [];
+    });
   }
 
   x(lane: number): number {
-    return (lane + 0.5) * this.laneWidth;
+    return MARGIN + (lane + 0.5) * this.laneWidth;
   }
 
   y(step: number): number {

@@ -3,68 +3,69 @@ import type { Story, TraceState } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { channelText, sidesText } from "../words/steps.js";
+import { groupBy } from "../words/text.js";
 import type { Moment, Timeline } from "../words/timeline.js";
-import { labelOf } from "../words/values.js";
-import { type Field, fieldsOf } from "./fields.js";
-import { during, type Stretch, stretchesOf } from "./timed.js";
+import { labelOf, pathText } from "../words/values.js";
+import { fieldsOf, valueCell } from "./fields.js";
+import { during, stretchesOf } from "./timed.js";
 
-/** In characters: the longest value kept in one row, and the longest row of a card that may stand beside another. */
-const MAX_VALUE = 44;
-const MAX_NARROW_ROW = 30;
+/** The characters that the values in a row have between them, over two lines. */
+const ROW_ROOM = 84;
+const MAX_COLUMNS = 4;
 
-export function valueCells(stretches: readonly Stretch[], firstStep: number): Content {
-  return stretches.map(({ text, from, to }, at) => {
-    const old = stretches[at - 1]?.to === from - 1 ? stretches[at - 1].text : undefined;
-    return element(
-      "span",
-      { class: from > firstStep ? "timed value changes" : "timed value", ...during(from, to) },
-      old !== undefined && old.length <= MAX_VALUE && element("del", {}, old),
-      text,
-    );
-  });
+interface Column {
+  readonly title: Content;
+  valueIn(state: TraceState): unknown;
 }
 
+/** Nodes of one role stand side by side, so that it shows where they disagree. */
 export function stateView(story: Story, { moments }: Timeline): Content {
-  const first = moments[0].number;
   const flag = (textIn: (state: TraceState) => string | undefined): Content =>
     stretchesOf(moments, ({ state }) => textIn(state)).map(({ text, from, to }) =>
       element("span", { class: "timed tag bad", ...during(from, to) }, text),
     );
-  const card = (title: Content, fields: readonly Field[]): Markup => {
-    const isNarrow = fields.every(({ name, stretches }) =>
-      stretches.every(({ text }) => (name + text).length <= MAX_NARROW_ROW),
-    );
-    const rows = fields.map(({ name, stretches }) =>
-      element("div", { class: "field" }, element("span", { class: "name" }, name), valueCells(stretches, first)),
-    );
-    return element(
-      "div",
-      { class: isNarrow ? "node" : "node wide" },
-      element("h4", {}, title),
-      element("div", { class: "fields" }, rows),
-    );
-  };
-  const fieldsIn = (valueIn: (state: TraceState) => unknown): Field[] => fieldsOf(moments, valueIn, MAX_VALUE);
-  const cards = [
-    story.nodes.map(({ id }) =>
-      card(
-        [id, flag(({ down }) => (down?.includes(id) ? "down" : undefined))],
-        fieldsIn(({ nodes }) => nodes?.[id]),
-      ),
-    ),
-    story.model === "machine" &&
-      card(
-        "state",
-        fieldsIn(({ state }) => state),
-      ),
-    moments.some(({ state }) => state.ghost !== undefined) &&
-      card(
-        "ghost (no node sees this)",
-        fieldsIn(({ ghost }) => ghost),
-      ),
-  ];
+  const nodeColumn = ({ id }: Story["nodes"][number]): Column => ({
+    title: [id, " ", flag(({ down }) => (down?.includes(id) ? "down" : undefined))],
+    valueIn: ({ nodes }) => nodes?.[id],
+  });
+  const roles = [...groupBy(story.nodes, ({ role }) => role).values()];
+  const tables: Column[][] = roles.flatMap(inChunks).map((nodes) => nodes.map(nodeColumn));
+  if (story.model === "machine") tables.push([{ title: "value", valueIn: ({ state }) => state }]);
+  if (moments.some(({ state }) => state.ghost !== undefined)) {
+    tables.push([{ title: "ghost, which no node sees", valueIn: ({ ghost }) => ghost }]);
+  }
   const partition = flag((state) => state.partition && `partition: ${sidesText(state.partition)}`);
-  return element("section", {}, element("h3", {}, "State", partition), element("div", { class: "nodes" }, cards));
+  return element(
+    "section",
+    {},
+    element("h3", {}, "State", partition),
+    tables.map((columns) => table(columns, moments)),
+  );
+}
+
+function inChunks<T>(items: readonly T[]): T[][] {
+  const chunks = Math.ceil(items.length / MAX_COLUMNS);
+  const size = Math.ceil(items.length / chunks);
+  return Array.from({ length: chunks }, (_, chunk) => items.slice(chunk * size, (chunk + 1) * size));
+}
+
+function table(columns: readonly Column[], moments: readonly Moment[]): Markup {
+  const values = columns.map(({ valueIn }) => moments.map(({ state }) => valueIn(state)));
+  const rows = fieldsOf(moments, values, ROW_ROOM / Math.max(2, columns.length)).map(({ path, cells }) =>
+    element(
+      "tr",
+      { class: "field" },
+      element("th", { class: "name" }, pathText(path)),
+      cells.map((cell) => element("td", {}, valueCell(cell, moments[0].number))),
+    ),
+  );
+  const head = element(
+    "tr",
+    {},
+    element("td"),
+    columns.map(({ title }) => element("th", {}, title)),
+  );
+  return element("table", { class: "nodes" }, head, rows);
 }
 
 export function inFlightView({ moments, journeys }: Timeline): Content {

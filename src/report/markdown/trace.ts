@@ -6,14 +6,16 @@ import { checkCommand, replayCommand } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
 import { type Effect, effectText } from "../words/steps.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-import { figuresText } from "../words/values.js";
+
 import {
+  comparisonGroups,
   confirmationTitle,
   endingOf,
+  finalFigures,
   loopStart,
   NO_EFFECT,
   outcomeText,
-  partingOf,
+  reasonOf,
   titleOf,
 } from "../words/verdict.js";
 import { blocks, bullets, fenced, plain, table } from "./escape.js";
@@ -23,8 +25,8 @@ import { mermaidLines } from "./mermaid.js";
 export function traceMarkdown(trace: Trace, fileName: string, confirmations: readonly Confirmation[]): string {
   const { violation } = trace;
   const timeline = timelineOf(trace);
-  const figures = figuresText(timeline.moments[timeline.moments.length - 1].state);
-  const why = [violation.explanation, figures && `In the last state: ${figures}.`, ...endingOf(trace, violation)];
+
+  const why = [reasonOf(violation), finalFigures(timeline, violation), ...endingOf(trace, violation)];
   const document = blocks(
     SIGNATURE,
     `# ${plain(titleOf(trace))}`,
@@ -74,9 +76,9 @@ function stepTable(trace: Trace, { moments }: Timeline): string {
 
 function comparisonTable(trace: Trace): string {
   return table(
-    ["Engine", "Outcome", `There, ${plain(trace.engine)}`, "There, this engine"],
-    trace.comparisons.map((comparison) => {
-      const parting = partingOf(trace, comparison);
+    ["Engine", "Outcome", `What ${plain(trace.engine)} does there`, "What this engine does"],
+    comparisonGroups(trace).map((comparison) => {
+      const { parting } = comparison;
       const sides = parting
         ? [parting.recorded, parting.instead].map((side) => effectsCell(side) || NO_EFFECT)
         : ["", ""];

@@ -1,4 +1,4 @@
-/** Text for a terminal or a log. None of it ends in a newline. */
+/** Text for a terminal or a log, to be printed with a newline after it. */
 import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import type { Replay } from "../../trace/replay.js";
 import type { Story, Trace } from "../../trace/trace.js";
@@ -33,5 +33,6 @@ export function runText(run: RunResult, command: CommandResult["command"], style
 }
 
 export function summaryText(result: CommandResult, style: Style = {}, saved?: Saved): string {
-  return joinLines(summaryLines(result, penFor(style), saved));
+  const gap = result.command === "verify" && result.runs.at(-1)?.status === "passed" ? [""] : [];
+  return joinLines([...gap, ...summaryLines(result, penFor(style), saved)]);
 }

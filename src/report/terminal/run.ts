@@ -1,8 +1,8 @@
 /** One finished run. */
-import type { CommandResult, Problem, PropertyResult, RunResult, Status } from "../../run/result.js";
+import type { CommandResult, Problem, RunResult, Status } from "../../run/result.js";
 import { boundTexts, caveatsOf, coverageText, neverFired, paramsText, placeText } from "../words/runs.js";
 import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
-import { counted, duration } from "../words/text.js";
+import { counted, duration, numeral } from "../words/text.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 import { storyLines, traceLines } from "./trace.js";
 
@@ -42,19 +42,24 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
       .map(pen.dim),
   ];
   const hasRun = run.states > 0 || run.transitions > 0 || !run.error;
-  return spaced(title, ...failures, problem, hasRun ? [...propertyLines(run, pen), ...coverageLines(run, pen)] : []);
+  return [
+    ...spaced(title, ...failures, problem, ...(hasRun ? [propertyLines(run, pen), coverageLines(run, pen)] : [])),
+    "",
+  ];
 }
 
 function oneLine(run: RunResult, pen: Pen): string {
   const { mark, colour } = STATUS_LOOKS[run.status];
   const verdict = verdictText(run) + (run.status === "passed" && run.expected.length > 0 ? ", as expected" : "");
-  const figures = pen.dim(`(${counted(run.states, "state")}, ${duration(run.seconds)})`);
+  const ending = run.properties.reduce((sum, { endsAtBound = 0 }) => sum + endsAtBound, 0);
+  const size = counted(run.states, "state") + (ending > 0 ? `, of which ${numeral(ending)} end a run at a bound` : "");
+  const figures = pen.dim(`(${size}, ${duration(run.seconds)})`);
   return `${pen[colour](mark)} ${pen.plain(runName(run))}: ${pen[run.status === "passed" ? "plain" : colour](verdict)} ${figures}`;
 }
 
 function propertyLines(run: RunResult, pen: Pen): string[] {
   const width = Math.max(0, ...run.properties.map(({ name }) => name.length));
-  return run.properties.map((property: PropertyResult) => {
+  return run.properties.map((property) => {
     const { mark, colour } = STATUS_LOOKS[STATUS_OF[property.verdict]];
     return `${pen[colour](mark)} ${pen.plain(property.name.padEnd(width))}  ${pen[colour](propertyText(property, run))}`;
   });
@@ -66,7 +71,6 @@ function coverageLines(run: RunResult, pen: Pen): string[] {
       ? wrap([`${title}:`, ...items.map((item, at) => item + (at < items.length - 1 ? ";" : ""))], pen.width)
       : [];
   return [
-    "",
     pen.plain(coverageText(run)),
     ...listed("Within these bounds", boundTexts(run)).map(pen.dim),
     ...listed("Assuming", run.assumptions).map(pen.dim),

@@ -1,13 +1,26 @@
 /** A run, step by step, and why it breaks its property. */
-import { statesOf } from "../../trace/changes.js";
+
+import { agree } from "../../trace/likeness.js";
 import type { Replay } from "../../trace/replay.js";
 import { lengthOf, type Obstacle, type Story, type Trace, type Violation } from "../../trace/trace.js";
 import { runName } from "../words/runs.js";
 import { type Effect, headline } from "../words/steps.js";
 import { counted, sentence } from "../words/text.js";
 import { timelineOf } from "../words/timeline.js";
-import { figuresText } from "../words/values.js";
-import { endingOf, loopStart, NO_EFFECT, outcomeText, type Parting, partingOf, titleOf } from "../words/verdict.js";
+
+import {
+  comparisonGroups,
+  finalFigures,
+  isCured,
+  reasonOf,
+  endingOf,
+  loopStart,
+  NO_EFFECT,
+  outcomeText,
+  type Parting,
+  partingOf,
+  titleOf,
+} from "../words/verdict.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 
 const MAX_ALTERNATIVES = 8;
@@ -54,9 +67,9 @@ function prose(text: string | undefined, pen: Pen): string[] {
 }
 
 function violationLines(story: Story, violation: Violation, pen: Pen): string[] {
-  const figures = figuresText(statesOf(story)[lengthOf(story)]);
+  const figures = finalFigures(timelineOf(story), violation);
   return [
-    ...wrap([`✗ ${violation.explanation ?? `${violation.property} does not hold here.`}`], pen.width - 4).map(pen.red),
+    ...wrap([`✗ ${reasonOf(violation)}`], pen.width - 4).map(pen.red),
     ...indent([
       ...prose(figures, pen).map(pen.yellow),
       ...endingOf(story, violation).flatMap((text) => prose(text, pen).map(pen.plain)),
@@ -64,20 +77,20 @@ function violationLines(story: Story, violation: Violation, pen: Pen): string[] 
   ];
 }
 
-function partingLines(parting: Parting | undefined, engines: readonly [string, string], pen: Pen): string[] {
+function partingLines(parting: Parting | undefined, names: readonly [string, string], pen: Pen): string[] {
   if (!parting) return [];
-  const width = Math.max(...engines.map((engine) => engine.length)) + 2;
+  const width = Math.max(...names.map((name) => name.length)) + 2;
   return [parting.recorded, parting.instead].flatMap((effects, side) => {
     const lines = effects.length > 0 ? effectLines(effects, pen, width + 8) : [pen.dim(`  ${NO_EFFECT}`)];
-    return lines.map((line, at) => pen.dim((at === 0 ? engines[side] : "").padEnd(width)) + line);
+    return lines.map((line, at) => pen.dim((at === 0 ? names[side] : "").padEnd(width)) + line);
   });
 }
 
 function comparisonLines(trace: Trace, pen: Pen): string[] {
-  const lines = trace.comparisons.flatMap((comparison) => {
-    const isCured = comparison.outcome === "passed" || comparison.outcome === "blocked";
+  const lines = comparisonGroups(trace).flatMap((comparison) => {
     const text = wrap([`${comparison.engine}:`, ...outcomeText(trace, comparison).split(" ")], pen.width - 6);
-    return text.map(isCured ? pen.green : pen.plain);
+    if (!isCured(comparison)) return text.map(pen.plain);
+    return [...text.map(pen.green), ...indent(partingLines(comparison.parting, [trace.engine, "instead"], pen))];
   });
   return lines.length > 0 ? [pen.bold("The same steps on the other engines"), ...indent(lines)] : [];
 }
@@ -112,6 +125,9 @@ export function replayLines(trace: Trace, replay: Replay, engine: string, pen: P
   return spaced(
     [pen.bold(`Replaying ${property} on ${runName({ ...trace, engine })}`)],
     indent(storyLines(story, pen, violation && loopStart(story, violation))),
+    story.steps.length > 0 && !agree(trace.initial, story.initial)
+      ? [pen.yellow("The start is not the one in the trace.")]
+      : [],
     parting ? [`Step ${parting.step} goes differently:`, ...indent(partingLines(parting, sides, pen))] : [],
     violation ? indent(violationLines(story, violation, pen)) : [],
     violation ? [pen.red(broken ?? `${property} is not violated, but ${violation.property} is.`)] : [],

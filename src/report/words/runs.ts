@@ -43,10 +43,13 @@ export function verdictText(run: RunResult): string {
   return run.verdict === "nothing-found" ? "nothing found" : run.verdict;
 }
 
-export function propertyText({ kind, verdict, trace }: PropertyResult, run: RunResult): string {
+export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResult, run: RunResult): string {
   if (verdict === "undecided") return run.simulation && kind !== "sometimes" ? "no violation found" : "undecided";
   if (kind === "sometimes") return verdict === "holds" ? "reached" : "never reached";
-  return trace ? `violated in ${counted(lengthOf(trace), "step")}` : verdict;
+  if (trace) return `violated in ${counted(lengthOf(trace), "step")}`;
+  return endsAtBound
+    ? `${verdict}, leaving aside the runs that end at a bound in ${counted(endsAtBound, "state")}`
+    : verdict;
 }
 
 export function coverageText(run: RunResult): string {
@@ -75,11 +78,15 @@ export function neverFired(run: RunResult): string[] {
 /** Why the result is less than the whole truth. */
 export function caveatsOf(run: RunResult): string[] {
   const growing = run.growing.map(({ part, values }) => `${part} (${counted(values, "value")})`);
+  const failing = run.simulation?.failingRun;
   const isDecided = run.properties.every((property) => property.verdict !== "undecided");
   const stopped = run.stoppedBy === "violation" && (isDecided || run.simulation) ? undefined : run.stoppedBy;
   return [
     ...(stopped && !run.error ? [`${STOPPED[stopped]}.`] : []),
     ...(growing.length > 0 ? [`The parts that grew most: ${growing.join(", ")}.`] : []),
+    ...(failing
+      ? [`Found in run ${numeral(failing.index + 1)}, and shrunk. To repeat it: --seed ${failing.seed} --runs 1`]
+      : []),
     ...(run.verdict === "nothing-found" ? ["Random runs found nothing, which does not show that it holds."] : []),
   ];
 }

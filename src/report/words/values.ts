@@ -1,5 +1,5 @@
 /** Messages, events and changes, in a protocol's own words. */
-import type { Change, TraceState } from "../../trace/trace.js";
+import type { Change } from "../../trace/trace.js";
 import { encode, equal } from "../../values/encode.js";
 import { format } from "../../values/format.js";
 import { isObject } from "../../values/plain.js";
@@ -9,17 +9,10 @@ const MAX_WHOLE = 36;
 
 /** A message or an event: `AUTH_ACK {epoch: 2}`. */
 export function labelOf(value: unknown): string {
-  const { name, fields } = splitLabel(value);
-  return fields ? `${name} {${fields}}` : name;
-}
-
-export function splitLabel(value: unknown): { name: string; fields: string } {
-  if (typeof value === "string") return { name: value, fields: "" };
-  if (!isObject(value) || !("type" in value) || typeof value.type !== "string") {
-    return { name: format(value), fields: "" };
-  }
+  if (typeof value === "string") return value;
+  if (!isObject(value) || !("type" in value) || typeof value.type !== "string") return format(value);
   const { type, ...fields } = value;
-  return { name: type, fields: format(fields).slice(1, -1) };
+  return Object.keys(fields).length > 0 ? `${type} ${format(fields)}` : type;
 }
 
 /** `log[2].term` */
@@ -62,8 +55,4 @@ function gainsAndLosses(from: unknown, to: unknown): string | undefined {
 export function fieldTexts(fields: unknown): string[] {
   const isRecord = isObject(fields) && Object.getPrototypeOf(fields) === Object.prototype;
   return isRecord ? Object.entries(fields).map(([name, value]) => `${name} ${format(value)}`) : [format(fields)];
-}
-
-export function figuresText(state: TraceState): string | undefined {
-  return state.figures && fieldTexts(state.figures).join(", ");
 }

@@ -4,7 +4,9 @@ import type { Story, Trace, TraceStep, Violation } from "../../trace/trace.js";
 import { outwardDifferences } from "../../trace/likeness.js";
 import type { Confirmation } from "../confirmations.js";
 import { type Effect, effectsOf, effectText, headline } from "./steps.js";
-import { counted, some } from "./text.js";
+import { counted, groupBy, some } from "./text.js";
+import type { Timeline } from "./timeline.js";
+import { fieldTexts } from "./values.js";
 
 export function titleOf(trace: Trace): string {
   const loops = trace.violation.loop ? ", and for ever after" : "";
@@ -15,6 +17,18 @@ export function titleOf(trace: Trace): string {
 /** The first step of the part that repeats. A run that stutters has none. */
 export function loopStart(story: Story, { loop }: Violation): number | undefined {
   return loop && loop.backTo < lengthOf(story) ? loop.backTo + 1 : undefined;
+}
+
+/** Why the property fails, in the spec's words if it has any. */
+export function reasonOf({ explanation, property, kind, loop }: Violation): string {
+  const where = loop ? "for this run" : kind === "everyStep" ? "for the last step" : "in the last state";
+  return explanation ?? `${property} does not hold ${where}.`;
+}
+
+/** None for `everyStep`, where the fault is in the step, and the state after it may no longer show it. */
+export function finalFigures({ moments }: Timeline, { kind }: Violation): string | undefined {
+  const { figures } = moments[moments.length - 1].state;
+  return figures && kind !== "everyStep" ? `In the end: ${fieldTexts(figures).join(", ")}.` : undefined;
 }
 
 /** What the steps alone do not show: why the system is at rest, or how it goes on for ever. */
@@ -28,8 +42,8 @@ function restSentences({ states, circling, optional }: Rest): string[] {
   return [
     circling.length === 0
       ? "The system is at rest: no step is left to take."
-      : `The system is at rest. What can still happen ${outcome}: ${some(circling, 6, "; ")}.`,
-    ...(optional.length > 0 ? [`Possible, but never bound to happen: ${some(optional, 4, "; ")}.`] : []),
+      : `The system is at rest. What can still happen ${outcome}: ${some(circling, 8)}.`,
+    ...(optional.length > 0 ? [`Possible, but never bound to happen: ${some(optional, 8)}.`] : []),
   ];
 }
 
@@ -76,7 +90,21 @@ export function contrast(step: number, recorded: TraceStep, instead: TraceStep):
   return { step, recorded: only(recorded, instead), instead: only(instead, recorded) };
 }
 
-export const NO_EFFECT = "does none of that";
+/** Engines on which the steps go alike are told together. */
+export function comparisonGroups(trace: Trace): (Comparison & { readonly parting?: Parting })[] {
+  const told = trace.comparisons.map((comparison) => ({ ...comparison, parting: partingOf(trace, comparison) }));
+  const groups = groupBy(told, (comparison) => JSON.stringify([outcomeText(trace, comparison), comparison.parting]));
+  return Array.from(groups.values(), (group) => ({
+    ...group[0],
+    engine: group.map(({ engine }) => engine).join(", "),
+  }));
+}
+
+export function isCured({ outcome }: Comparison): boolean {
+  return outcome === "passed" || outcome === "blocked";
+}
+
+export const NO_EFFECT = "nothing more";
 
 export function outcomeText(trace: Story, comparison: Omit<Comparison, "engine">): string {
   const { outcome, obstacle, remark } = comparison;
@@ -86,7 +114,8 @@ export function outcomeText(trace: Story, comparison: Omit<Comparison, "engine">
     return `${parts}Step ${obstacle.step} (${headline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
   }
   if (outcome === "error") return `${parts}The spec throws on these steps.`;
-  if (outcome === "violated") return parting ? `Differs at step ${parting.step}, but breaks it too.` : "Breaks it too.";
+  if (outcome === "violated")
+    return parting ? `Differs at step ${parting.step}, but breaks it too.` : "Takes the same steps, and breaks it too.";
   return `${parts}Every step runs, and ${remark ?? "the property holds"}.`;
 }
 

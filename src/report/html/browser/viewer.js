@@ -36,7 +36,8 @@ function showStep(wanted) {
     fact.classList.toggle("fresh", from === step);
   }
   for (const cursor of all(".cursor")) cursor.setAttribute("x", `${(100 * (step - first)) / (last - first + 1)}%`);
-  revealInPanel(all(".node:has(.changes.fresh)")[0]);
+  revealInPanel(all(".nodes:has(.changes.fresh)")[0]);
+  revealInPanel(all(".nodes .changes.fresh")[0]);
 }
 
 /**
