@@ -51,13 +51,13 @@ export class BreadthFirst {
     const { team, tables, walker } = this;
     this.missesInLastPass = 0;
     for (let kind: "begin" | "continue" = "begin"; ; kind = "continue") {
-      let isDone = yield* team.round({ kind, pass });
+      let isDone = team.size === 1 ? team.work({ kind, pass }) : yield* team.round({ kind, pass });
       while (walker.misses.end > 0) {
         this.missesInLastPass++;
         this.learner.resolveOne(team.lead.expander);
         if (tables.domains.outgrowsLayout) yield* this.makeRoom();
         if (walker.successors.end > 0) isDone = false;
-        yield;
+        if (walker.misses.end > 0) yield;
       }
       if (team.stored > maxStates) return false;
       if (team.isCrowded) {

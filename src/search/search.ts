@@ -122,6 +122,7 @@ export class Search {
       this.pass = undefined;
       this.catchUp();
       if (this.failure) return "error";
+      yield;
     }
     return undefined;
   }

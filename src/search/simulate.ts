@@ -3,7 +3,7 @@ import type { Model, System } from "../model/system.js";
 import { drive } from "./drive.js";
 import type { Exploration, ExploreOptions, StopReason } from "./exploration.js";
 import { DEFAULT_TUNING, Watch } from "./limits.js";
-import { scramble } from "./scramble.js";
+import { scramble } from "../tables/scramble.js";
 import { Simulator } from "./simulation/simulator.js";
 import { withLowered } from "./start.js";
 import type { Task } from "./task.js";

@@ -6,19 +6,40 @@ import { type Layout, maskOf } from "./layout.js";
 /** A `Map` holds fewer than 2^24 entries; a search stops at this many values of one slot. */
 export const MAX_VALUES = 16_000_000;
 
+const SMALL = 16;
+
 /** Numbers the values met so far, from 0, by their contents. */
 export class Interner {
   readonly values: unknown[] = [];
   private readonly ids = new Map<unknown, number>();
 
+  /** Ids plus one, by value, for the whole numbers that a counter runs through. */
+  private smallIds = new Int32Array(SMALL);
+
   idOf(value: unknown): number {
-    // A number is its own key, which spares a counter a string for each value. A Map would merge 0 and -0.
+    if (typeof value === "number" && value > 0 && value < this.smallIds.length && Number.isInteger(value)) {
+      return this.idOfSmall(value);
+    }
+    // A Map would merge 0 and -0.
     const key = typeof value === "number" && value !== 0 ? value : encode(value);
     let id = this.ids.get(key);
     if (id === undefined) {
       id = this.values.length;
       this.ids.set(key, id);
       this.values.push(value);
+    }
+    return id;
+  }
+
+  private idOfSmall(value: number): number {
+    if (this.smallIds[value] !== 0) return this.smallIds[value] - 1;
+    // The array may have grown over a value that was numbered in the Map.
+    const id = this.ids.get(value) ?? this.values.push(value) - 1;
+    this.smallIds[value] = id + 1;
+    if (2 * this.values.length > this.smallIds.length) {
+      const larger = new Int32Array(4 * this.smallIds.length);
+      larger.set(this.smallIds);
+      this.smallIds = larger;
     }
     return id;
   }

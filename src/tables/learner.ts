@@ -14,8 +14,8 @@ import type { Walker } from "./walker.js";
 const MAX_CODE_WORDS = 2 ** 26;
 /** Learning a miss costs about three plain evaluations, so it pays while fewer than a third of the states miss. */
 const WORTHWHILE_MISS_RATE = 1 / 3;
-/** A rule whose tree does not pay yet still learns from this share of states, in case it comes to. */
-const TRICKLE = 1 / 64;
+/** A rule whose tree does not pay yet still learns this many times the square root of the states, in case it comes to. */
+const TRICKLE = 16;
 
 /** A run of a rule that is ready to be applied, and the leaf that stands for it. */
 type Answer = Pick<Path, "writes"> & { readonly tally: Tally; readonly leaf: number };
@@ -143,7 +143,7 @@ export class Learner {
   private isWorthKeeping(rule: number): boolean {
     const { statesExpanded, freeLeaves } = this;
     const pays = ++this.evaluated[rule] < statesExpanded * WORTHWHILE_MISS_RATE;
-    const isAllowed = pays || this.learned[rule] < freeLeaves + statesExpanded * TRICKLE;
+    const isAllowed = pays || this.learned[rule] < freeLeaves + Math.sqrt(statesExpanded) * TRICKLE;
     if (freeLeaves === 0 || !isAllowed || this.tables.heap.used > MAX_CODE_WORDS) return false;
     this.learned[rule]++;
     return true;

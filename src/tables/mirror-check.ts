@@ -3,14 +3,14 @@
  * every state that agrees on what the rule read; where an image reads more than that, the path is made to read it too.
  */
 import type { Slot } from "../model/slots.js";
-import type { Read, TestRead } from "../model/transaction.js";
-import { type Path, testsIn } from "./path.js";
-import { Asymmetry, Permutation } from "./permutation.js";
+import type { TestRead } from "../model/transaction.js";
+import type { Path } from "./path.js";
+import { effectOf, isAmong, readKey, resultOf, situations, test, testKey } from "./path-keys.js";
+import { Asymmetry, type Permutation } from "./permutation.js";
+import { renamingsToCheck } from "./renamings.js";
 import type { Symmetry } from "./symmetry.js";
 import type { Tables } from "./tables.js";
 
-/** A group up to this size is checked whole; a larger one by its swaps, its rotations and its reversals. */
-const MAX_WHOLE_GROUP = 720;
 const MAX_REMEMBERED = 1_000_000;
 
 export class MirrorCheck {
@@ -18,33 +18,22 @@ export class MirrorCheck {
   private readonly permutations: readonly Permutation[];
   private readonly isWholeGroup: boolean;
   /** Situations whose images were all found to do the same and read no more. */
-  private readonly verified = new Set<string>();
+  private readonly verified = new Set<number>();
 
   constructor(
     private readonly tables: Tables,
     symmetry: Symmetry,
   ) {
-    const groups = tables.system.symmetric;
-    const order = groups.flatMap((group) => group.map((_, at) => at + 1)).reduce((product, n) => product * n, 1);
-    this.isWholeGroup = order <= MAX_WHOLE_GROUP;
-    const nodes = groups.flat();
-    const permutations = (this.isWholeGroup ? everyOrder(groups) : tellingOrders(groups))
-      .map((images) => nodes.map((node, at) => [node, images[at]] as const).filter(([from, to]) => from !== to))
-      .sort((left, right) => left.length - right.length)
-      .map((moves) => new Permutation(symmetry, new Map(moves)));
-    [this.identity, ...this.permutations] = permutations;
+    const { renamings, isWholeGroup } = renamingsToCheck(symmetry);
+    [this.identity, ...this.permutations] = renamings;
+    this.isWholeGroup = isWholeGroup;
   }
 
   /** `paths` are all the rule's runs on the state. Throws `Asymmetry`, or fills in their `mirrorReads`. */
   verify(rule: number, ids: Int32Array, paths: readonly Path[], record: "nested" | "flat"): "needs-flat" | undefined {
     for (const path of paths) path.mirrorReads = [];
     if (paths.some((path) => path.tally?.error)) return undefined;
-    const involved = [...new Set(paths.flatMap(slotsInvolved))];
-    const situationUnder = (permutation: Permutation): string => {
-      const values = involved.map((slot) => assignment(permutation, slot, ids[slot.index] ?? 0));
-      const results = paths.map((path) => resultOf(path, permutation, ids));
-      return `${record} ${permutation.rule(rule)} ${values.sort().join()} ${results.sort().join(";")}`;
-    };
+    const situationUnder = situations(rule, ids, paths, record === "flat" ? 1 : 0);
     const own = situationUnder(this.identity);
     if (this.isWholeGroup && this.verified.has(own)) return undefined;
 
@@ -126,76 +115,4 @@ export class MirrorCheck {
     const slots = [...written(paths), ...written(images).map((slot) => inverse.slot(slot))];
     return [...tests, ...slots.map((slot) => test(slot, undefined))];
   }
-}
-
-function test(slot: Slot, view: TestRead["view"]): TestRead {
-  return { kind: "test", slot, view };
-}
-
-function slotsInvolved(path: Path): Slot[] {
-  return [...testsIn(path.outcome.transaction.reads), ...path.writes].map(({ slot }) => slot);
-}
-
-function assignment(permutation: Permutation, slot: Slot, id: number): string {
-  return `${permutation.slot(slot).index}=${permutation.id(slot, id)}`;
-}
-
-function labelOf({ tally }: Path): string {
-  return tally ? JSON.stringify([tally.action, tally.cutBy !== undefined, Boolean(tally.error), tally.marks]) : "";
-}
-
-/** What a run did to this very state. */
-function resultOf(path: Path, permutation: Permutation, ids: Int32Array): string {
-  const changes = path.writes.filter(({ slot, id }) => id !== (ids[slot.index] ?? 0));
-  return labelOf(path) + String(changes.map(({ slot, id }) => assignment(permutation, slot, id)).sort());
-}
-
-/** What a run does to every state that takes its path. */
-function effectOf(path: Path, permutation: Permutation): string {
-  const writes = path.writes.map(({ slot, id, change }) =>
-    change ? testKey(test(slot, change), permutation) : assignment(permutation, slot, id),
-  );
-  return labelOf(path) + String(writes.sort());
-}
-
-function testKey({ slot, view }: TestRead, permutation: Permutation): string {
-  return `${permutation.slot(slot).index}${view ? permutation.transform(view).key : ""}`;
-}
-
-function readKey(read: Read, permutation: Permutation): string {
-  if (read.kind !== "sum") return read.kind === "test" ? testKey(read, permutation) : "fork";
-  const items = read.items.map(
-    (item) => `${item.holds}(${item.reads.map((inner) => readKey(inner, permutation)).sort()})`,
-  );
-  return `sum${read.enough}[${items.sort()}]`;
-}
-
-function isAmong(known: ReadonlySet<string>, read: Read, identity: Permutation): boolean {
-  if (read.kind === "fork" || known.has(readKey(read, identity))) return true;
-  return read.kind === "test" && (read.view?.enumerates === true || known.has(String(read.slot.index)));
-}
-
-type Groups = readonly (readonly string[])[];
-
-function everyOrder(groups: Groups): string[][] {
-  const ordersOf = (nodes: readonly string[]): string[][] =>
-    nodes.length === 0
-      ? [[]]
-      : nodes.flatMap((first, at) => ordersOf(nodes.toSpliced(at, 1)).map((rest) => [first, ...rest]));
-  return groups.reduce<string[][]>(
-    (orders, group) => orders.flatMap((order) => ordersOf(group).map((more) => [...order, ...more])),
-    [[]],
-  );
-}
-
-function tellingOrders(groups: Groups): string[][] {
-  const reordered = groups.flatMap((group, index) => {
-    const swaps = group.flatMap((one, at) =>
-      group.slice(0, at).map((other, before) => group.with(at, other).with(before, one)),
-    );
-    const rotations = group.map((_, by) => [...group.slice(by), ...group.slice(0, by)]);
-    const orders = [...swaps, ...rotations.slice(1), ...rotations.map((rotation) => rotation.toReversed())];
-    return orders.map((order) => groups.with(index, order).flat());
-  });
-  return [groups.flat(), ...reordered];
 }

@@ -36,7 +36,17 @@ export class Permutation {
   constructor(
     private readonly mirrored: Mirrored,
     private readonly names: ReadonlyMap<string, string>,
+    /** Two renamings that make this one. Their tables give its images far sooner than renaming values would. */
+    private readonly factors?: readonly [first: Permutation, second: Permutation],
   ) {}
+
+  followedBy(second: Permutation): Permutation {
+    const moved = [...this.names.keys(), ...second.names.keys()];
+    return new Permutation(this.mirrored, new Map(moved.map((name) => [name, second.rename(this.rename(name))])), [
+      this,
+      second,
+    ]);
+  }
 
   get inverse(): Permutation {
     return (this.undone ??= new Permutation(this.mirrored, new Map([...this.names].map(([from, to]) => [to, from]))));
@@ -49,15 +59,21 @@ export class Permutation {
   }
 
   slot(slot: Slot): Slot {
-    const image = this.slots[slot.index] ?? this.mirrored.system.slots.mirror(slot, this.rename);
+    if (this.slots[slot.index]) return this.slots[slot.index];
+    const { factors } = this;
+    const image = factors
+      ? factors[1].slot(factors[0].slot(slot))
+      : this.mirrored.system.slots.mirror(slot, this.rename);
     if (!image) throw new Asymmetry(`${describePath(slot.path)} has no counterpart`, this);
     return (this.slots[slot.index] = image);
   }
 
   /** The id, in the slot's image, of the renamed value. */
   id(slot: Slot, id: number): number {
+    if (this.names.size === 0) return id;
     const { domains } = this.mirrored;
     const ids = (this.ids[slot.index] ??= []);
+    if (this.factors) return (ids[id] ??= this.factors[1].id(this.factors[0].slot(slot), this.factors[0].id(slot, id)));
     return (ids[id] ??= domains.idOf(this.slot(slot), snapshot(domains.valuesOf(slot)[id], this.rename)));
   }
 

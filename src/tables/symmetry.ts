@@ -25,7 +25,7 @@ export class Symmetry implements Mirrored {
   private readonly nodes: readonly string[];
   private readonly groupOf: ReadonlyMap<string, number>;
   /** `swaps[n]` exchanges nodes n and n + 1; there is none at the end of a group. */
-  private readonly swaps: readonly (Permutation | undefined)[];
+  readonly swaps: readonly (Permutation | undefined)[];
   private readonly maps: SlotMaps[] = [];
   private plan: { layout: Layout; plan: SymmetryPlan } | undefined;
   private closedAt = -1;
@@ -44,7 +44,7 @@ export class Symmetry implements Mirrored {
     );
   }
 
-  swap(one: string, other: string): Permutation {
+  private swap(one: string, other: string): Permutation {
     return new Permutation(this, new Map<string, string>().set(one, other).set(other, one));
   }
 

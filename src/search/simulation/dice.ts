@@ -1,4 +1,4 @@
-import { scramble } from "../scramble.js";
+import { scramble } from "../../tables/scramble.js";
 
 /** A number below `limit`, from the high bits of a roll. */
 export function below(roll: number, limit: number): number {

@@ -6,7 +6,7 @@ import type { Learner } from "../../tables/learner.js";
 import * as N from "../../tables/nodes.js";
 import type { Tables } from "../../tables/tables.js";
 import type { Walker } from "../../tables/walker.js";
-import { scramble } from "../scramble.js";
+import { scramble } from "../../tables/scramble.js";
 import { below } from "./dice.js";
 
 /** The result of an attempt that met no tally: the rule was not enabled. */

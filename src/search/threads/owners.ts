@@ -1,5 +1,5 @@
 import { type Layout, shiftOf, widthOf, wordOf } from "../../tables/layout.js";
-import { scramble } from "../scramble.js";
+import { scramble } from "../../tables/scramble.js";
 
 /**
  * Says which thread owns a state. Each bit of each slot's id has a fixed random code, and the owner comes from the

@@ -112,6 +112,14 @@ export class Team {
     yield* this.finish({ kind: "hand-over" });
   }
 
+  /** The main thread's part of a round. */
+  work(order: Order): boolean {
+    this.lead.expander.adopt(this.tables.blueprint);
+    const isDone = this.lead.work(order);
+    this.isCrowded = this.lead.index.isCrowded;
+    return isDone;
+  }
+
   /** Returns whether every thread has finished the order. */
   *round(order: Order): Task<boolean> {
     const { blueprint } = this.tables;
@@ -119,9 +127,7 @@ export class Team {
       this.post(member, member.blueprint === blueprint ? { order } : { order, blueprint });
       member.blueprint = blueprint;
     }
-    this.lead.expander.adopt(blueprint);
-    let isDone = this.lead.work(order);
-    this.isCrowded = this.lead.index.isCrowded;
+    let isDone = this.work(order);
     const { counts, misses } = this.lead.expander.walker;
     for (const member of this.members) {
       const round = (yield* this.replyOf(member)).round as NonNullable<Reply["round"]>;

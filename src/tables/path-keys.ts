@@ -1,0 +1,76 @@
+/** Keys that are equal when two runs of rules are the same, one of them seen through a renaming of nodes. */
+import type { Slot } from "../model/slots.js";
+import type { Read, TestRead } from "../model/transaction.js";
+import { outlineHash } from "../values/outline-hash.js";
+import { type Path, testsIn } from "./path.js";
+import type { Permutation } from "./permutation.js";
+import { scramble } from "./scramble.js";
+
+export function test(slot: Slot, view: TestRead["view"]): TestRead {
+  return { kind: "test", slot, view };
+}
+
+/**
+ * Numbers a rule, the values that it met and what it made of them, as seen through a renaming. It has 53 bits, and
+ * decides only whether a check is repeated.
+ */
+export function situations(
+  rule: number,
+  ids: Int32Array,
+  paths: readonly Path[],
+  salt: number,
+): (under: Permutation) => number {
+  const touched = paths.flatMap((path) => [...testsIn(path.outcome.transaction.reads), ...path.writes]);
+  const slots = [...new Set(touched.map(({ slot }) => slot))];
+  const labels = paths.map((path) => outlineHash(labelOf(path), () => undefined));
+  const half = (under: Permutation, seed: number): number => {
+    const hashOf = (slot: Slot, id: number): number =>
+      scramble(scramble(seed + under.slot(slot).index) + under.id(slot, id));
+    let hash = scramble(seed ^ under.rule(rule));
+    for (const slot of slots) hash += hashOf(slot, ids[slot.index] ?? 0);
+    paths.forEach(
+      ({ writes }, at) => (hash += scramble(writes.reduce((sum, { slot, id }) => sum + hashOf(slot, id), labels[at]))),
+    );
+    return hash >>> 0;
+  };
+  return (under) => half(under, 0x1234567 + (salt << 20)) + (half(under, 0x7654321 + (salt << 20)) >>> 11) * 2 ** 32;
+}
+
+function assignment(permutation: Permutation, slot: Slot, id: number): string {
+  return `${permutation.slot(slot).index}=${permutation.id(slot, id)}`;
+}
+
+function labelOf({ tally }: Path): string {
+  return tally ? JSON.stringify([tally.action, tally.cutBy !== undefined, Boolean(tally.error), tally.marks]) : "";
+}
+
+/** What a run did to this very state. */
+export function resultOf(path: Path, permutation: Permutation, ids: Int32Array): string {
+  const changes = path.writes.filter(({ slot, id }) => id !== (ids[slot.index] ?? 0));
+  return labelOf(path) + String(changes.map(({ slot, id }) => assignment(permutation, slot, id)).sort());
+}
+
+/** What a run does to every state that takes its path. */
+export function effectOf(path: Path, permutation: Permutation): string {
+  const writes = path.writes.map(({ slot, id, change }) =>
+    change ? testKey(test(slot, change), permutation) : assignment(permutation, slot, id),
+  );
+  return labelOf(path) + String(writes.sort());
+}
+
+export function testKey({ slot, view }: TestRead, permutation: Permutation): string {
+  return `${permutation.slot(slot).index}${view ? permutation.transform(view).key : ""}`;
+}
+
+export function readKey(read: Read, permutation: Permutation): string {
+  if (read.kind !== "sum") return read.kind === "test" ? testKey(read, permutation) : "fork";
+  const items = read.items.map(
+    (item) => `${item.holds}(${item.reads.map((inner) => readKey(inner, permutation)).sort()})`,
+  );
+  return `sum${read.enough}[${items.sort()}]`;
+}
+
+export function isAmong(known: ReadonlySet<string>, read: Read, identity: Permutation): boolean {
+  if (read.kind === "fork" || known.has(readKey(read, identity))) return true;
+  return read.kind === "test" && (read.view?.enumerates === true || known.has(String(read.slot.index)));
+}
