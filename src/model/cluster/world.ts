@@ -1,5 +1,5 @@
 import { snapshot } from "../../values/snapshot.js";
-import { refuseChange } from "../shape.js";
+import { type Opened, refuseChange } from "../shape.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
 import type { Reader } from "../transaction.js";
@@ -19,27 +19,18 @@ function field(name: string): Transform<NodeState> {
 }
 
 /** A node whose fields are read one by one, so that a tree branches only on those that mattered. */
-class LazyNode implements NodeView<NodeState> {
-  readonly id: NodeId;
-  readonly #topology: Topology;
-  readonly #reader: Reader;
-  readonly #node: ClusterNode;
-  #state: NodeState | undefined;
-
-  constructor(topology: Topology, reader: Reader, node: ClusterNode) {
-    this.id = node.id;
-    this.#topology = topology;
-    this.#reader = reader;
-    this.#node = node;
-  }
-
-  get up(): boolean {
-    return this.#topology.isUp(this.#reader, this.#node);
-  }
-
-  get state(): NodeState {
-    return (this.#state ??= lazyState(this.#reader, this.#node));
-  }
+function lazyNode(topology: Topology, reader: Reader, node: ClusterNode): NodeView<NodeState> {
+  let state: NodeState | undefined;
+  // Own getters, unlike a class's, are seen by a spread and by JSON.stringify.
+  return {
+    id: node.id,
+    get up() {
+      return topology.isUp(reader, node);
+    },
+    get state() {
+      return (state ??= lazyState(reader, node));
+    },
+  };
 }
 
 function lazyState(reader: Reader, node: ClusterNode): NodeState {
@@ -66,8 +57,9 @@ function lazyState(reader: Reader, node: ClusterNode): NodeState {
 export function worldOf(topology: Topology, reader: Reader, ghost?: () => unknown): World<Roles, unknown, unknown> {
   const views: NodeView<object>[] = [];
   const viewOf = (node: ClusterNode): NodeView<object> =>
-    (views[node.state.index] ??= new LazyNode(topology, reader, node));
+    (views[node.state.index] ??= lazyNode(topology, reader, node));
   let nodes: Record<string, NodeView<object>[]> | undefined;
+  let readOnlyGhost: Opened | undefined;
   return {
     get nodes() {
       return (nodes ??= Object.fromEntries(
@@ -85,7 +77,7 @@ export function worldOf(topology: Topology, reader: Reader, ghost?: () => unknow
     inFlight: () => topology.links.flatMap((link) => envelopesOn(reader, link)),
     connected: (one, other) => topology.areConnected(reader, one, other),
     get ghost() {
-      return ghost ? ghost() : topology.ghost.open(reader, false).value();
+      return ghost ? ghost() : (readOnlyGhost ??= topology.ghost.open(reader, false)).value();
     },
   };
 }
