@@ -4,6 +4,7 @@
  */
 import { compare, equal } from "../values/encode.js";
 import { running } from "./execute.js";
+import { sideEffectsOf } from "./side-effects.js";
 import { type Candidate, spreadSetOf } from "./spread-set.js";
 import { expectBoolean } from "./spec-error.js";
 
@@ -44,7 +45,7 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
   const candidates = candidatesIn(items, predicate);
   const test = tester(predicate, wanted);
   const sum = <Item>(list: readonly Item[], holds: Predicate<Item>): number =>
-    running.transaction?.learnsItemsApart && !mayCarryState(predicate)
+    running.transaction?.learnsItemsApart && isIndependent(predicate)
       ? running.transaction.sumApart(list, holds, enough)
       : Math.min(enough, list.filter(holds).length);
   return candidates ? sum(candidates, (candidate) => isMemberThat(candidate, test)) : sum([...items], test);
@@ -53,11 +54,16 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
 /** What a spread set could hold. A predicate with side effects must meet the real members only, in their order. */
 function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate<T>[] | undefined {
   const set = spreadSetOf(items);
-  return set && !mayCarryState(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
+  return set && isIndependent(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
 }
 
 function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
-  return (item) => expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
+  const { transaction } = running;
+  const rehearses = transaction?.options.rehearse && sideEffectsOf(predicate) === "unknown";
+  return (item) => {
+    if (rehearses) transaction.unrecorded(() => predicate(item));
+    return expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
+  };
 }
 
 /** Tests the predicate first, so that the result does not depend on members that would fail it anyway. */
@@ -70,18 +76,11 @@ function isMemberThat<T>(candidate: Candidate<T>, test: Predicate<T>): boolean {
   }
 }
 
-const DECLARATION = /\b(?:const|let|var)\s+(?:[\w$]+|\{[^=]*\}|\[[^=]*\])\s*=/g;
-const CHANGE =
-  /(?<![=!<>])=(?![=>])|<<=|>>=|\+\+|--|\bdelete\b|\[native code\]|\b(?:add|set|push|pop|shift|unshift|splice|clear|fill|sort|reverse|assign|next|send|reply|broadcast|emit|choose|cut)\s*\(/;
-const verdictBySource = new Map<string, boolean>();
-
 /**
- * Items can be learned apart only if one call of the predicate leaves nothing behind for the next. One whose source
- * assigns or mutates anything is treated as a plain loop, which is always right.
+ * Items can be taken apart only if one call of the predicate leaves nothing behind for the next. Where its source
+ * cannot tell, that is put to the test while learning. Otherwise it runs as a plain loop, which is always right.
  */
-function mayCarryState(predicate: Predicate<never>): boolean {
-  const source = predicate.toString();
-  let verdict = verdictBySource.get(source);
-  if (verdict === undefined) verdictBySource.set(source, (verdict = CHANGE.test(source.replace(DECLARATION, ""))));
-  return verdict;
+function isIndependent(predicate: Predicate<never>): boolean {
+  const sideEffects = sideEffectsOf(predicate);
+  return sideEffects === "none" || (sideEffects === "unknown" && running.transaction?.learnsItemsApart === true);
 }

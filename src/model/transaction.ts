@@ -39,6 +39,8 @@ export interface Reader {
 export interface TransactionOptions {
   /** Keep the reads, for learning. `"flat"` treats quantifiers as plain loops. */
   readonly record?: "nested" | "flat";
+  /** Call a quantifier's predicate an extra time if it might have side effects, so that they show. */
+  readonly rehearse?: boolean;
   /** Fill in the parts of a step that only a trace shows. */
   readonly describe?: boolean;
 }
@@ -153,6 +155,19 @@ export class Transaction implements Reader {
     }
     if (recorded.length > 0) outer.reads.push({ kind: "sum", items: recorded, enough });
     return Math.min(enough, constant + recorded.filter((item) => item.holds).length);
+  }
+
+  /** Runs code for its side effects alone: what it reads, returns or throws is forgotten. */
+  unrecorded(code: () => void): void {
+    const outer = this.scope;
+    this.scope = { reads: [], seen: new Map(), outer };
+    try {
+      code();
+    } catch {
+      // The call that counts will throw it again.
+    } finally {
+      this.scope = outer;
+    }
   }
 
   private readOld(slot: Slot, view: Transform | undefined): unknown {

@@ -127,6 +127,33 @@ test("a predicate that keeps a total of its own is not learned item by item", as
   expect(verdictsOf(result)).toEqual({ small: "violated in 7" });
 });
 
+test("a predicate that remembers earlier items through a helper is not learned item by item", async () => {
+  const areDistinct = (items, valueOf) => {
+    const seen = new Set();
+    const isNew = (value) => !seen.has(value) && Boolean(seen.add(value));
+    return every(items, (item) => valueOf(item) === 0 || isNew(valueOf(item)));
+  };
+  const model = counters(3, 1).properties({ unique: always(({ at }) => areDistinct(upTo(3), (which) => at[which])) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ unique: "violated in 2" });
+
+  const replace = (state, member) => void (state.set = new Set([member]));
+  const single = machine({ init: { set: new Set() } })
+    .action("replace", { each: [1, 3], run: replace })
+    .properties({ unique: always(({ set }) => areDistinct(set, (member) => member % 2)) });
+  expect(verdictsOf(await exploreEveryWay(single))).toEqual({ unique: "holds" });
+});
+
+test("the world can be copied and compared like plain data", async () => {
+  const node = role({ init: () => ({ on: false }), actions: { start: { run: (me) => void (me.on = true) } } });
+  const model = cluster({ roles: { node }, ghost: { rows: [{ v: 0 }, { v: 1 }] } }).properties({
+    spread: always(({ nodes }) => ({ ...nodes.node[0] }).up === true),
+    json: everyStep(({ before, after }) => JSON.stringify(before.nodes) === JSON.stringify(after.nodes)),
+    identity: always((world) => world.ghost.rows.indexOf(world.ghost.rows[1]) === 1),
+  });
+  const verdicts = { spread: "holds", json: "violated in 1", identity: "holds" };
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual(verdicts);
+});
+
 test("a property that reads every slot in a plain loop is right with any budget of leaves", async () => {
   const model = counters(6, 2).properties({ uneven: always(({ at }) => at.join() !== "2,0,1,2,0,1") });
   const result = await exploreEveryWay(model);

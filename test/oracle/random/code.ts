@@ -109,10 +109,11 @@ export class Code {
 
   test(items: string, item: Item): string {
     const predicate = this.predicate(item);
-    // A predicate that keeps a tally must be run as a plain loop.
+    // A predicate that keeps a tally, in the open or in a helper, must be run as a plain loop.
     const tally = `(() => { let hits = 0; return some(${items}, (item) => (${predicate})(item) && ++hits > 1); })()`;
+    const hidden = `((twice) => some(${items}, (item) => (${predicate})(item) && twice()))(fromSecondCall())`;
     const [some, every] = [`some(${items}, ${predicate})`, `every(${items}, ${predicate})`];
-    return this.tape.pick([some, every, some, every, `[...${items}].some(${predicate})`, tally]);
+    return this.tape.pick([some, every, some, every, some, every, `[...${items}].some(${predicate})`, tally, hidden]);
   }
 
   filter(items: string, item: Item): string {

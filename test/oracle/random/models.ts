@@ -24,6 +24,7 @@ export interface RandomModel {
 }
 
 const PRELUDE = `const ODD = [0, -0, NaN, "0", undefined, null, 0n, false];
+const fromSecondCall = () => { let calls = 0; return () => ++calls > 1; };
 const fail = () => { throw new Error("planned"); };`;
 const LONGEST_TAPE = 300;
 
