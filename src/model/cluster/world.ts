@@ -1,6 +1,6 @@
 import { snapshot } from "../../values/snapshot.js";
 import { type Opened, refuseChange } from "../shape.js";
-import type { Envelope, NodeId } from "../step.js";
+import type { Envelope } from "../step.js";
 import type { Picture } from "../system.js";
 import type { Reader } from "../transaction.js";
 import { transform, type Transform } from "../transform.js";
