@@ -15,6 +15,7 @@ const server = (terms: number): Role<Server, Message> =>
     init: (): Server => ({ term: 0, role: "follower", votedFor: null, votes: new Set() }),
     actions: {
       timeout: {
+        fair: "weak",
         when: (me) => me.role !== "leader" && me.term < terms,
         run(me, { self, broadcast }) {
           me.term += 1;
@@ -54,7 +55,7 @@ export default defineSpec({
   model: ({ params }) =>
     cluster({
       roles: { node: { ...server(params.terms), count: params.nodes, symmetric: true } },
-      network: { order: params.network },
+      network: { order: params.network, fair: "weak" },
       faults: { losses: params.drops },
     }).properties({
       "one-leader-per-term": always(({ nodes }) =>

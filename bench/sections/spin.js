@@ -1,0 +1,50 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { everyrun, expectEqual, inTurn, ROOT, scratch, timed } from "../measure.js";
+import { heading, perState, row, time, times, whole } from "../table.js";
+
+const WORKS = [
+  { spec: "two-phase-commit", set: "managers=9", defines: ["-DN=9"], hashBits: 24, states: 10_340_352, depth: 28 },
+  {
+    spec: "leader-election",
+    set: "nodes=5 terms=1",
+    defines: ["-DN=5", "-DT=1"],
+    hashBits: 22,
+    states: 2_810_727,
+    depth: 25,
+  },
+  {
+    spec: "leader-election",
+    set: "nodes=3 terms=5",
+    defines: ["-DN=3", "-DT=5"],
+    hashBits: 24,
+    states: 14_650_282,
+    depth: 35,
+  },
+];
+const COMPILE = "-O3 -march=native -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -o pan pan.c".split(" ");
+
+/** SPIN's time is that of its compiled verifier alone; everyrun's is the whole command. */
+export default function besideSpin(rounds) {
+  heading("Beside SPIN", "Work", "States", "SPIN", "1 worker", "2 workers", "Bytes a state: SPIN, 1, 2");
+  const ratios = WORKS.map(({ spec, set, defines, hashBits, states, depth }) => {
+    execFileSync("spin", [...defines, "-a", join(ROOT, "bench/spin", `${spec}.pml`)], { cwd: scratch });
+    execFileSync("gcc", COMPILE, { cwd: scratch });
+    const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")} --no-symmetry --workers`;
+    const pan = () => timed("./pan", ["-n", "-m1000", `-w${hashBits}`], { cwd: scratch });
+    const [spin, ...ours] = inTurn([pan, () => everyrun(`${check} 1`), () => everyrun(`${check} 2`)], rounds);
+    expectEqual("SPIN's states", Number(/(\d+) states, stored/.exec(spin.stdout)[1]), states);
+    for (const { run } of ours) expectEqual("states and depth", `${run.states} ${run.depth}`, `${states} ${depth}`);
+    const speeds = ours.map((one) => `${time(one)}, **${times(spin.seconds / one.seconds)}**`);
+    row(
+      `${spec} ${set}`,
+      whole(states),
+      time(spin),
+      ...speeds,
+      [spin, ...ours].map((one) => perState(one, states)).join(", "),
+    );
+    return ours.map((one) => spin.seconds / one.seconds);
+  });
+  const mean = (column) => ratios.reduce((product, pair) => product * pair[column], 1) ** (1 / ratios.length);
+  row("Geometric mean", "", "", `**${times(mean(0))}**`, `**${times(mean(1))}**`, "");
+}
