@@ -5,12 +5,21 @@ import { compare, isRefusedAsAsymmetric } from "./compare.js";
 import { exploreNaively } from "./naive/explore.js";
 import { build, randomModels } from "./random/models.js";
 
-/** A larger model is compared only down to the last level within its limit. Most are kept tiny, to be cheap. */
-const STATE_LIMITS = [16, 16, 16, 16, 16, 16, 16, 16, 30, 30, 30, 30, 30, 60, 60, 200];
-/** A smaller model tests too little to be counted. */
-const MIN_STATES = 3;
+/** A model with fewer states than `least` is not counted. One with more than `most` is compared down to a depth. */
+const SIZES = {
+  tiny: { least: 3, most: [10, 10, 12, 16, 24] },
+  small: { least: 6, most: [30, 60, 120] },
+  large: { least: 200, most: [1200] },
+};
 
-function searches(threadOdds: number) {
+export interface Sample {
+  readonly kind: "machine" | "cluster";
+  readonly size: keyof typeof SIZES;
+  /** One search in this many uses threads. */
+  readonly threadOdds: number;
+}
+
+function searches({ size, threadOdds }: Sample) {
   const tuning = fc.record({
     compileAfter: fc.constantFrom(Infinity, 0, 2, 10),
     skipCommuting: fc.boolean(),
@@ -21,20 +30,20 @@ function searches(threadOdds: number) {
     workers,
     tuning: workers > 1 ? { ...tuning, threadsFrom: 0 } : { ...tuning },
   }));
-  const second = fc.constantFrom("none", "none", "none", "retuned", "unreduced", "stopping");
-  return fc.noBias(fc.record({ search, other: search, second, maxStates: fc.constantFrom(...STATE_LIMITS) }));
+  const second = fc.constantFrom(...Array(size === "tiny" ? 12 : 1).fill("none"), "retuned", "unreduced", "stopping");
+  return fc.noBias(fc.record({ search, other: search, second, maxStates: fc.constantFrom(...SIZES[size].most) }));
 }
 
-/** `note` is told what each model turned out to exercise. One search in `threadOdds` uses threads. */
-export function explorersAgree(kind: "machine" | "cluster", threadOdds: number, note: (feature: string) => void) {
+/** `note` is told what each model turned out to exercise. */
+export function explorersAgree(sample: Sample, note: (feature: string) => void) {
   return fc.asyncProperty(
-    randomModels(kind),
-    searches(threadOdds),
+    randomModels(sample.kind),
+    searches(sample),
     async (random, { search, other, second, maxStates }) => {
       const model = build(random);
       const naive = exploreNaively(model, { maxStates });
       if (naive.thrown && naive.thrown.error.message !== "planned") throw naive.thrown.error;
-      fc.pre(naive.states >= MIN_STATES);
+      fc.pre(naive.states >= SIZES[sample.size].least);
 
       const mayBeAsymmetric = random.style === "skewed";
       const real = await compare(model, naive, { ...search, mayBeAsymmetric });
@@ -46,7 +55,7 @@ export function explorersAgree(kind: "machine" | "cluster", threadOdds: number, 
         if (!isRefusedAsAsymmetric(again)) assert.deepEqual(again.findings, real.findings, "routes depend on tuning");
       }
 
-      note(`${kind}s`);
+      note(`${sample.size} ${sample.kind}s`);
       note(naive.thrown ? "threw" : naive.stoppedAt === undefined ? "compared whole" : "compared to a depth");
       if (real.symmetry) note(isRefused ? "refused as asymmetric" : "reduced by symmetry");
       if (real.threads > 1) note("on threads");

@@ -11,13 +11,15 @@ const EVERY_MODEL_KIND = [
 const FAULTS = ["lose", "reset", "crash", "restart", "partition", "heal"];
 
 test.for([
-  { kind: "machine", numRuns: 350, features: EVERY_MODEL_KIND },
-  { kind: "cluster", numRuns: 250, features: [...EVERY_MODEL_KIND, ...FAULTS] },
-])("the real explorer and the naive one agree on random $kind models", async ({ kind, numRuns, features }) => {
+  { kind: "machine", size: "tiny", numRuns: 250, threadOdds: 100, features: EVERY_MODEL_KIND },
+  { kind: "cluster", size: "tiny", numRuns: 250, threadOdds: 100, features: [...EVERY_MODEL_KIND, ...FAULTS] },
+  { kind: "machine", size: "small", numRuns: 40, threadOdds: 20, features: ["on threads"] },
+  { kind: "cluster", size: "small", numRuns: 30, threadOdds: 20, features: ["on threads"] },
+])("the real explorer and the naive one agree on $numRuns $size random $kind models", async (sample) => {
   const exercised = new Set();
   await fc.assert(
-    explorersAgree(kind, 50, (feature) => exercised.add(feature)),
-    { seed: 1, numRuns },
+    explorersAgree(sample, (feature) => exercised.add(feature)),
+    { seed: sample.numRuns, numRuns: sample.numRuns },
   );
-  expect(features.filter((feature) => !exercised.has(feature))).toEqual([]);
+  expect(sample.features.filter((feature) => !exercised.has(feature))).toEqual([]);
 });

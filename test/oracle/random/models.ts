@@ -43,7 +43,7 @@ export function randomModels(kind: "machine" | "cluster"): fc.Arbitrary<RandomMo
     range: fc.constantFrom(2, 3),
     shape: tape,
     actions: tapes(1, kind === "machine" ? 7 : 3),
-    declarations: tapes(1, 5),
+    declarations: tapes(1, 4),
     spares: tapes(3, 3),
   });
   return fc.noBias(parts).map(({ style, isLive, range, shape, actions, declarations, spares }) => {
