@@ -26,8 +26,9 @@ function searches({ size, threadOdds }: Sample) {
     freeLeaves: fc.constantFrom(100_000, 100_000, 100_000, 100_000, 0, 1, 4),
   });
   const workers = fc.nat(2 * threadOdds - 1).map((roll) => (roll < 2 * threadOdds - 2 ? 1 : 2 + (roll % 2)));
-  const search = fc.record({ tuning, workers }).map(({ tuning, workers }) => ({
+  const search = fc.record({ tuning, workers, threadsJoinAt: fc.nat(2) }).map(({ tuning, workers, threadsJoinAt }) => ({
     workers,
+    threadsJoinAt,
     tuning: workers > 1 ? { ...tuning, threadsFrom: 0 } : { ...tuning },
   }));
   const second = fc.constantFrom(...Array(size === "tiny" ? 12 : 1).fill("none"), "retuned", "unreduced", "stopping");

@@ -8,15 +8,24 @@ import { checkCounterexample, follow } from "./routes.js";
 export interface Comparison extends ExploreOptions {
   /** The model says that it is symmetric and may not be: a refusal is as good as the right verdicts. */
   readonly mayBeAsymmetric?: boolean;
+  /** The level at which the other threads come in. */
+  readonly threadsJoinAt?: number;
 }
 
 export function isRefusedAsAsymmetric({ failure }: Exploration): boolean {
   return /symmetric/i.test(failure?.error.message ?? "");
 }
 
+/** A `workers` option that holds the threads back until a level. With `threadsFrom` at 0 it is asked once on each. */
+export function joiningAt(level: number, threads: number): () => number {
+  let asked = 0;
+  return () => (asked++ < level ? 1 : threads);
+}
+
 export async function compare(model, naive: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
-  const { mayBeAsymmetric, ...options } = comparison;
-  const real = await explore(model, { keepGoing: true, workers: 1, maxDepth: naive.stoppedAt, ...options });
+  const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, ...options } = comparison;
+  const workers = joiningAt(threadsJoinAt, threads as number);
+  const real = await explore(model, { keepGoing: true, workers, maxDepth: naive.stoppedAt, ...options });
   if (mayBeAsymmetric && isRefusedAsAsymmetric(real)) return real;
   const stoppedEarly = options.keepGoing === false && real.stoppedBy === "violation";
   if (naive.thrown) {

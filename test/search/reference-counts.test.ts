@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import leaderElection from "../../specs/leader-election/index.js";
 import twoPhaseCommit from "../../specs/two-phase-commit/index.js";
 import { explore } from "../../src/search/explore.js";
+import { joiningAt } from "../oracle/compare.js";
 
 function run(spec, params, options = {}) {
   const model = spec.model({ params: { ...spec.params, ...params }, engine: undefined });
@@ -51,13 +52,22 @@ test.for([
   expectAllToHold(result);
 });
 
+test("threads lose no state when a level is wider than their buffers", async () => {
+  const options = { symmetry: false, workers: joiningAt(10, 3), tuning: { threadsFrom: 0, skipCommuting: false } };
+  expect(await run(twoPhaseCommit, { managers: 7 }, options)).toMatchObject({ states: 296_448, threads: 3 });
+});
+
 test.for([
   { symmetry: false, states: 24_298 },
   { symmetry: true, states: undefined },
 ])("the counts are the same on 1, 2 and 3 threads, with symmetry $symmetry", async ({ symmetry, states }) => {
   const results = [];
   for (const workers of [1, 2, 3]) {
-    const result = await run(leaderElection, { drops: 1 }, { symmetry, workers, tuning: { threadsFrom: 0 } });
+    const result = await run(
+      leaderElection,
+      { drops: 1 },
+      { symmetry, workers: joiningAt(8, workers), tuning: { threadsFrom: 0 } },
+    );
     expect(result.threads).toBe(workers);
     results.push([result.states, result.transitions, result.depth, result.fired, result.findings]);
   }
