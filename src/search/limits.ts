@@ -12,6 +12,8 @@ const GRACE_SECONDS = 0.5;
 const DEFAULT_MEMORY_SHARE = 0.8;
 /** A `Map` that doubles takes a lot at once, so the heap counts this much extra toward the limit. */
 const HEAP_HEADROOM = 0.5;
+/** V8 counts this in the heap's limit, though nothing that lasts can stay there. */
+const YOUNG_GENERATION = 48 * MIB;
 
 export const DEFAULT_TUNING: Tuning = {
   compileAfter: 20_000,
@@ -57,7 +59,7 @@ export class Watch {
     this.memoryBytes = process.memoryUsage.rss();
     const { used_heap_size: heap, heap_size_limit: heapLimit } = getHeapStatistics();
     const headroom = heap * HEAP_HEADROOM;
-    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > heapLimit;
+    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > heapLimit - YOUNG_GENERATION;
     return isFull || tables.domains.mostValues >= MAX_VALUES ? "max-memory" : undefined;
   }
 }
