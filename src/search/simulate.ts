@@ -50,10 +50,10 @@ export function simulate(model: Model, options: SimulateOptions): Promise<Simula
 }
 
 async function simulateSystem(system: System, options: SimulateOptions, watch: Watch): Promise<Simulation> {
-  const { freeLeaves, handlerSeconds } = { ...DEFAULT_TUNING, ...options.tuning };
+  const tuning = { ...DEFAULT_TUNING, ...options.tuning };
   const { share = { index: 0, count: 1 }, runs: limit = Infinity } = options;
   const wanted = typeof limit === "function" ? limit : () => limit;
-  const simulator = new Simulator(system, freeLeaves);
+  const simulator = new Simulator(system, tuning);
   let runs = 0;
   let failingRun: Simulation["failingRun"];
   let stoppedBy: StopReason | undefined;
@@ -77,7 +77,7 @@ async function simulateSystem(system: System, options: SimulateOptions, watch: W
     return stoppedBy !== undefined && (!simulator.isShrinking || watch.isOutOfGrace());
   };
   try {
-    await drive(makeRuns(), handlerSeconds, shouldStop);
+    await drive(makeRuns(), tuning.handlerSeconds, shouldStop);
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
     simulator.failure = { error };

@@ -2,9 +2,10 @@
  * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is large,
  * or not yet learned, is left to the walker. Only integers go into the source: no text from a spec does.
  */
-import { maskOf, shiftOf, widthOf, wordOf } from "./layout.js";
-import { likelyLayers } from "./likely-layers.js";
+import { maskOf, widthOf } from "./layout.js";
+import { likelyWays } from "./likely-ways.js";
 import * as N from "./nodes.js";
+import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
 export type Program = (states: Int32Array, recent: Int32Array, from: number, to: number) => void;
@@ -28,7 +29,11 @@ export class Compiler {
   private budget = 0;
   private variables = 0;
 
-  constructor(private readonly walker: Walker) {}
+  private readonly write: SourceWriter;
+
+  constructor(private readonly walker: Walker) {
+    this.write = new SourceWriter(walker);
+  }
 
   compile(roots: readonly number[]): Program {
     const bodies = [""];
@@ -39,7 +44,7 @@ export class Compiler {
       const body = this.statement(root, this.walker.code[root], `code[${root}]`);
       if (body !== "") bodies[bodies.length - 1] += `{ ${body} }\n`;
     }
-    const words = this.words((word) => `w${word}`).join();
+    const words = this.write.words((word) => `w${word}`).join();
     const parameters = `code, counts, low, high, ${words}`;
     const parts = bodies.map((body) => this.instantiate(`return (${parameters}) => { ${body} };`));
     const size = this.walker.layout.words;
@@ -49,7 +54,7 @@ export class Compiler {
         const { code, counts } = walker;
         for (let source = from; source < to; source++) {
           const low = recent[2 * source], high = ${this.walker.skipsCommuting ? "recent[2 * source + 1]" : "source"};
-          const ${this.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
+          const ${this.write.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
           walker.enter(states, source * ${size}, low, high);
           ${parts.map((_, part) => `part${part}(${parameters});`).join("\n")}
         }
@@ -71,7 +76,7 @@ export class Compiler {
     if (node === N.NOTHING) return "";
     const walk = `walker.visit(${cell}, ${node === N.UNKNOWN ? live : node});`;
     if (node === N.UNKNOWN || this.budget-- <= 0) return walk;
-    if (code[node] === N.STEP) return this.step(node, walk);
+    if (code[node] === N.STEP) return this.write.step(node, walk);
     if (code[node] === N.NOTE) return walk;
     if (code[node] === N.FORK) {
       const cells = Array.from({ length: code[node + N.BRANCH_COUNT] }, (_, branch) => node + N.BRANCHES + branch);
@@ -94,30 +99,29 @@ export class Compiler {
    * test of each layer, guarded, and leaves the rest of the way to the walker.
    */
   private likelyTests(cell: number, test: number, node: string): string {
-    const { code, skipsCommuting } = this.walker;
-    const lines = [`let ${node} = ${test}, key, next;`];
-    for (const [layer, { slot, view }] of likelyLayers(code, test).entries()) {
-      const id = this.id(slot);
-      const key = view === 0 ? id : `${this.entry(view, id)} - 1`;
-      const edges = `${node} + ${N.EDGES}`;
-      const step = `
-        key = ${key};
-        if (key >= 0 && key < code[${edges} + ${N.DENSE_LENGTH}] && (next = code[code[${edges}] + key]) !== 0) ${node} = next;`;
-      const isExpected = `code[${node}] === ${N.TEST} && code[${node} + ${N.SLOT}] === ${slot} && code[${node} + ${N.VIEW}] === ${view}`;
-      lines.push(layer === 0 ? step : `if (${isExpected}) { ${step} }`);
-    }
-    const covers = `code[${node} + ${N.FOOTPRINT}] + ${N.COVERED_BY}`;
-    const isCovered = `code[${node}] === ${N.STEP} && (low & code[${covers}] | high & code[${covers} + 1]) !== 0`;
-    const skip = skipsCommuting ? `if (${isCovered}) counts[code[${node} + ${N.TALLY}]]++; else ` : "";
-    lines.push(`if (${node} !== ${N.NOTHING}) { ${skip}walker.visit(${cell}, ${node}); }`);
-    const unlessInitial = this.childFor(test, 0) === N.NOTHING ? `if (${this.id(code[test + N.SLOT])} !== 0) ` : "";
-    return `${unlessInitial}{ ${lines.join("\n")} }`;
-  }
-
-  /** A map's entry for a key, from its array as that is now; 0 for any other. */
-  private entry(map: number, key: string): string {
     const { code } = this.walker;
-    return `(${key} < ${code[map + N.DENSE_LENGTH]} ? code[${code[map + N.DENSE]} + ${key}] : 0)`;
+    const { tests, steps } = likelyWays(code, test);
+    const agrees = (example: number, offset: number): string =>
+      `code[${node} + ${offset}] === ${code[example + offset]}`;
+    const descents = tests.map((example, layer) => {
+      const next = this.write.entry(layer === 0 ? test + N.EDGES : `${node} + ${N.EDGES}`, "key");
+      const descent = `{ const key = ${this.write.result(example)}, next = key < 0 ? 0 : ${next}; if (next !== 0) ${node} = next; }`;
+      return layer === 0
+        ? descent
+        : `if (${[0, N.SLOT, N.VIEW].map((at) => agrees(example, at)).join(" && ")}) ${descent}`;
+    });
+    const walk = `walker.visit(${cell}, ${node});`;
+    const arms = steps.map(
+      (step) => `if (${agrees(step, N.WRITE_PATTERN)}) { ${this.write.step(step, walk, node)} } else `,
+    );
+    const unlessInitial =
+      N.childFor(this.walker.code, test, 0) === N.NOTHING ? `if (${this.write.id(code[test + N.SLOT])} !== 0)` : "";
+    return `${unlessInitial} {
+      let ${node} = ${test};
+      ${descents.join("\n")}
+      if (code[${node}] === ${N.STEP}) { ${this.write.unlessCovered(node)}${arms.join("")}${walk} }
+      else if (${node} !== ${N.NOTHING}) ${walk}
+    }`;
   }
 
   /** An expression for what `walker.weigh(node)` would give. */
@@ -129,14 +133,14 @@ export class Compiler {
     const walk = `walker.weigh(${node})`;
     const { code } = this.walker;
     if (code[node] !== N.TEST) return walk;
-    const id = this.id(code[node + N.SLOT]);
+    const id = this.write.id(code[node + N.SLOT]);
     const masks = this.masksOf(node);
     if (!masks) {
       const view = code[node + N.VIEW];
       const known = N.entriesOf(code, node + N.EDGES).filter(([, child]) => child === N.NOTHING);
       if (view === 0 || known.length === 0 || known.length > MOST_CASES) return walk;
       const results = known.reduce((mask, [result]) => (result < 30 ? mask | (2 << result) : mask), 0);
-      return `((${results} >>> Math.min(31, ${this.entry(view, id)})) & 1 ? 0 : ${walk})`;
+      return `((${results} >>> Math.min(31, ${this.write.entry(view, id)})) & 1 ? 0 : ${walk})`;
     }
     // Verdicts are read off a mask without a branch, since they are the hardest to predict.
     const [no, yes] = [masks.get(N.NOTHING) ?? 0, masks.get(N.COUNTS) ?? 0];
@@ -151,14 +155,13 @@ export class Compiler {
     if (masks) {
       if (masks.size > MOST_CASES) return undefined;
       const arms = [...masks].map(([child, mask]) => ({ condition: `(${mask} >>> ${value}) & 1`, child }));
-      return { subject: this.id(code[node + N.SLOT]), arms };
+      return { subject: this.write.id(code[node + N.SLOT]), arms };
     }
     if (code[node + N.EDGES + N.MAP_COUNT] > MOST_CASES) return undefined;
     const edges = N.entriesOf(code, node + N.EDGES).sort(([, left], [, right]) => left - right);
     if (code[node] === N.TEST) {
-      const [id, view] = [this.id(code[node + N.SLOT]), code[node + N.VIEW]];
       const arms = edges.map(([result, child]) => ({ condition: `${value} === ${result}`, child }));
-      return { subject: view === 0 ? id : `${this.entry(view, id)} - 1`, arms };
+      return { subject: this.write.result(node), arms };
     }
     const items = Array.from(code.subarray(node + N.ITEMS, node + N.ITEMS + code[node + N.ITEM_COUNT]));
     if (items.length >= 2 ** 31 / UNDECIDED) return undefined;
@@ -174,7 +177,7 @@ export class Compiler {
     if (widthOf(field) > 5) return undefined;
     const masks = new Map<number, number>();
     for (let id = 0; id <= maskOf(field); id++) {
-      const child = this.childFor(test, id);
+      const child = N.childFor(this.walker.code, test, id);
       if (child !== N.UNKNOWN) masks.set(child, (masks.get(child) ?? 0) | (1 << id));
     }
     return new Map([...masks].sort(([left], [right]) => left - right));
@@ -184,58 +187,6 @@ export class Compiler {
   private onlyChild(node: number): number {
     const { code, layout } = this.walker;
     const isConstant = code[node] === N.TEST && widthOf(layout.fields[code[node + N.SLOT]]) === 0;
-    return isConstant ? this.childFor(node, 0) : N.UNKNOWN;
-  }
-
-  private childFor(test: number, id: number): number {
-    const { code } = this.walker;
-    const view = code[test + N.VIEW];
-    const result = view === 0 ? id : N.lookUp(code, view, id) - 1;
-    return result < 0 ? N.UNKNOWN : N.lookUp(code, test + N.EDGES, result);
-  }
-
-  private step(leaf: number, walk: string): string {
-    const { code, layout, keepsAll, skipsCommuting } = this.walker;
-    const kept = this.words(() => -1);
-    const added = this.words(() => "");
-    const lookUps: string[] = [];
-    for (let write = 0; write < code[leaf + N.WRITE_COUNT]; write++) {
-      const [slot, id] = code.subarray(leaf + N.WRITES + 2 * write);
-      const field = layout.fields[slot];
-      kept[wordOf(field)] &= ~(maskOf(field) << shiftOf(field));
-      if (id < 0) lookUps.push(`${this.entry(-id, this.id(slot))} - 1`);
-      added[wordOf(field)] += id < 0 ? ` | id${lookUps.length - 1} << ${shiftOf(field)}` : ` | ${id << shiftOf(field)}`;
-    }
-    const masks = code.subarray(code[leaf + N.FOOTPRINT]);
-    const recent = ["low", "high"].map(
-      (half, at) => `${half} & ${masks[N.COMMUTES_WITH + at]} | ${masks[N.OWN_BIT + at]}`,
-    );
-    const extras = skipsCommuting ? recent : [leaf, "high"];
-    const count = `counts[${code[leaf + N.TALLY]}]++;`;
-    const moves = keepsAll ? "true" : this.words((word) => `n${word} !== w${word}`).join(" || ");
-    let body = `
-      const ${this.words((word) => `n${word} = w${word} & ${kept[word]}${added[word]}`).join()};
-      ${count}
-      if (${moves}) {
-        const data = successors.reserve(${layout.words + 2}), end = successors.end;
-        ${this.words((word) => `data[end + ${word}] = n${word};`).join(" ")}
-        data[end + ${layout.words}] = ${extras[0]}; data[end + ${layout.words + 1}] = ${extras[1]};
-        successors.end = end + ${layout.words + 2};
-      }`;
-    if (lookUps.length > 0) {
-      const ids = lookUps.map((_, at) => `id${at}`);
-      body = `const ${ids.map((id, at) => `${id} = ${lookUps[at]}`).join()}; if ((${ids.join(" | ")}) < 0) ${walk} else { ${body} }`;
-    }
-    if (!skipsCommuting) return body;
-    return `if ((low & ${masks[N.COVERED_BY]} | high & ${masks[N.COVERED_BY + 1]}) !== 0) ${count} else { ${body} }`;
-  }
-
-  private id(slot: number): string {
-    const field = this.walker.layout.fields[slot];
-    return `(w${wordOf(field)} >>> ${shiftOf(field)} & ${maskOf(field)})`;
-  }
-
-  private words<T>(make: (word: number) => T): T[] {
-    return Array.from({ length: this.walker.layout.words }, (_, word) => make(word));
+    return isConstant ? N.childFor(this.walker.code, node, 0) : N.UNKNOWN;
   }
 }

@@ -24,6 +24,7 @@ export class Expander {
   private blueprint: Blueprint | undefined;
   private readonly compiler: Compiler;
   private readonly compiled = new Map<string, Compiled>();
+  private readonly keys = new WeakMap<readonly number[], string>();
   private expanded = 0;
   /** `expanded` when the layout or the generation last changed. */
   private stableSince = 0;
@@ -59,7 +60,7 @@ export class Expander {
   /** Walks the trees at `roots` for states `from` to `to`. `recent` holds two words of recent steps for each. */
   run(roots: readonly number[], states: Int32Array, recent: Int32Array, from: number, to: number): void {
     const { walker } = this;
-    const program = to - from > 1 || this.compileAfter === 0 ? this.programFor(roots) : undefined;
+    const program = this.programFor(roots);
     this.expanded += to - from;
     if (program) return program(states, recent, from, to);
     for (let index = from; index < to; index++) {
@@ -87,7 +88,8 @@ export class Expander {
       this.stableSince = this.expanded;
     }
     if (this.expanded - this.stableSince < this.compileAfter) return undefined;
-    const key = roots.join();
+    let key = this.keys.get(roots);
+    if (key === undefined) this.keys.set(roots, (key = roots.join()));
     const last = this.compiled.get(key);
     const isValid = last?.layout === layout && last.generation === this.generation;
     if (isValid && (this.expanded < last.renewAt || last.revision === code[REVISION])) return last.program;

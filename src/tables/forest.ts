@@ -1,6 +1,7 @@
 import type { MemberSlots, Slot } from "../model/slots.js";
 import type { ForkRead, Read, SumRead, TestRead } from "../model/transaction.js";
 import type { CodeHeap } from "./code-heap.js";
+import { Interner } from "./domains.js";
 import { Footprints } from "./footprints.js";
 import * as N from "./nodes.js";
 import type { Path } from "./path.js";
@@ -28,6 +29,7 @@ export class Forest {
   private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
   private readonly bareLeaves = new Map<Tally, number>();
   private readonly footprints: Footprints;
+  private readonly writePatterns = new Interner();
 
   constructor(
     private readonly heap: CodeHeap,
@@ -159,7 +161,8 @@ export class Forest {
       slot.index,
       change ? -this.maps.changeMap(slot, change) : id,
     ]);
-    const header = [N.STEP, tally.index, tally.rule, footprint, writes.length];
+    const pattern = this.writePatterns.idOf(pairs.map((word, at) => (at % 2 === 0 ? word : word < 0)).join());
+    const header = [N.STEP, tally.index, tally.rule, footprint, 1 + pattern, writes.length];
     return this.heap.allocate(N.WRITES + pairs.length, [...header, ...pairs]);
   }
 

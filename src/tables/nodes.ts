@@ -52,9 +52,11 @@ export const BRANCHES = 2;
 export const TALLY = 1;
 export const RULE = 2;
 export const FOOTPRINT = 3;
-export const WRITE_COUNT = 4;
+/** Equal, and above 0, for steps that write the same slots in the same order, each by a constant or each by a map. */
+export const WRITE_PATTERN = 4;
+export const WRITE_COUNT = 5;
 /** Pairs of a slot and either its new id or, negated, a map from its old id to its new id plus one. */
-export const WRITES = 5;
+export const WRITES = 6;
 
 /** A footprint: three masks of two words, with a bit for each of the first footprints. See footprints.ts. */
 export const OWN_BIT = 0;
@@ -89,4 +91,11 @@ export function entriesOf(code: Int32Array, map: number): [key: number, value: n
     entries.push([code[hashed + 2 * pair], code[hashed + 2 * pair + 1]]);
   }
   return entries.filter(([, value]) => value !== 0);
+}
+
+/** Where a test leads when its slot has this id. */
+export function childFor(code: Int32Array, test: number, id: number): number {
+  const view = code[test + VIEW];
+  const result = view === 0 ? id : lookUp(code, view, id) - 1;
+  return result < 0 ? UNKNOWN : lookUp(code, test + EDGES, result);
 }

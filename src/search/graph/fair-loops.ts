@@ -66,7 +66,8 @@ export class FairLoops {
   }
 
   private examine(states: Int32Array, from: number, to: number, isFirstLook: boolean): void {
-    if (isFirstLook) for (let index = from; index < to; index++) if (this.hasFairCut(states[index])) this.endsAtBound++;
+    if (isFirstLook && this.graph.hasCuts)
+      for (let index = from; index < to; index++) if (this.hasFairCut(states[index])) this.endsAtBound++;
     if (to - from === 1) {
       const state = states[from];
       if (!this.hasFairEdge(state) && this.region.isRecurring(state)) this.componentOf[state] = ++this.count;
@@ -92,6 +93,7 @@ export class FairLoops {
     for (const state of members) {
       for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
         const rule = rules[edge];
+        if (this.isFair[rule] === 0 || isTaken[rule] === 1) continue;
         if (lastSeenIn[rule] !== state) enabledIn[rule]++;
         lastSeenIn[rule] = state;
         if (this.components.isInCurrent(targets[edge])) isTaken[rule] = 1;

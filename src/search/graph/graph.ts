@@ -22,6 +22,7 @@ export class Graph {
   readonly initialCount: number;
   /** The edges of state n are `firstEdge[n]` up to `firstEdge[n + 1]`. */
   readonly firstEdge: Uint32Array;
+  hasCuts = false;
   targets: Int32Array = new Int32Array(0);
   rules: Uint8Array | Uint32Array = new Uint8Array(0);
 
@@ -120,6 +121,7 @@ export class Graph {
       if (found[index] < 0) throw new Error("A step leads to a state that the search did not find.");
       if (found[index] === first + source) {
         found[index] = sweeper.tallyOf(records, record).cutBy === undefined ? NO_EDGE : CUT;
+        this.hasCuts ||= found[index] === CUT;
       }
       if (found[index] !== NO_EDGE) next[source]++;
     }

@@ -3,7 +3,7 @@ import type { System } from "../../model/system.js";
 import { Learner } from "../../tables/learner.js";
 import { Tables } from "../../tables/tables.js";
 import type { Tally } from "../../tables/tallies.js";
-import type { Failure } from "../exploration.js";
+import type { Failure, Tuning } from "../exploration.js";
 import { initialIds } from "../start.js";
 import type { Task } from "../task.js";
 import { isMarked, Verdicts } from "../verdicts.js";
@@ -37,12 +37,12 @@ export class Simulator {
 
   constructor(
     private readonly system: System,
-    freeLeaves: number,
+    { freeLeaves, compileAfter }: Tuning,
   ) {
     this.tables = new Tables(system, false);
     this.initial = initialIds(this.tables);
     this.learner = new Learner(this.tables, freeLeaves);
-    this.stepper = new Stepper(this.tables, this.learner);
+    this.stepper = new Stepper(this.tables, this.learner, compileAfter);
     this.odds = new Odds(system.rules, this.dice);
     this.verdicts = new Verdicts(this.tables);
   }
@@ -97,15 +97,16 @@ export class Simulator {
 
   /** Tries rules by their odds; then, as the likely ones seem not to be enabled, each in turn. */
   private takeAnyStep(): boolean {
-    const { dice, odds } = this;
+    const { dice, odds, stepper } = this;
     const rules = this.system.rules.length;
     for (let tries = 0; 2 * tries < rules; tries++) {
       const roll = dice.roll();
-      if (this.attempt(odds.pick(roll), roll)) return true;
+      const rule = odds.pick(roll);
+      if (!stepper.isIdle(rule) && this.attempt(rule, roll)) return true;
     }
     const roll = dice.roll();
     for (let tries = 0, rule = below(roll, rules); tries < rules; tries++, rule = rule + 1 === rules ? 0 : rule + 1) {
-      if (this.attempt(rule, roll)) return true;
+      if (!stepper.isIdle(rule) && this.attempt(rule, roll)) return true;
     }
     return false;
   }
@@ -123,6 +124,7 @@ export class Simulator {
 
   private judge(): void {
     const judges = this.verdicts.judgeRoots;
+    if (this.stepper.passes(judges)) return;
     for (let judge = 0; judge < judges.length && !this.fatal; judge++) {
       const tally = this.stepper.attempt(judges[judge] - this.tables.forest.firstRoot, 0);
       if (tally !== NO_TALLY) this.meet(tally);

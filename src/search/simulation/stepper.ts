@@ -1,16 +1,18 @@
 import { choicesOf } from "../../model/execute.js";
 import type { SpecError } from "../../model/spec-error.js";
 import { Expander } from "../../tables/expander.js";
-import { pack, setId, unpack } from "../../tables/layout.js";
+import { idAt, pack, setId, unpack } from "../../tables/layout.js";
 import type { Learner } from "../../tables/learner.js";
 import * as N from "../../tables/nodes.js";
 import type { Tables } from "../../tables/tables.js";
 import type { Walker } from "../../tables/walker.js";
 import { scramble } from "../../tables/scramble.js";
+import { NONE_RECENT } from "../state-log.js";
 import { below } from "./dice.js";
 
 /** The result of an attempt that met no tally: the rule was not enabled. */
 export const NO_TALLY = -1;
+const NEVER_IDLE = -1;
 
 /** Holds one state and moves it along one branch of one rule at a time, on the same tables as the search. */
 export class Stepper {
@@ -22,17 +24,38 @@ export class Stepper {
   errorWhileLearning: SpecError | undefined;
   private readonly expander: Expander;
   private readonly walker: Walker;
+  private readonly judging: Expander;
+  private generation = 0;
+  /** For each rule, a field at whose initial value it is known not to be enabled, as delivery on an empty link. */
+  private readonly idleFields: Int32Array;
 
   constructor(
     private readonly tables: Tables,
     private readonly learner: Learner,
+    compileAfter: number,
   ) {
+    this.judging = new Expander(tables.blueprint, "all", compileAfter);
+    this.idleFields = new Int32Array(tables.rules.length).fill(NEVER_IDLE);
     this.expander = new Expander(tables.blueprint, "moves", Infinity);
     this.walker = this.expander.walker;
   }
 
   reset(ids: Int32Array): void {
     pack(this.walker.layout, ids, this.walker.state, 0);
+  }
+
+  /** A quick look that spares most attempts. */
+  isIdle(rule: number): boolean {
+    const field = this.idleFields[rule];
+    return field !== NEVER_IDLE && idAt(this.walker.state, 0, field) === 0;
+  }
+
+  /** Whether these judges are known to find nothing in the state. */
+  passes(judgeRoots: readonly number[]): boolean {
+    const { successors, misses } = this.judging.walker;
+    successors.end = misses.end = 0;
+    this.judging.run(judgeRoots, this.walker.state, NONE_RECENT, 0, 1);
+    return successors.end === 0 && misses.end === 0;
   }
 
   /**
@@ -58,12 +81,21 @@ export class Stepper {
       this.choices?.push(choice);
       node = walker.descend(code[node + N.BRANCHES + choice]);
     }
-    if (node === N.NOTHING) return NO_TALLY;
+    if (node === N.NOTHING) return this.noteIdle(root);
     successors.end = 0;
     if (!walker.follow(node)) return undefined;
     this.hasMoved = successors.end > 0;
     if (this.hasMoved) for (let word = 0; word < state.length; word++) state[word] = successors.data[word];
     return code[node + N.TALLY];
+  }
+
+  private noteIdle(root: number): number {
+    const { code, layout } = this.walker;
+    const [test, rule] = [code[root], root - this.tables.forest.firstRoot];
+    if (this.idleFields[rule] === NEVER_IDLE && code[test] === N.TEST && N.childFor(code, test, 0) === N.NOTHING) {
+      this.idleFields[rule] = layout.fields[code[test + N.SLOT]];
+    }
+    return NO_TALLY;
   }
 
   private attemptOnHandlers(rule: number, roll: number, planned: readonly number[] | undefined): number {
@@ -101,7 +133,10 @@ export class Stepper {
     const ids = tables.domains.outgrowsLayout ? this.ids() : undefined;
     if (ids) tables.relayOut();
     this.expander.adopt(tables.blueprint);
+    this.judging.adopt(tables.blueprint);
     if (ids) this.reset(ids);
+    if (ids || tables.heap.code[N.GENERATION] !== this.generation) this.idleFields.fill(NEVER_IDLE);
+    this.generation = tables.heap.code[N.GENERATION];
   }
 
   private ids(): Int32Array {

@@ -1,0 +1,90 @@
+import { maskOf, shiftOf, wordOf } from "./layout.js";
+import * as N from "./nodes.js";
+import type { Walker } from "./walker.js";
+
+/**
+ * Writes the small pieces of compiled code. In scope there are the state's words `w0`, `w1` and so on, the two words
+ * `low` and `high` that came with it, and the walker's `code`, `counts` and `successors`.
+ */
+export class SourceWriter {
+  constructor(private readonly walker: Walker) {}
+
+  words<T>(make: (word: number) => T): T[] {
+    return Array.from({ length: this.walker.layout.words }, (_, word) => make(word));
+  }
+
+  id(slot: number): string {
+    const field = this.walker.layout.fields[slot];
+    return `(w${wordOf(field)} >>> ${shiftOf(field)} & ${maskOf(field)})`;
+  }
+
+  /** What a test branches on; -1 if its view has no entry yet. */
+  result(test: number): string {
+    const { code } = this.walker;
+    const id = this.id(code[test + N.SLOT]);
+    return code[test + N.VIEW] === 0 ? id : `(${this.entry(code[test + N.VIEW], id)} - 1)`;
+  }
+
+  /** A map's entry for a key if it is in the map's array, or else 0. A map given as a number is read as it is now. */
+  entry(map: number | string, key: string): string {
+    const word = (offset: number): number | string =>
+      typeof map === "number" ? this.walker.code[map + offset] : `code[${map} + ${offset}]`;
+    return `(${key} < ${word(N.DENSE_LENGTH)} ? code[${word(N.DENSE)} + ${key}] : 0)`;
+  }
+
+  /**
+   * Takes a step as the walker would, or does `otherwise` if a map lacks an entry. With `variable`, the step is
+   * whichever one that holds at run time, and `leaf` is only an example of its write pattern.
+   */
+  step(leaf: number, otherwise: string, variable?: string): string {
+    const { code, layout, keepsAll, skipsCommuting } = this.walker;
+    const ofLeaf = (offset: number): number | string =>
+      variable ? `code[${variable} + ${offset}]` : code[leaf + offset];
+    const ofFootprint = (offset: number): number | string =>
+      variable ? `code[${ofLeaf(N.FOOTPRINT)} + ${offset}]` : code[code[leaf + N.FOOTPRINT] + offset];
+
+    const kept = this.words(() => -1);
+    const added = this.words(() => "");
+    const lookUps: string[] = [];
+    for (let write = N.WRITES; write < N.WRITES + 2 * code[leaf + N.WRITE_COUNT]; write += 2) {
+      const [slot, id] = [code[leaf + write], ofLeaf(write + 1)];
+      const isByMap = code[leaf + write + 1] < 0;
+      if (isByMap) lookUps.push(`${this.entry(typeof id === "number" ? -id : `-${id}`, this.id(slot))} - 1`);
+      const field = layout.fields[slot];
+      kept[wordOf(field)] &= ~(maskOf(field) << shiftOf(field));
+      added[wordOf(field)] += ` | ${isByMap ? `id${lookUps.length - 1}` : id} << ${shiftOf(field)}`;
+    }
+
+    const halves = ["low", "high"];
+    const extras = skipsCommuting
+      ? halves.map((half, at) => `${half} & ${ofFootprint(N.COMMUTES_WITH + at)} | ${ofFootprint(N.OWN_BIT + at)}`)
+      : [variable ?? leaf, "high"];
+    const record = [...this.words((word) => `n${word}`), ...extras];
+    const count = `counts[${ofLeaf(N.TALLY)}]++;`;
+    let source = `
+      const ${this.words((word) => `n${word} = w${word} & ${kept[word]}${added[word]}`).join()};
+      ${count}
+      if (${keepsAll ? "true" : this.words((word) => `n${word} !== w${word}`).join(" || ")}) {
+        const data = successors.reserve(${record.length}), end = successors.end;
+        ${record.map((word, at) => `data[end + ${at}] = ${word};`).join(" ")}
+        successors.end = end + ${record.length};
+      }`;
+    if (lookUps.length > 0) {
+      const ids = lookUps.map((_, at) => `id${at}`);
+      const declared = ids.map((id, at) => `${id} = ${lookUps[at]}`).join();
+      source = `const ${declared}; if ((${ids.join(" | ")}) < 0) ${otherwise} else { ${source} }`;
+    }
+    return skipsCommuting && !variable ? `if (${isCovered(ofFootprint)}) ${count} else { ${source} }` : source;
+  }
+
+  /** Starts an if-chain that only counts the step in `variable` when another order of steps covers it. */
+  unlessCovered(variable: string): string {
+    if (!this.walker.skipsCommuting) return "";
+    const covered = isCovered((offset) => `code[code[${variable} + ${N.FOOTPRINT}] + ${offset}]`);
+    return `if (${covered}) counts[code[${variable} + ${N.TALLY}]]++; else `;
+  }
+}
+
+function isCovered(ofFootprint: (offset: number) => number | string): string {
+  return `(low & ${ofFootprint(N.COVERED_BY)} | high & ${ofFootprint(N.COVERED_BY + 1)}) !== 0`;
+}
