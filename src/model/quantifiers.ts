@@ -61,8 +61,10 @@ function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
   const { transaction } = running;
   const rehearses = transaction?.options.rehearse && sideEffectsOf(predicate) === "unknown";
   return (item) => {
-    if (rehearses) transaction.unrecorded(() => predicate(item));
-    return expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
+    const rehearsed = rehearses ? transaction.unrecorded(() => predicate(item)) : undefined;
+    const result = expectBoolean(predicate(item), "a quantifier's predicate");
+    if (rehearses && result !== rehearsed) transaction.failedRehearsal = true;
+    return result === wanted;
   };
 }
 

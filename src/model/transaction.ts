@@ -64,6 +64,8 @@ export class Transaction implements Reader {
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
   cutBy: string | undefined;
+  /** Whether a rehearsed predicate gave another answer the second time. */
+  failedRehearsal = false;
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;
@@ -157,14 +159,14 @@ export class Transaction implements Reader {
     return Math.min(enough, constant + recorded.filter((item) => item.holds).length);
   }
 
-  /** Runs code for its side effects alone: what it reads, returns or throws is forgotten. */
-  unrecorded(code: () => void): void {
+  /** Runs code and forgets what it read. If it throws, the result is undefined. */
+  unrecorded<T>(code: () => T): T | undefined {
     const outer = this.scope;
     this.scope = { reads: [], seen: new Map(), outer };
     try {
-      code();
+      return code();
     } catch {
-      // The call that counts will throw it again.
+      return undefined;
     } finally {
       this.scope = outer;
     }

@@ -143,6 +143,18 @@ test("a predicate that remembers earlier items through a helper is not learned i
   expect(verdictsOf(await exploreEveryWay(single))).toEqual({ unique: "holds" });
 });
 
+test("a predicate that counts its calls through a helper never meets a member that a set lacks", async () => {
+  const hasTwo = (set) => {
+    let calls = 0;
+    const isSecond = () => ++calls > 1;
+    return some(set, () => isSecond());
+  };
+  const model = machine({ init: { set: new Set([0]) } })
+    .action("replace", { run: (state) => void (state.set = new Set([1])) })
+    .properties({ single: always(({ set }) => set.has(0) || !hasTwo(set)) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ single: "holds" });
+});
+
 test("the world can be copied and compared like plain data", async () => {
   const node = role({ init: () => ({ on: false }), actions: { start: { run: (me) => void (me.on = true) } } });
   const model = cluster({ roles: { node }, ghost: { rows: [{ v: 0 }, { v: 1 }] } }).properties({
