@@ -13,8 +13,8 @@ const HUES = 7;
 const CLEARANCE = 7;
 const HEAD = 9;
 const STUB = 34;
-const LETTER_WIDTH = 6.2;
-const BOWS = [0, -0.8, 0.8, -1.4, 1.4].map((rows) => rows * ROW);
+const LETTER_WIDTH = 6.8;
+const BOWS = [0, 0.7, -0.7, 1.2, -1.2, 1.8, -1.8].map((rows) => rows * ROW);
 
 export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Content; labels: Content } {
   const types = [...new Set(journeys.map(({ message }) => typeOf(message)))];
@@ -79,13 +79,17 @@ function strokesOf({ message, sentAt, deliveredAt, lostAt }: Journey, grid: Grid
 function controlPoint(start: Point, end: Point, { marks }: Grid): Point {
   const middle = between(start, end, 0.5);
   if (start.x === end.x) return { x: start.x + ROW, y: middle.y };
-  const passed = marks.filter(({ x }) => (x - start.x) * (x - end.x) < 0);
+  const length = Math.hypot(end.x - start.x, end.y - start.y);
+  const along = { x: (end.x - start.x) / length, y: (end.y - start.y) / length };
+  const passed = marks.filter(({ y }) => start.y < y && y < end.y);
   const misses = (bow: number): boolean =>
     passed.every(({ x, y }) => {
-      const share = (x - start.x) / (end.x - start.x);
-      return Math.abs(between(start, end, share).y + 2 * share * (1 - share) * bow - y) > ROW / 3;
+      const share = ((x - start.x) * along.x + (y - start.y) * along.y) / length;
+      const aside = (x - start.x) * along.y - (y - start.y) * along.x;
+      return Math.abs(aside - 2 * share * (1 - share) * bow) > 2 * CLEARANCE;
     });
-  return { x: middle.x, y: middle.y + (BOWS.find(misses) ?? 0) };
+  const bow = BOWS.find(misses) ?? 0;
+  return { x: middle.x + bow * along.y, y: middle.y - bow * along.x };
 }
 
 function arrow(start: Point, end: Point, grid: Grid): Content {
@@ -100,14 +104,14 @@ function arrow(start: Point, end: Point, grid: Grid): Content {
   ];
 }
 
-/** Under the arrow's head, where no other label can be: a row has one delivery. */
+/** Beside the mark, away from the arrow; or under it, at the edge of the drawing. A row has only one delivery. */
 function label({ message }: Journey, step: number, hue: string, grid: Grid): Markup {
   const [start, end] = [grid.at(message.from, step), grid.at(message.to, step)];
   const text = shortened(typeOf(message), 24);
-  const room = { left: end.x, right: grid.width - end.x };
-  const awayFromArrow = start.x < end.x ? "right" : "left";
-  const fits = room[awayFromArrow] > text.length * LETTER_WIDTH + 12;
-  const isOnRight = fits ? awayFromArrow === "right" : room.right > room.left;
-  const place = { x: end.x + (isOnRight ? 11 : -11), y: end.y + (fits ? 4 : 16) };
-  return element("text", { class: `label ${hue}`, ...place, "text-anchor": isOnRight ? "start" : "end" }, text);
+  const width = text.length * LETTER_WIDTH;
+  const isOnRight = start.x < end.x;
+  const wanted = end.x + (isOnRight ? 11 : -11);
+  const x = Math.round(isOnRight ? Math.min(wanted, grid.width - width) : Math.max(wanted, width));
+  const y = end.y + (Math.abs(x - wanted) < 3 ? 4 : 18);
+  return element("text", { class: `label ${hue}`, x, y, "text-anchor": isOnRight ? "start" : "end" }, text);
 }

@@ -99,11 +99,11 @@ function panel(trace: Trace, timeline: Timeline): Markup {
     element("input", { type: "range", min, max, value: min, "aria-label": "Step" }),
     element("span", {}, "step ", element("output", {}, min), ` of ${max}`),
   );
-  const current = moments.map(({ number, headline, effects }) =>
+  const current = moments.map(({ number, headline, aside, effects }) =>
     element(
       "div",
       { class: "timed", ...during(number) },
-      element("p", { class: "headline" }, headline),
+      element("p", { class: "headline" }, headline, aside && element("span", { class: "name" }, ` (${aside})`)),
       effectList(effects.filter(({ kind }) => !["change", "ghost", "figure"].includes(kind))),
     ),
   );

@@ -2,18 +2,15 @@
 import type { Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { lanesOf, nodesTouchedBy } from "../words/lanes.js";
-import { crashedIn, type Effect, effectText } from "../words/steps.js";
-import { groupBy, shortened } from "../words/text.js";
+import { crashedIn } from "../words/steps.js";
+import { shortened } from "../words/text.js";
 import type { Moment, Timeline } from "../words/timeline.js";
-import { labelOf } from "../words/values.js";
-import { isCured, loopStart, partingOf } from "../words/verdict.js";
 import { arrowsOf } from "./arrows.js";
 import { coordinates, crossPath, Grid, ROW } from "./grid.js";
+import { stepList } from "./step-list.js";
 import { stretchesOf } from "./timed.js";
 
 const LETTER_WIDTH = 7;
-/** A row has room for little, so the most telling effects come first. The panel has them all. */
-const TOLD: readonly Effect["kind"][] = ["fault", "event", "change", "figure", "loss"];
 
 export function diagramView(trace: Trace, { moments, journeys }: Timeline): Markup {
   const grid = new Grid(lanesOf(trace), moments);
@@ -114,59 +111,4 @@ function marks({ number, step }: Moment, grid: Grid): Content {
       element("path", { class: "event", d: `M${coordinates({ x, y })}m0,-8l8,8l-8,8l-8,-8z` }),
     ),
   ];
-}
-
-function stepList(trace: Trace, moments: readonly Moment[]): Markup {
-  const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
-  const last = trace.steps.length - 1;
-  const partings = groupBy(trace.comparisons.filter(isCured), (comparison) =>
-    String(partingOf(trace, comparison)?.step ?? comparison.obstacle?.step),
-  );
-  const tag = (kind: string, text: string): Markup => element("span", { class: `tag ${kind}`, title: text }, text);
-  const ending = trace.violation.loop
-    ? loopsFrom > last
-      ? "stays for ever"
-      : `back to ${loopsFrom}`
-    : trace.violation.rest
-      ? "at rest, violated"
-      : "violated";
-  const rows = moments.map((moment, at) => {
-    const { number, effects } = moment;
-    const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
-    const parting = partings.get(String(number))?.map(({ engine }) => engine);
-    const title = [
-      element(
-        "span",
-        { class: "headline", title: moment.headline },
-        at === 0 ? moment.headline : shortHeadline(moment),
-      ),
-      parting && tag("good", parting.length > 1 ? `${parting.length} engines part ways` : `${parting[0]} parts ways`),
-      number === loopsFrom && tag("loop", "loop starts"),
-      number === last && tag("bad", ending),
-    ];
-    return element(
-      "li",
-      { class: number >= loopsFrom && "in-loop", "data-go": number, "data-from": number, "data-to": number },
-      element("span", { class: "number" }, number),
-      element(
-        "div",
-        { class: "told" },
-        element("div", { class: "title" }, title),
-        element(
-          "div",
-          { class: "effects" },
-          told.map((effect) => element("span", { class: effect.kind }, effectText(effect))),
-        ),
-      ),
-    );
-  });
-  return element("ol", { class: "steps" }, rows);
-}
-
-/** A message's fields go last, where a narrow row can cut them off. */
-function shortHeadline({ step, headline, aside }: Moment): Content {
-  if (!step.delivered) return headline;
-  const fields = labelOf(step.delivered.message).slice(step.name.length);
-  const details = [aside, fields].map((text) => text && element("span", { class: "name" }, text.trim()));
-  return [`${step.node} receives ${step.name} from ${step.delivered.from}`, details];
 }

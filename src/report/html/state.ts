@@ -9,8 +9,8 @@ import { labelOf, pathText } from "../words/values.js";
 import { fieldsOf, valueCell } from "./fields.js";
 import { during, stretchesOf } from "./timed.js";
 
-/** The characters that the values in a row have between them, over two lines. */
-const ROW_ROOM = 84;
+/** The characters that the values in a row have between them. */
+const ROW_ROOM = 48;
 const MAX_COLUMNS = 4;
 
 interface Column {
@@ -51,7 +51,7 @@ function inChunks<T>(items: readonly T[]): T[][] {
 
 function table(columns: readonly Column[], moments: readonly Moment[]): Markup {
   const values = columns.map(({ valueIn }) => moments.map(({ state }) => valueIn(state)));
-  const rows = fieldsOf(moments, values, ROW_ROOM / Math.max(2, columns.length)).map(({ path, cells }) =>
+  const rows = fieldsOf(moments, values, ROW_ROOM / columns.length).map(({ path, cells }) =>
     element(
       "tr",
       { class: "field" },
