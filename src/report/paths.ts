@@ -5,14 +5,17 @@ import type { Origin } from "../trace/trace.js";
 
 const MAX_NAME_LENGTH = 80;
 /** Windows reserves these, with any extension. */
-const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)($|\.)/i;
+const FOLDER_NAME = /^\w([\w.-]*\w)?$/;
+/** With a dot, "a.itf" could take the ITF file of "a". */
+const FILE_NAME = /^\w[\w-]*$/;
 
 export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }
 
 /** A plain name stands as it is. Any other is cut down to plain characters, and a digest keeps it apart. */
-function segment(name: string, plain = /^\w[\w-]*$/): string {
+function segment(name: string, plain = FOLDER_NAME): string {
   if (plain.test(name) && name.length <= MAX_NAME_LENGTH && !DEVICE.test(name)) return name;
   const readable = name.replace(/\W+/g, "-").slice(0, 40).replace(/^-|-$/g, "");
   return `${readable || "x"}@${digestOf(name)}`;
@@ -22,6 +25,6 @@ function segment(name: string, plain = /^\w[\w-]*$/): string {
 export function stemOf(folder: string, run: Omit<Origin, "params">, property: string, isSimulated: boolean): string {
   const overrides = Object.entries(run.overrides).map(([name, value]) => `${name}=${value}`);
   const variant = overrides.length > 0 ? `+${segment(overrides.sort().join(), /^[\w=,-]+$/)}` : "";
-  const file = segment(property) + (isSimulated ? "+simulated" : "");
+  const file = segment(property, FILE_NAME) + (isSimulated ? "+simulated" : "");
   return join(folder, segment(run.spec), segment(run.scenario) + variant, segment(run.engine), file);
 }

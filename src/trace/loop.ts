@@ -39,7 +39,8 @@ export function loopOf(
     if (!ways.some(Boolean)) continue;
     const needs = ways.every(Boolean) ? "weak" : "strong";
     if (rule.fair === "strong" || rule.fair === needs) {
-      return `the loop is not fair: ${rule.title} has ${rule.fair} fairness, and is never taken`;
+      const fault = keys.length === 1 ? "the run cannot stop there" : "the loop is not fair";
+      return `${fault}: ${rule.title} has ${rule.fair} fairness, and must still happen`;
     }
     if (ways.some((way) => way?.step && !FAULTS.includes(way.step.kind))) neglected.push({ rule: rule.title, needs });
   }

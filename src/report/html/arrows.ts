@@ -2,9 +2,9 @@
 import { type Journey, typeOf } from "../../trace/messages.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { WHY_DROPPED } from "../words/steps.js";
-import { shortened } from "../words/text.js";
 import { labelOf } from "../words/values.js";
 import { between, coordinates, crossPath, type Grid, type Point, ROW } from "./grid.js";
+import { label } from "./label.js";
 import { during } from "./timed.js";
 
 /** How many colours diagram.css has for message types. */
@@ -13,7 +13,6 @@ const HUES = 7;
 const CLEARANCE = 7;
 const HEAD = 9;
 const STUB = 34;
-const LETTER_WIDTH = 6.8;
 const BOWS = [0, 0.7, -0.7, 1.2, -1.2, 1.8, -1.8].map((rows) => rows * ROW);
 
 export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Content; labels: Content } {
@@ -35,7 +34,7 @@ export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Con
         strokesOf(journey, grid),
       ),
     ),
-    labels: drawn.map((journey) => journey.deliveredAt.map((step) => label(journey, step, hueOf(journey), grid))),
+    labels: drawn.map((journey) => labelsOf(journey, hueOf(journey), grid)),
   };
 }
 
@@ -104,14 +103,12 @@ function arrow(start: Point, end: Point, grid: Grid): Content {
   ];
 }
 
-/** Beside the mark, away from the arrow; or under it, at the edge of the drawing. A row has only one delivery. */
-function label({ message }: Journey, step: number, hue: string, grid: Grid): Markup {
-  const [start, end] = [grid.at(message.from, step), grid.at(message.to, step)];
-  const text = shortened(typeOf(message), 24);
-  const width = text.length * LETTER_WIDTH;
-  const isOnRight = start.x < end.x;
-  const wanted = end.x + (isOnRight ? 11 : -11);
-  const x = Math.round(isOnRight ? Math.min(wanted, grid.width - width) : Math.max(wanted, width));
-  const y = end.y + (Math.abs(x - wanted) < 3 ? 4 : 18);
-  return element("text", { class: `label ${hue}`, x, y, "text-anchor": isOnRight ? "start" : "end" }, text);
+/** Beside the end of the arrow, on its far side. */
+function labelsOf({ message, deliveredAt, lostAt }: Journey, hue: string, grid: Grid): Content {
+  const isRightwards = grid.at(message.from, 0).x < grid.at(message.to, 0).x;
+  // One step can lose many messages, whose labels would cover each other.
+  const isLostAlone = lostAt !== undefined && grid.stepAt(lostAt)?.lost.length === 1;
+  return [...deliveredAt, ...(isLostAlone ? [lostAt] : [])].map((step) =>
+    label(typeOf(message), grid.at(message.to, step), isRightwards, hue, grid),
+  );
 }

@@ -1,7 +1,7 @@
 /** Buggy beside fixed: the same steps on the other engines. */
 import type { Comparison, Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
-import { type Effect, effectText, headline } from "../words/steps.js";
+import { briefHeadline, type Effect, effectText } from "../words/steps.js";
 import { groupBy, some } from "../words/text.js";
 import { comparisonGroups, contrast, NO_EFFECT, outcomeText, type Parting } from "../words/verdict.js";
 import { during } from "./timed.js";
@@ -42,7 +42,7 @@ export function comparisonsView(trace: Trace): Content {
         element(
           "button",
           { class: "link", "data-go": parting.step },
-          `Step ${parting.step}: ${headline(trace.steps[parting.step])}`,
+          `Step ${parting.step}: ${briefHeadline(trace.steps[parting.step])}`,
         ),
         sideBySide(parting, trace.engine, engine),
       ],
@@ -50,7 +50,7 @@ export function comparisonsView(trace: Trace): Content {
         element(
           "p",
           { class: "name" },
-          `In place of step ${obstacle.step}: ${some(obstacle.instead.map(headline), 2, "; ") || "nothing"}.`,
+          `In place of step ${obstacle.step}: ${some(obstacle.instead.map(briefHeadline), 3, "; ") || "nothing"}.`,
         ),
     );
   };

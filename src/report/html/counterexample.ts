@@ -112,10 +112,7 @@ function panel(trace: Trace, timeline: Timeline): Markup {
     { class: "panel" },
     controls,
     element("section", { class: "current", "aria-live": "polite" }, current, differencesView(trace)),
-    element(
-      "div",
-      { class: "scroll" },
-      figuresView(moments),
+    figuresView(moments), element("div", { class: "scroll" },
       stateView(trace, timeline),
       trace.model === "cluster" && inFlightView(timeline),
     ),

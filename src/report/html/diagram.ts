@@ -5,8 +5,10 @@ import { lanesOf, nodesTouchedBy } from "../words/lanes.js";
 import { crashedIn } from "../words/steps.js";
 import { shortened } from "../words/text.js";
 import type { Moment, Timeline } from "../words/timeline.js";
+import { labelOf } from "../words/values.js";
 import { arrowsOf } from "./arrows.js";
 import { coordinates, crossPath, Grid, ROW } from "./grid.js";
+import { label } from "./label.js";
 import { stepList } from "./step-list.js";
 import { stretchesOf } from "./timed.js";
 
@@ -90,7 +92,7 @@ function marks({ number, step }: Moment, grid: Grid): Content {
     element("path", { class: kind, d: `M${first - ROW / 2},${y}H${last + ROW / 2}` });
   const crashed = crashedIn(step);
   const touched = [...new Set(nodesTouchedBy(step))]
-    .filter((id) => !crashed.includes(id))
+    .filter((id) => !crashed.includes(id) && !step.events.some(({ node }) => node === id))
     .map((id) => grid.at(id, number).x);
   const emitters = step.events.map(({ node }) => (node === undefined ? first : grid.at(node, number).x));
   const dot = (x: number, kind: string): Markup => element("circle", { class: kind, cx: x, cy: y, r: 5 });
@@ -100,12 +102,14 @@ function marks({ number, step }: Moment, grid: Grid): Content {
     start: step.sent.map(({ from }) => dot(grid.at(from, number).x, "act")),
     action: dot(first, "act"),
     deliver: dot(first, "receive"),
-    environment: touched.length + crashed.length > 0 ? touched.map(square) : across("everywhere"),
+    environment: nodesTouchedBy(step).length > 0 ? touched.map(square) : across("everywhere"),
     restart: dot(first, "restart"),
     heal: across("heal"),
   }[step.kind as string];
-  return [
-    own,
+  // A delivery's mark has the message's label already.
+const named = step.delivered ? undefined : step.events.at(-1);
+const place = { x: emitters[emitters.length - 1], y };
+return [own, named && label(labelOf(named.event).split(" {")[0], place, place.x < grid.width / 2, "event", grid),
     crashed.map((id) => element("path", { class: "cross crash", d: crossPath(grid.at(id, number), 7) })),
     [...new Set(emitters)].map((x) =>
       element("path", { class: "event", d: `M${coordinates({ x, y })}m0,-8l8,8l-8,8l-8,-8z` }),

@@ -1,4 +1,5 @@
 /** Where things go in the sequence diagram: a column for each lane and a row for each step. */
+import type { TraceStep } from "../../trace/trace.js";
 import type { Lanes } from "../words/lanes.js";
 import type { Moment } from "../words/timeline.js";
 
@@ -26,8 +27,8 @@ export class Grid {
 
   constructor(
     readonly lanes: Lanes,
-    moments: readonly Moment[],
-  ) {
+    private readonly moments: readonly Moment[],
+) {
     this.laneWidth = Math.max(MIN_LANE, Math.min(MAX_LANE, Math.floor(WIDTH_TO_SHARE / lanes.names.length)));
     this.width = this.laneWidth * lanes.names.length + 2 * MARGIN;
     this.height = ROW * moments.length;
@@ -46,7 +47,11 @@ export class Grid {
     return (Math.max(step, this.first) - this.first + 0.5) * ROW;
   }
 
-  at(node: string, step: number): Point {
+  stepAt(number: number): TraceStep | undefined {
+return this.moments[number - this.first]?.step;
+}
+
+at(node: string, step: number): Point {
     return { x: this.x(this.lanes.names.indexOf(node)), y: this.y(step) };
   }
 }

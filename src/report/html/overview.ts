@@ -26,6 +26,11 @@ export function overview(result: CommandResult, exhibits: readonly Exhibit[]): C
       element("span", { class: `tag ${TONES[result.status]}` }, totalText(result)),
     ),
     result.shard && element("p", { class: "name" }, `Shard ${result.shard.index} of ${result.shard.count}`),
+    element(
+      "p",
+      { class: "name" },
+      "Each broken property opens its counterexample. Each count of states opens the run's bounds, assumptions and coverage.",
+    ),
     result.errors.map(problemView),
     matricesOf(result.runs).map((matrix) => matrixView(matrix, cell)),
     skipped.length > 0 && element("p", { class: "name" }, `Slow scenarios left out: ${skipped.join(", ")}.`),

@@ -1,7 +1,7 @@
 /** Each step told in words, in a row beside its place in the diagram. */
 import type { Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
-import { type Effect, effectText } from "../words/steps.js";
+import { briefHeadline, type Effect, effectText } from "../words/steps.js";
 import { groupBy } from "../words/text.js";
 import type { Moment } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
@@ -63,9 +63,7 @@ export function stepList(trace: Trace, moments: readonly Moment[]): Markup {
 }
 
 /** A message's fields go last, where a narrow row can cut them off. */
-function shortHeadline({ step, headline }: Moment): Content {
-  if (!step.delivered) return headline;
-  const fields = labelOf(step.delivered.message).slice(step.name.length);
-
-  return [`${step.node} receives ${step.name} from ${step.delivered.from}`, element("span", { class: "name" }, fields)];
+function shortHeadline({ step }: Moment): Content {
+  const fields = step.delivered && labelOf(step.delivered.message).slice(step.name.length);
+  return [briefHeadline(step), fields && element("span", { class: "name" }, fields)];
 }

@@ -1,7 +1,7 @@
 /** A trace as a Mermaid sequence diagram. Mermaid's arrows are level, so each is drawn at the step that ends it. */
 import { lengthOf, type Trace, type TraceMessage } from "../../trace/trace.js";
 import { lanesOf } from "../words/lanes.js";
-import { effectText, WHY_DROPPED } from "../words/steps.js";
+import { type Effect, effectText, WHY_DROPPED } from "../words/steps.js";
 import { shortened, some, visible } from "../words/text.js";
 import type { Moment, Timeline } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
@@ -10,12 +10,14 @@ import { loopStart } from "../words/verdict.js";
 /** Mermaid refuses a diagram of more than 50,000 characters. */
 const MAX_CHARACTERS = 45_000;
 const MAX_LINE = 56;
-const MAX_NOTE_LINES = 6;
+const MAX_NOTE_LINES = 5;
+/** A note is short, so the most telling effects come first. The table of steps has them all. */
+const NOTED: readonly Effect["kind"][] = ["fault", "event", "send", "change", "figure"];
 
 /** Whatever could mean something to Mermaid or to HTML becomes one of Mermaid's numeric entities. */
 function text(raw: string): string {
   const escaped = shortened(visible(raw).trim(), MAX_LINE).replace(
-    /[^\p{L}\p{N} .,:_(){}[\]=+/|→…-]|:(?! )|(?<=wrap):/giu,
+    /[^\p{L}\p{N} .,:_(){}[\]=+/|→…◆-]|:(?! )|(?<=wrap):/giu,
     (character) => `#${character.codePointAt(0)};`,
   );
   return escaped || "#32;";
@@ -33,9 +35,8 @@ export function mermaidLines(trace: Trace, { moments }: Timeline): string[] {
 
   const draw = ({ number, step, headline, aside, effects }: Moment): string[] => {
     const { delivered, node } = step;
-    const told = effects
-      .filter(({ kind }) => kind !== "ghost" && kind !== "loss" && (number > 0 || kind === "send"))
-      .flatMap((effect) => effect.phrases.map((phrase) => effectText({ ...effect, phrases: [phrase] })));
+    const kinds = number > 0 ? NOTED : ["send"];
+    const told = kinds.flatMap((kind) => effects.filter((effect) => effect.kind === kind)).flatMap(noteLines);
     const title = `${number}. ${node === undefined ? headline : headline.slice(node.length + 1).trim()}`;
     const isTitled = !delivered && (number > 0 || told.length > 0);
     return [
@@ -72,4 +73,11 @@ export function mermaidLines(trace: Trace, { moments }: Timeline): string[] {
 function lastThatFit<Drawn extends { lines: string[] }>(drawn: readonly Drawn[]): Drawn[] {
   let left = MAX_CHARACTERS;
   return drawn.slice(drawn.findLastIndex(({ lines }) => (left -= lines.join("\n    ").length + 5) < 0) + 1);
+}
+
+function noteLines(effect: Effect): string[] {
+  const mark = effect.kind === "event" ? "◆ " : "";
+  // A message's fields are on its arrow.
+  const brief = (phrase: string): string => (effect.kind === "send" ? phrase.replace(/ \{.*\}/s, "") : phrase);
+  return effect.phrases.map((phrase) => mark + effectText({ ...effect, phrases: [brief(phrase)] }));
 }

@@ -33,7 +33,8 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
       ...failures,
       problem,
     );
-    return [oneLine(run, pen), ...(details.length > 0 ? [...indent(details), ""] : [])];
+    const idle = run.verdict === "holds" ? listed("Never fired", neverFired(run), pen).map(pen.dim) : [];
+    return [oneLine(run, pen), ...indent(idle), ...(details.length > 0 ? [...indent(details), ""] : [])];
   }
   const title = [
     pen.bold(runName(run)),
@@ -50,7 +51,9 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
 
 function oneLine(run: RunResult, pen: Pen): string {
   const { mark, colour } = STATUS_LOOKS[run.status];
-  const verdict = verdictText(run) + (run.status === "passed" && run.expected.length > 0 ? ", as expected" : "");
+  const isCut = run.verdict === "holds" && Object.values(run.cuts).some((cut) => cut > 0);
+  const isForeseen = run.status === "passed" && run.verdict === "violated";
+  const verdict = verdictText(run) + (isForeseen ? ", as expected" : isCut ? " within its bounds" : "");
   const ending = run.properties.reduce((sum, { endsAtBound = 0 }) => sum + endsAtBound, 0);
   const size = counted(run.states, "state") + (ending > 0 ? `, of which ${numeral(ending)} end a run at a bound` : "");
   const figures = pen.dim(`(${size}, ${duration(run.seconds)})`);
@@ -66,15 +69,16 @@ function propertyLines(run: RunResult, pen: Pen): string[] {
 }
 
 function coverageLines(run: RunResult, pen: Pen): string[] {
-  const listed = (title: string, items: readonly string[]): string[] =>
-    items.length > 0
-      ? wrap([`${title}:`, ...items.map((item, at) => item + (at < items.length - 1 ? ";" : ""))], pen.width)
-      : [];
   return [
     pen.plain(coverageText(run)),
-    ...listed("Within these bounds", boundTexts(run)).map(pen.dim),
-    ...listed("Assuming", run.assumptions).map(pen.dim),
-    ...listed("Never fired", neverFired(run)).map(pen.yellow),
+    ...listed("Within these bounds", boundTexts(run), pen).map(pen.dim),
+    ...run.assumptions.flatMap((assumption) => listed("Assuming", [assumption], pen)).map(pen.dim),
+    ...listed("Never fired", neverFired(run), pen).map(pen.yellow),
     ...caveatsOf(run).map(pen.yellow),
   ];
+}
+
+function listed(title: string, items: readonly string[], pen: Pen): string[] {
+  const pieces = items.map((item, at) => (at < items.length - 1 ? `${item};` : item));
+  return items.length > 0 ? wrap([`${title}:`, ...pieces], pen.width - 2) : [];
 }

@@ -1,9 +1,12 @@
 /** A step as a sentence, and what came of it as a list. */
 import type { Link, NodeId } from "../../model/step.js";
+import { typeOf } from "../../trace/messages.js";
 import type { Change, Happening, TraceMessage, TraceState, TraceStep } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
 import { groupBy } from "./text.js";
 import { changeText, fieldTexts, labelOf } from "./values.js";
+
+const MAX_MENTION = 90;
 
 export interface Effect {
   readonly kind: "change" | "event" | "send" | "loss" | "fault" | "ghost" | "figure";
@@ -28,8 +31,19 @@ function linkText(link: Link): string {
   return `from ${link.from} to ${link.to}${channelText(link)}`;
 }
 
+/** A long message is spelled out only where it is sent. */
+function mention(message: TraceMessage): string {
+  const label = labelOf(message.message);
+  return label.length > MAX_MENTION ? `${typeOf(message)} {…}` : label;
+}
+
 function messageText(message: TraceMessage): string {
-  return `${labelOf(message.message)} ${linkText(message)}`;
+  return `${mention(message)} ${linkText(message)}`;
+}
+
+/** Without the fields of a delivered message. */
+export function briefHeadline(step: Happening): string {
+  return step.delivered ? `${step.node} receives ${step.name} from ${step.delivered.from}` : headline(step);
 }
 
 export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
@@ -37,7 +51,7 @@ export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
 }
 
 /** `timeout`, or `gossip(node1, node2)` */
-export function actionText({ name, subject }: Happening): string {
+function actionText({ name, subject }: Happening): string {
   if (subject === undefined) return name;
   return `${name}(${format(subject).replace(/^\[(.*)\]$|^\{(.*)\}$/s, "$1$2")})`;
 }
@@ -50,7 +64,7 @@ export function headline(step: Happening): string {
 function plainHeadline(step: Happening): string {
   const { node, subject, delivered } = step;
   if (delivered)
-    return `${node} receives ${labelOf(delivered.message)} from ${delivered.from}${channelText(delivered)}`;
+    return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
   switch (step.kind) {
     case "start":
       return "start";

@@ -4,7 +4,7 @@ import { encode, equal } from "../../values/encode.js";
 import { format } from "../../values/format.js";
 import { isObject } from "../../values/plain.js";
 
-/** Collections that take more characters than this are shown by what they gain and lose. */
+/** A change that takes more characters than this is shown by what it gains and loses, or without the old value. */
 const MAX_WHOLE = 36;
 
 /** A message or an event: `AUTH_ACK {epoch: 2}`. */
@@ -17,8 +17,11 @@ export function labelOf(value: unknown): string {
 
 /** `log[2].term` */
 export function pathText(path: readonly unknown[]): string {
-  const isWord = (key: unknown): boolean => typeof key === "string" && format(key) === key;
-  return path.map((key, at) => (isWord(key) ? `${at > 0 ? "." : ""}${key}` : `[${format(key)}]`)).join("");
+  const part = (key: unknown, at: number): string => {
+    if (typeof key === "string" && at === 0) return key;
+    return typeof key === "string" && format(key) === key ? `.${key}` : `[${format(key)}]`;
+  };
+  return path.map(part).join("");
 }
 
 /** `epoch 1 → 2`, with the first `skipped` keys of the path left out. */
@@ -32,7 +35,8 @@ function differenceText(change: Change): string {
   if (!("from" in change)) return `= ${format(to)}`;
   if (!("to" in change)) return "is deleted";
   const whole = `${format(from)} → ${format(to)}`;
-  return (whole.length > MAX_WHOLE && gainsAndLosses(from, to)) || whole;
+  if (whole.length <= MAX_WHOLE) return whole;
+return gainsAndLosses(from, to) ?? (format(from).length > MAX_WHOLE ? `… → ${format(to)}` : whole);
 }
 
 function gainsAndLosses(from: unknown, to: unknown): string | undefined {

@@ -3,7 +3,7 @@ import { type Comparison, lengthOf, type Loop, type Rest } from "../../trace/tra
 import type { Story, Trace, TraceStep, Violation } from "../../trace/trace.js";
 import { outwardDifferences } from "../../trace/likeness.js";
 import type { Confirmation } from "../confirmations.js";
-import { type Effect, effectsOf, effectText, headline } from "./steps.js";
+import { briefHeadline, type Effect, effectsOf, effectText } from "./steps.js";
 import { counted, groupBy, some } from "./text.js";
 import type { Timeline } from "./timeline.js";
 import { fieldTexts } from "./values.js";
@@ -111,7 +111,7 @@ export function outcomeText(trace: Story, comparison: Omit<Comparison, "engine">
   const parting = partingOf(trace, comparison);
   const parts = parting ? `Parts ways at step ${parting.step}. ` : "";
   if (obstacle) {
-    return `${parts}Step ${obstacle.step} (${headline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
+    return `${parts}Step ${obstacle.step} (${briefHeadline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
   }
   if (outcome === "error") return `${parts}The spec throws on these steps.`;
   if (outcome === "violated")
