@@ -1,7 +1,10 @@
 /** The differences between two states, and the states that a list of differences leads to. */
-import { compare, equal } from "../values/encode.js";
+import { compare, encode, equal } from "../values/encode.js";
 import { containerOf, isObject } from "../values/plain.js";
 import type { Change, Story, TraceState } from "./trace.js";
+
+/** A field with more changes than this is recorded as one change. */
+const MAX_CHANGES = 64;
 
 type Entry = readonly [key: unknown, value: unknown];
 
@@ -23,21 +26,28 @@ export function pairUp(left: unknown, right: unknown): { key: unknown; left?: En
     if (leftParts.length !== rightParts.length) return undefined;
     return leftParts.map((part, key) => ({ key, left: part, right: rightParts[key] }));
   }
-  return [
-    ...leftParts.map((part) => ({ key: part[0], left: part, right: entryFor(rightParts, part[0]) })),
-    ...rightParts.filter(([key]) => !entryFor(leftParts, key)).map((part) => ({ key: part[0], right: part })),
-  ];
+  const unpaired = new Map(rightParts.map((part) => [encode(part[0]), part]));
+  const pairs = leftParts.map((part) => {
+    const name = encode(part[0]);
+    const pair = { key: part[0], left: part, right: unpaired.get(name) };
+    unpaired.delete(name);
+    return pair;
+  });
+  return [...pairs, ...Array.from(unpaired.values(), (part) => ({ key: part[0], right: part }))];
 }
 
 export function changesBetween(before: unknown, after: unknown, path: readonly unknown[] = []): Change[] {
   if (Object.is(before, after)) return [];
   const pairs = pairUp(before, after);
   if (!pairs) return equal(before, after) ? [] : [{ path, from: before, to: after }];
-  return pairs.flatMap(({ key, left, right }) =>
+  const changes = pairs.flatMap(({ key, left, right }) =>
     left && right
       ? changesBetween(left[1], right[1], [...path, key])
       : [{ path: [...path, key], ...(left ? { from: left[1] } : { to: right?.[1] }) }],
   );
+  return changes.length > MAX_CHANGES && path.length > (path[0] === "nodes" ? 2 : 1)
+    ? [{ path, from: before, to: after }]
+    : changes;
 }
 
 /** The value at a path, boxed so that a missing one differs from `undefined`. */

@@ -112,7 +112,10 @@ function panel(trace: Trace, timeline: Timeline): Markup {
     { class: "panel" },
     controls,
     element("section", { class: "current", "aria-live": "polite" }, current, differencesView(trace)),
-    figuresView(moments), element("div", { class: "scroll" },
+    figuresView(moments),
+    element(
+      "div",
+      { class: "scroll" },
       stateView(trace, timeline),
       trace.model === "cluster" && inFlightView(timeline),
     ),

@@ -107,9 +107,11 @@ function marks({ number, step }: Moment, grid: Grid): Content {
     heal: across("heal"),
   }[step.kind as string];
   // A delivery's mark has the message's label already.
-const named = step.delivered ? undefined : step.events.at(-1);
-const place = { x: emitters[emitters.length - 1], y };
-return [own, named && label(labelOf(named.event).split(" {")[0], place, place.x < grid.width / 2, "event", grid),
+  const named = step.delivered ? undefined : step.events.at(-1);
+  const place = { x: emitters[emitters.length - 1], y };
+  return [
+    own,
+    named && label(labelOf(named.event).split(" {")[0], place, place.x < grid.width / 2, "event", grid),
     crashed.map((id) => element("path", { class: "cross crash", d: crossPath(grid.at(id, number), 7) })),
     [...new Set(emitters)].map((x) =>
       element("path", { class: "event", d: `M${coordinates({ x, y })}m0,-8l8,8l-8,8l-8,-8z` }),

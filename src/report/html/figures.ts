@@ -46,5 +46,10 @@ export function figuresView(moments: readonly Moment[]): Content {
     element("span", {}, valueCell(stretches, moments[0].number)),
     strip(stretches),
   ]);
-  return element("section", { class: "pinned" }, element("h3", {}, "Figures"), element("div", { class: "figures" }, rows));
+  return element(
+    "section",
+    { class: "pinned" },
+    element("h3", {}, "Figures"),
+    element("div", { class: "figures" }, rows),
+  );
 }

@@ -28,7 +28,7 @@ export class Grid {
   constructor(
     readonly lanes: Lanes,
     private readonly moments: readonly Moment[],
-) {
+  ) {
     this.laneWidth = Math.max(MIN_LANE, Math.min(MAX_LANE, Math.floor(WIDTH_TO_SHARE / lanes.names.length)));
     this.width = this.laneWidth * lanes.names.length + 2 * MARGIN;
     this.height = ROW * moments.length;
@@ -48,10 +48,10 @@ export class Grid {
   }
 
   stepAt(number: number): TraceStep | undefined {
-return this.moments[number - this.first]?.step;
-}
+    return this.moments[number - this.first]?.step;
+  }
 
-at(node: string, step: number): Point {
+  at(node: string, step: number): Point {
     return { x: this.x(this.lanes.names.indexOf(node)), y: this.y(step) };
   }
 }

@@ -10,7 +10,7 @@ const MAX_MENTION = 90;
 
 export interface Effect {
   readonly kind: "change" | "event" | "send" | "loss" | "fault" | "ghost" | "figure";
-  /** Whose it is, when that is not the node that took the step. */
+  /** Whose it is, when that is neither the node that took the step nor the step's subject. */
   readonly owner?: string;
   /** Short phrases that belong on one line. */
   readonly phrases: readonly string[];
@@ -63,8 +63,7 @@ export function headline(step: Happening): string {
 
 function plainHeadline(step: Happening): string {
   const { node, subject, delivered } = step;
-  if (delivered)
-    return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
+  if (delivered) return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
   switch (step.kind) {
     case "start":
       return "start";
@@ -93,12 +92,13 @@ export function crashedIn(step: TraceStep): NodeId[] {
 }
 
 export function effectsOf(step: TraceStep): Effect[] {
-  const owned = (node: NodeId | undefined): string | undefined => (node === step.node ? undefined : node);
+  const owned = (node: NodeId | undefined): string | undefined =>
+    node === (step.node ?? step.subject) ? undefined : node;
   const under = (root: keyof TraceState): Change[] => step.changes.filter(({ path }) => path[0] === root);
   const changed = (changes: readonly Change[], skipped: number): string[] =>
     changes.map((change) => changeText(change, skipped));
   const effects: Effect[] = [
-    { kind: "fault", phrases: crashedIn(step).flatMap((id) => (owned(id) ? [`${id} crashes`] : [])) },
+    { kind: "fault", phrases: crashedIn(step).flatMap((id) => (id === step.node ? [] : [`${id} crashes`])) },
     ...Array.from(
       groupBy(under("nodes"), ({ path }) => path[1] as NodeId),
       ([node, changes]): Effect => {

@@ -17,9 +17,10 @@ export function labelOf(value: unknown): string {
 
 /** `log[2].term` */
 export function pathText(path: readonly unknown[]): string {
+  const isWord = (key: unknown): boolean => typeof key === "string" && format(key) === key;
   const part = (key: unknown, at: number): string => {
     if (typeof key === "string" && at === 0) return key;
-    return typeof key === "string" && format(key) === key ? `.${key}` : `[${format(key)}]`;
+    return isWord(key) && (typeof path[0] !== "string" || isWord(path[0])) ? `.${key}` : `[${format(key)}]`;
   };
   return path.map(part).join("");
 }
@@ -36,7 +37,7 @@ function differenceText(change: Change): string {
   if (!("to" in change)) return "is deleted";
   const whole = `${format(from)} → ${format(to)}`;
   if (whole.length <= MAX_WHOLE) return whole;
-return gainsAndLosses(from, to) ?? (format(from).length > MAX_WHOLE ? `… → ${format(to)}` : whole);
+  return gainsAndLosses(from, to) ?? (format(from).length > MAX_WHOLE ? `… → ${format(to)}` : whole);
 }
 
 function gainsAndLosses(from: unknown, to: unknown): string | undefined {
