@@ -30,9 +30,19 @@ export interface StepContext<Event> {
   readonly cut: (bound: string) => never;
 }
 
+const MAX_CHOICES = 1000;
+export const MAX_OUTPUTS = 10_000;
+
+/** Ends a loop of calls at once, where the watchdog would let it fill the heap. */
+export function expectRoom(calls: readonly unknown[], limit: number, name: string): void {
+  if (calls.length < limit) return;
+  throw new SpecError(`${name} was called more than ${limit} times in one step. Look for a loop that never ends.`);
+}
+
 export function stepContext(transaction: Transaction, step: StepRecord, node?: NodeId): StepContext<unknown> {
   return {
     choose(options) {
+      expectRoom(step.chosen, MAX_CHOICES, "choose");
       const list = [...options];
       if (list.length === 0) throw new SpecError("choose was given no options. Rule that case out with a guard.");
       const option = list[transaction.fork(list.length)];
@@ -40,7 +50,10 @@ export function stepContext(transaction: Transaction, step: StepRecord, node?: N
       step.chosen.push(transaction.options.describe ? describeOption(option) : option);
       return option;
     },
-    emit: (event) => void step.events.push({ node, event: snapshot(event) }),
+    emit(event) {
+      expectRoom(step.events, MAX_OUTPUTS, "emit");
+      step.events.push({ node, event: snapshot(event) });
+    },
     cut: (bound) => transaction.cut(bound),
   };
 }

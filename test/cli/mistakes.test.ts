@@ -158,6 +158,16 @@ const MISTAKES = [
     acting("{ run(s) { for (let i = 0; i < 300; i++) s.n = [s.n]; } } /* HERE */"),
     /deeper than 200/,
   ],
+  [
+    "a loop that sends for ever",
+    pair({ action: '{ run(me, { send }) {\nfor (;;) send("b", { type: "PING" }); /* HERE */ } }' }),
+    /send was called more than 10000 times/,
+  ],
+  [
+    "a loop that chooses for ever",
+    acting("{ run(s, _, { choose }) {\nwhile (choose([true, false])); /* HERE */ } }"),
+    /choose was called more than 1000 times/,
+  ],
   ["too many nodes", pair({ role: "count: 1e9," }), /at most 64 nodes/],
   [
     "a message to an unknown node",

@@ -1,7 +1,7 @@
 import { contentsOf, draftOf } from "../../values/draft.js";
 import { suggest } from "../../values/nearest.js";
 import { snapshot } from "../../values/snapshot.js";
-import { stepContext } from "../action.js";
+import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
 import type { Opened } from "../shape.js";
 import type { Slot } from "../slots.js";
 import { expectBoolean, expectNoNewState, expectSynchronous, SpecError } from "../spec-error.js";
@@ -140,6 +140,7 @@ export class StepRun {
 
   private send(from: NodeId, to: NodeId, draft: Typed, channel: string | undefined): void {
     const { topology, transaction } = this;
+    expectRoom(this.step.sent, MAX_OUTPUTS, "send");
     const link = topology.link(from, to, channel);
     const message = snapshot(draft);
     if (!handlesType(topology.node(to), message?.type)) throw unhandled(message, `${to} has no`, [topology.node(to)]);
