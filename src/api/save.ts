@@ -2,8 +2,7 @@ import { type Saved, writeReports } from "../report/write.js";
 import { type CommandResult, conclude } from "../run/result.js";
 
 /** A report that cannot be written is an error of the command. The runs keep their verdicts. */
-export async function save(result: CommandResult, folder: string): Promise<{ result: CommandResult; saved?: Saved }> {
-  if (result.runs.length === 0 && !result.shard) return { result };
+export async function save(result: CommandResult, folder: string): Promise<{ result: CommandResult; saved: Saved }> {
   const saved = await writeReports(result, folder);
   const { shard } = result;
   const shardErrors = shard ? await (await import("./shard-file.js")).writeShard({ ...result, shard }, folder) : [];

@@ -13,12 +13,12 @@ export function answerText(
   return `${JSON.stringify({ ok: answer.ok, error, ...answer }, spellInfinity, 2)}\n`;
 }
 
-export function commandAnswer(result: CommandResult, files?: ReadonlyMap<Trace, string>): object {
+export function commandAnswer(result: CommandResult, files: ReadonlyMap<Trace, string>): object {
   const { ok, command, status, runs, skipped, shard, seconds } = result;
   return { ok, command, status, runs: runs.map((run) => runAnswer(run, files)), skipped, shard, seconds };
 }
 
-function runAnswer(run: RunResult, files?: ReadonlyMap<Trace, string>): object {
+function runAnswer(run: RunResult, files: ReadonlyMap<Trace, string>): object {
   const { spec, engine, scenario, verdict, status, error, properties, ...rest } = run;
   return {
     ...{ spec, engine, scenario, verdict, status, error: error && problemLine(error) },
@@ -29,7 +29,7 @@ function runAnswer(run: RunResult, files?: ReadonlyMap<Trace, string>): object {
       // All that random runs can show true is a `sometimes`, and no script should read "holds" after them.
       verdict: run.simulation && property.verdict === "holds" ? "reached" : property.verdict,
       explanation: trace?.violation.explanation,
-      trace: trace && { steps: lengthOf(trace), file: files?.get(trace) },
+      trace: trace && { steps: lengthOf(trace), file: files.get(trace) },
     })),
   };
 }

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Command } from "commander";
+import { PACKAGE_ROOT } from "../run/package.js";
 import { jsonOption } from "./options.js";
 import type { Session } from "./session.js";
 
-const TEMPLATE = new URL("templates/lock.ts", import.meta.resolve("everyrun/package.json"));
+const TEMPLATE = join(PACKAGE_ROOT, "templates", "lock.ts");
 
 export function addInit(program: Command, session: Session): void {
   program
@@ -17,9 +18,9 @@ export function addInit(program: Command, session: Session): void {
       const file = join(folder, "lock.ts");
       if (existsSync(file))
         await session.refuse(`${file} is already there, and is left as it is. Name another folder.`);
-      mkdirSync(dirname(file), { recursive: true });
+      mkdirSync(folder, { recursive: true });
       writeFileSync(file, readFileSync(TEMPLATE), { flag: "wx" });
-      const word = /^[\w./-]+$/.test(file) ? file : JSON.stringify(file);
+      const word = /^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
       session.print(`Wrote ${file}: a lock service, with a bug and its fix. Try:
 
   npx everyrun check ${word} --engine buggy    # finds the bug

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { VERSION } from "../run/package.js";
 import { addCheck } from "./check.js";
 import { addConfirm } from "./confirm.js";
 import { addInit } from "./init.js";
@@ -17,8 +17,8 @@ const session = new Session(words.slice(0, [...words, "--"].indexOf("--")).inclu
 
 const program = new Command("everyrun")
   .description("Check every run of a distributed protocol written in TypeScript.")
-  .version(createRequire(import.meta.url)("everyrun/package.json").version)
-  .configureOutput({ writeOut: (text) => session.print(text.trimEnd()), outputError: () => undefined })
+  .version(VERSION)
+  .configureOutput({ outputError: () => undefined })
   .exitOverride();
 for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
   add(program, session);

@@ -63,6 +63,11 @@ export function withRunOptions(command: Command): Command {
       wholeNumber(1, MAX_WORKERS),
     )
     .option("--timeout <seconds>", "end each run after this long", seconds)
+    .option(
+      "--max-memory <mib>",
+      "end a run when the process has this much (default: follows the machine)",
+      wholeNumber(1),
+    )
     .addOption(reportsOption())
     .addOption(jsonOption());
 }
@@ -71,12 +76,7 @@ export function withSearchOptions(command: Command): Command {
   return withRunOptions(command)
     .option("--no-symmetry", "count every state, not classes of symmetric ones")
     .option("--max-states <n>", "end each run at this many states", wholeNumber(1))
-    .option("--max-depth <n>", "end each run this many steps from the start", wholeNumber(0))
-    .option(
-      "--max-memory <mib>",
-      "end a run when the process has this much (default: follows the machine)",
-      wholeNumber(1),
-    );
+    .option("--max-depth <n>", "end each run this many steps from the start", wholeNumber(0));
 }
 
 export function optionsOf({ property, timeout, maxMemory, ...flags }: RunFlags): CommandOptions {

@@ -47,5 +47,5 @@ export async function finish(session: Session, found: CommandResult, reports: st
     if (annotations !== "") process.stdout.write(`${annotations}\n`);
   }
   const { commandAnswer } = await import("./answer.js");
-  return session.end(result.status, result.errors, commandAnswer(result, saved?.files));
+  return session.end(result.status, result.errors, commandAnswer(result, saved.files));
 }

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { suggest } from "../values/nearest.js";
+import { PACKAGE_ROOT } from "./package.js";
 import { UsageError } from "./problem.js";
 
 export interface SpecFile {
@@ -37,7 +38,9 @@ export async function discover(argument: string): Promise<SpecFile[]> {
     throw new UsageError(`${argument} is not a spec. A spec is a .ts, .mts, .js or .mjs file.`);
   }
   if (shippedNames().includes(argument)) {
-    return [{ file: join(SHIPPED, argument, "index.js"), source: argument, isShipped: true }];
+    // In everyrun's own repository, both ways to name a spec must write the same reports.
+    const source = process.cwd() === PACKAGE_ROOT ? `specs/${argument}/index.ts` : argument;
+    return [{ file: join(SHIPPED, argument, "index.js"), source, isShipped: true }];
   }
   if (found) throw noSpecIn(argument);
   throw new UsageError(`There is no file, folder or shipped spec "${argument}". ${advice(argument)}`);
@@ -67,14 +70,17 @@ function advice(argument: string): string {
  */
 async function specsUnder(folder: string): Promise<SpecFile[]> {
   const { globSync } = await import("tinyglobby");
-  const ignore = ["**/node_modules/**", "**/dist/**", "**/*.d.{ts,mts,cts}", "**/*.{test,config}.*"];
+  const ignore = ["**/node_modules/**", "**/*.d.{ts,mts,cts}"];
   const files = globSync("**/*.{ts,mts,cts,js,mjs,cjs}", { cwd: folder, ignore, expandDirectories: false }).sort();
   return files.flatMap((name) => {
     const path = join(folder, name);
-    const text = readFileSync(path, "utf8");
-    if (IS_TEST.test(text)) return [];
+    // Without its zero bytes a spec in UTF-16 is recognised, and so refused by name.
+    const text = readFileSync(path, "utf8").replaceAll("\0", "");
+    const exportsDefault = EXPORTS_DEFAULT.test(text);
+    if (!exportsDefault && (name.includes(".test.") || IS_TEST.test(text))) return [];
     if (DEFINES_SPEC.test(text)) return [specFile(path)];
-    const mayBeSpec = EXPORTS_DEFAULT.test(text) && (text.includes("defineSpec") || IMPORTS_OWN_CODE.test(text));
+    const mayBeSpec =
+      exportsDefault && !name.includes(".config.") && (text.includes("defineSpec") || IMPORTS_OWN_CODE.test(text));
     return mayBeSpec ? [{ ...specFile(path), isGuess: true }] : [];
   });
 }

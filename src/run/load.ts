@@ -82,10 +82,11 @@ async function evaluate(filename: string, modules: ModuleCache): Promise<unknown
   if (Object.hasOwn(modules, filename) && modules[filename]?.loaded) return modules[filename].exports;
   const [{ createJiti }, everyrun] = await Promise.all([import("jiti"), import("everyrun")]);
   const options = { virtualModules: { everyrun }, tsconfigPaths: true, interopDefault: false, moduleCache: false };
+  const source = readFileSync(filename, "utf8");
+  if (source.startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
   const attempt = (async: boolean): unknown => {
     const cache = { ...modules };
     const jiti = createJiti(filename, options);
-    const source = readFileSync(filename, "utf8");
     const exported = guarded("its top level", LOAD_SECONDS, () =>
       jiti.evalModule(source, { filename, cache, async, forceTranspile: true }),
     );

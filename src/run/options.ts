@@ -61,7 +61,8 @@ export interface VerifyOptions extends SearchOptions {
   readonly shard?: { readonly index: number; readonly count: number };
 }
 
-export interface SimulateOptions extends Selection, Controls, Pick<CheckOptions, "set" | "timeoutSeconds"> {
+export interface SimulateOptions
+  extends Selection, Controls, Pick<CheckOptions, "set" | "timeoutSeconds" | "maxMemoryMiB"> {
   /** By default 10,000, or with a timeout as many as fit. */
   readonly runs?: number;
   /** The most steps in one run; 1,000 by default. */
@@ -97,13 +98,13 @@ const common = {
   onProgress: aFunction,
   onRun: aFunction,
   timeoutSeconds: positive,
+  maxMemoryMiB: positive,
 };
 const search = {
   ...common,
   symmetry: aBoolean,
   maxStates: wholeNumber(1),
   maxDepth: wholeNumber(0),
-  maxMemoryMiB: positive,
 };
 
 const OPTION_CHECKS = {

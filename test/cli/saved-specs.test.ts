@@ -107,3 +107,11 @@ test("two specs of one name are refused, and one spec named twice runs once", as
     runs: [{ states: 2 }],
   });
 });
+
+test("a spec saved as UTF-16 is refused, not left out", async () => {
+  const here = project({
+    "specs/a.ts": specText("a", counter(1)),
+    "specs/b.ts": Buffer.from(`\uFEFF${specText("b", counter(1))}`, "utf16le"),
+  });
+  expect(await here.json("verify")).toMatchObject({ code: 2, error: expect.stringMatching(/b\.ts.*Save it as UTF-8/) });
+});
