@@ -224,3 +224,7 @@ describe("simulate", () => {
     expect(runs[0]).toMatchObject({ verdict: "nothing-found", stoppedBy: "timeout", depth: 5 });
   });
 });
+
+test("verify names the slow scenarios that it left out", async () => {
+  expect((await here.run("verify slow.ts")).stdout).toMatch(/Left out as slow.*slow \/ huge/);
+});

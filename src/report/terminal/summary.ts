@@ -12,10 +12,14 @@ const MAX_FILES_LISTED = 6;
 export function summaryLines(result: CommandResult, pen: Pen, saved?: Saved): string[] {
   const matrices = matricesOf(result.runs).filter((matrix) => matrix.rows.length * matrix.engines.length > 1);
   const { mark, colour } = STATUS_LOOKS[result.status];
+  const slow = result.skipped.map(
+    ({ spec, scenario }, at, all) => `${spec} / ${scenario}${at < all.length - 1 ? "," : ""}`,
+  );
   const total =
     result.command === "verify" || result.runs.length > 1 ? [pen[colour](`${mark} ${totalText(result)}`)] : [];
   return spaced(...matrices.map((matrix) => matrixLines(matrix, pen)), [
     ...total,
+    ...(slow.length > 0 ? wrap(["Left out as slow (see --all):", ...slow], pen.width).map(pen.dim) : []),
     ...(saved ? savedLines(saved, pen) : []),
   ]);
 }

@@ -44,7 +44,12 @@ export function verdictText(run: RunResult): string {
 }
 
 export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResult, run: RunResult): string {
-  if (verdict === "undecided") return run.simulation && kind !== "sometimes" ? "no violation found" : "undecided";
+  if (verdict === "undecided" && run.simulation && kind !== "sometimes") {
+    return kind === "always" || kind === "everyStep"
+      ? "no violation found"
+      : "not tested: random runs cannot decide it";
+  }
+  if (verdict === "undecided") return "undecided";
   if (kind === "sometimes") return verdict === "holds" ? "reached" : "never reached";
   if (trace) return `violated in ${counted(lengthOf(trace), "step")}`;
   return endsAtBound
