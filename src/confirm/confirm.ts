@@ -60,7 +60,8 @@ export async function runConfirm(file: string, options: ConfirmOptions): Promise
   try {
     const driven = await drive(driver, driverRunOf(story, { engine, params: paramsFor(trace, spec) }), {
       ...options,
-      endsAtRest: violation?.rest !== undefined,
+      // One turn of a loop does not show that the servers stay in it.
+      endsAtRest: (violation?.rest ?? violation?.loop) !== undefined,
       onStep: (step, isCompared) => options.onStep?.(story, step, isCompared),
     });
     const outcome = driven.parting ? "parted" : violation ? "confirmed" : "ran-clean";

@@ -40,7 +40,7 @@ function summaryOf({ parting, replay: { story, violation }, compared, isSettled,
   if (!violation) return `${followed}. On engine ${engine} these steps break nothing.`;
   const loop = violation.loop ? " The steps include one turn of the loop." : "";
   const stayed = isSettled ? " They stayed that way when they ran freely." : "";
-  return `${followed}, so they break ${violation.property}.${stayed}${loop}`;
+  return `${followed}, so they break ${violation.property}.${loop}${stayed}`;
 }
 
 export function differenceLines({ model, real }: Views): string[] {
