@@ -27,6 +27,7 @@ export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
 export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promise<RunResult> {
   const { command } = task;
   let evidence = untried(run, task.properties);
+  if (hooks.signal?.aborted) return judge(command, { ...evidence, stoppedBy: "interrupt" });
   const explain = (error: unknown): Promise<Problem> =>
     problemOf(error, { file: run.from?.file, code: run.spec.model });
   try {
@@ -38,7 +39,6 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
       .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
     const assumptions = [...evidence.assumptions, ...system.assumptions];
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
-    if (hooks.signal?.aborted) return judge(command, { ...evidence, stoppedBy: "interrupt" });
 
     const found = await search(model, { ...task, properties: properties.map(({ name }) => name) }, hooks);
     const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing, simulation } =
