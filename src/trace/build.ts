@@ -1,11 +1,15 @@
 /** Turns a route from the search into a counterexample, by running it again on the user's handlers. */
 import { type Route, START, take } from "../model/concrete.js";
+import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { judge } from "./judge.js";
 import { replayTrace } from "./replay.js";
 import { defined } from "./json.js";
 import { type Comparison, type Origin, type Story, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
 import { advance, type Stop, storyOf } from "./walk.js";
+
+/** A step takes about 3 kB of the heap while its reports are made. */
+const MAX_STEPS = 250_000;
 
 export interface Counterexample {
   readonly origin: Origin;
@@ -20,6 +24,11 @@ export interface Counterexample {
 
 /** Throws if the route does not break the property: what the search found is then no counterexample. */
 export function buildTrace({ origin, model, property, route, assumptions, otherEngines }: Counterexample): Trace {
+  if (route.moves.length > MAX_STEPS) {
+    throw new SpecError(
+      `Property "${property}" breaks after ${route.moves.length} steps, and a counterexample may have at most ${MAX_STEPS}. Use smaller parameters.`,
+    );
+  }
   const system = model.lower({ properties: [property] });
   const stops = [...follow(system, route)];
   const violation =
@@ -47,6 +56,7 @@ export function buildTrace({ origin, model, property, route, assumptions, otherE
 
 /** As much of the way to a mistake in the spec as can be shown. The step that fails has no effects, and is left out. */
 export function storyOfFailure(model: Model, route: Route): Story | undefined {
+  if (route.moves.length > MAX_STEPS) return undefined;
   const stops: Stop[] = [];
   let system: System | undefined;
   try {
@@ -62,7 +72,7 @@ export function storyOfFailure(model: Model, route: Route): Story | undefined {
 function* follow(system: System, route: Route): Generator<Stop> {
   let stop: Stop | undefined;
   for (const move of [{ rule: START, choices: route.start }, ...route.moves]) {
-    const successor = take(system, stop?.successor.state ?? [], move);
+    const successor = take(system, stop?.state ?? [], move);
     if (successor.error) throw successor.error;
     const isAsPlanned = successor.transaction.forks.every((fork) => fork.choice < fork.options);
     if (!successor.step || !isAsPlanned) return;

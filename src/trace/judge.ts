@@ -1,5 +1,5 @@
 /** Decides on real values whether a run breaks a property. */
-import { lookUp, meets } from "../model/concrete.js";
+import { lookUp, meets, take } from "../model/concrete.js";
 import { isLiveness } from "../model/properties.js";
 import { blame } from "../model/spec-error.js";
 import type { System, SystemProperty } from "../model/system.js";
@@ -18,10 +18,10 @@ export interface Ending {
 }
 
 /** Whether one step, or the state after it, breaks an `always` or an `everyStep`. */
-export function breaksAt(system: System, property: SystemProperty, { successor }: Stop): boolean {
+export function breaksAt(system: System, property: SystemProperty, { marks, state }: Stop): boolean {
   const [condition] = property.conditions;
-  if (property.kind === "everyStep") return successor.transaction.marks.includes(condition.mark);
-  return property.kind === "always" && meets(system, successor.state, condition);
+  if (property.kind === "everyStep") return marks.includes(condition.mark);
+  return property.kind === "always" && meets(system, state, condition);
 }
 
 /** The violation at the end of a run, or why there is none. */
@@ -36,25 +36,25 @@ export function judge(
     const loop = ending.backTo === undefined ? "the run has no loop" : loopOf(system, property, stops, ending.backTo);
     if (typeof loop === "string") return loop;
     // Only some states of this kind of loop fail, and `explain` is written for one that does.
-    const fails = (stop: Stop): boolean => !meets(system, stop.successor.state, property.conditions[0]);
+    const fails = (stop: Stop): boolean => !meets(system, stop.state, property.conditions[0]);
     const shown = property.kind === "eventuallyAlways" ? stops.findLast(fails) : undefined;
-    return { ...violationAt(property, shown ?? last), loop };
+    return { ...violationAt(system, property, shown ?? last), loop };
   }
   if (property.kind === "atQuiescence") {
-    if (!meets(system, last.successor.state, property.conditions[0])) return "the last state satisfies the property";
-    const rest = restAt(system, last.successor.state, ending.maxRestStates);
-    return typeof rest === "string" ? rest : { ...violationAt(property, last), rest };
+    if (!meets(system, last.state, property.conditions[0])) return "the last state satisfies the property";
+    const rest = restAt(system, last.state, ending.maxRestStates);
+    return typeof rest === "string" ? rest : { ...violationAt(system, property, last), rest };
   }
-  return breaksAt(system, property, last) ? violationAt(property, last) : "the property holds after the last step";
+  return breaksAt(system, property, last)
+    ? violationAt(system, property, last)
+    : "the property holds after the last step";
 }
 
-export function violationAt(property: SystemProperty, { successor }: Stop): Violation {
+export function violationAt(system: System, property: SystemProperty, { previous, move, state }: Stop): Violation {
   const { name, kind, description } = property;
+  const taken = kind === "everyStep" ? take(system, previous?.state ?? [], move) : undefined;
   try {
-    const explanation =
-      kind === "everyStep"
-        ? property.explain(successor.transaction, successor.step)
-        : property.explain(new Transaction(lookUp(successor.state)));
+    const explanation = property.explain(taken?.transaction ?? new Transaction(lookUp(state)), taken?.step);
     return defined({ property: name, kind, description, explanation: explanation?.toString() });
   } catch (thrown) {
     throw blame(`the explanation of property "${name}"`, thrown);

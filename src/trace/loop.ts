@@ -16,7 +16,7 @@ export function loopOf(
   stops: readonly Stop[],
   backTo: number,
 ): Loop | string {
-  const states = stops.map((stop) => stop.successor.state);
+  const states = stops.map((stop) => stop.state);
   const keys = states.slice(backTo).map(keyOf);
   if (keys.length === 0 || keys[0] !== keys.at(-1)) return `the last step does not lead back to step ${backTo}`;
   const breach = breachOf(system, property, states, backTo);
@@ -26,7 +26,7 @@ export function loopOf(
     stops
       .slice(backTo + 1)
       .filter((_, index) => keys[index] !== keys[index + 1])
-      .map((stop) => stop.successor.move.rule),
+      .map((stop) => stop.move.rule),
   );
   const neglected: Loop["neglected"][number][] = [];
   for (const [index, rule] of system.rules.entries()) {

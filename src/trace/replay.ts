@@ -54,10 +54,10 @@ function run(trace: Trace, views: readonly TraceState[], system: System, propert
     for (const [at, recorded] of trace.steps.entries()) {
       const next = branches.flatMap((branch) => continuations(system, branch, recorded, views[at]));
       if (next.length === 0) return deadEnd(system, branches[0], recorded, at);
-      const distinct = next.length > 1 ? new Map(next.map((way) => [keyOf(way.stop.successor.state), way])) : next;
+      const distinct = next.length > 1 ? new Map(next.map((way) => [keyOf(way.stop.state), way])) : next;
       const broken = next.find((branch) => breaksAt(system, property, branch.stop))?.stop;
       branches = [...distinct.values()].slice(0, MAX_BRANCHES);
-      if (broken) return { outcome: "violated", stop: broken, violation: violationAt(property, broken) };
+      if (broken) return { outcome: "violated", stop: broken, violation: violationAt(system, property, broken) };
     }
     const endings = branches.map(({ stop }) => conclude(trace, system, property, stopsTo(stop)));
     return endings.find((ending) => ending.outcome === "violated") ?? endings[0];
@@ -78,7 +78,7 @@ function continuations(system: System, branch: Branch, recorded: TraceStep, view
         return unlike ? [{ stop, unlike: [...unlike, changesBetween(view, stop.view).length] }] : [];
       });
   let ways = fitting(outcomesOfOwnRule(system, branch, recorded));
-  if (ways.length === 0 && branch.stop) ways = fitting(successors(system, branch.stop.successor.state));
+  if (ways.length === 0 && branch.stop) ways = fitting(successors(system, branch.stop.state));
   const order = (left: number[], right: number[]): number => left.map((n, i) => n - right[i]).find(Boolean) ?? 0;
   ways.sort((left, right) => order(left.unlike, right.unlike));
   return ways
@@ -89,7 +89,7 @@ function continuations(system: System, branch: Branch, recorded: TraceStep, view
 function outcomesOfOwnRule(system: System, { stop }: Branch, recorded: TraceStep): Successor[] {
   if (!stop) return successorsBy(system, [], START);
   return system.rules.flatMap((rule, index) =>
-    rule.title === recorded.rule ? successorsBy(system, stop.successor.state, index) : [],
+    rule.title === recorded.rule ? successorsBy(system, stop.state, index) : [],
   );
 }
 
@@ -97,7 +97,7 @@ function deadEnd(system: System, branch: Branch, recorded: TraceStep, at: number
   const { stop, counterparts } = branch;
   const ownRule = outcomesOfOwnRule(system, branch, recorded);
   for (const { error } of ownRule) if (error) throw error;
-  const possible = (stop ? successors(system, stop.successor.state) : ownRule)
+  const possible = (stop ? successors(system, stop.state) : ownRule)
     .filter((successor) => successor.step)
     .map((successor) => advance(system, stop, successor).step);
   const obstacle = obstacleAt({ at, recorded, from: stop, counterparts, ownRule, possible });
@@ -111,7 +111,7 @@ function conclude(trace: Trace, system: System, property: SystemProperty, stops:
   if (typeof verdict !== "string") return { outcome: "violated", stop: stops.at(-1), violation: verdict };
   for (const stop of stops) {
     const other = system.properties.find((candidate) => breaksAt(system, candidate, stop));
-    if (other) return { outcome: "violated", stop, violation: violationAt(other, stop) };
+    if (other) return { outcome: "violated", stop, violation: violationAt(system, other, stop) };
   }
   return { outcome: "passed", stop: stops.at(-1), remark: loop || rest ? verdict : undefined };
 }

@@ -1,5 +1,5 @@
 /** A run of a system on real values, recorded step by step. */
-import { lookUp, START, type State, type Successor } from "../model/concrete.js";
+import { lookUp, type Move, START, type State, type Successor } from "../model/concrete.js";
 import { blame } from "../model/spec-error.js";
 import type { StepRecord } from "../model/step.js";
 import type { Picture, System } from "../model/system.js";
@@ -12,7 +12,10 @@ import type { Story, TraceState, TraceStep } from "./trace.js";
 /** Where a run stands after a step. Stops link backwards, so that several continuations can share a past. */
 export interface Stop {
   readonly previous?: Stop;
-  readonly successor: Successor;
+  readonly move: Move;
+  readonly state: State;
+  /** The conditions on steps that the step met. */
+  readonly marks: readonly number[];
   readonly step: TraceStep;
   readonly view: TraceState;
   readonly mail: Mail;
@@ -38,10 +41,19 @@ export function advance(system: System, previous: Stop | undefined, successor: S
     changes: previous ? changesBetween(previous.view, view) : [],
     inFlight: mail.inFlight.map((message) => message.id),
   });
-  return { previous, successor, step, view, mail };
+  const { move, state, transaction } = successor;
+  return {
+    previous,
+    move,
+    state,
+    marks: transaction.marks,
+    step,
+    view,
+    mail: { sentSoFar: mail.sentSoFar, inFlight: mail.inFlight },
+  };
 }
 
-export function titleOf(system: System, rule: number): string {
+function titleOf(system: System, rule: number): string {
   return (rule === START ? system.start : system.rules[rule]).title;
 }
 

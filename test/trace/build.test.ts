@@ -1,9 +1,9 @@
 import { always, cluster, eventuallyAlways, everyStep, leadsTo, machine, atQuiescence } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { storyOfFailure } from "../../src/trace/build.js";
+import { buildTrace, storyOfFailure } from "../../src/trace/build.js";
 import { statesOf } from "../../src/trace/changes.js";
 import { lengthOf } from "../../src/trace/trace.js";
-import { found, routeOf, taking } from "./found.js";
+import { found, ORIGIN, routeOf, taking } from "./found.js";
 import { blinker, payments, pinger } from "./models.js";
 
 const PAY = "action pay of client";
@@ -156,4 +156,9 @@ describe("messages keep their identity", () => {
 test("the way to a handler that throws is shown up to the step that fails", () => {
   const model = payments({ onPay: (me) => me.missing.field });
   expect(storyOfFailure(model, routeOf(model, [PAY, DELIVER])).steps.map(({ name }) => name)).toEqual(["start", "pay"]);
+});
+
+test("a run too long to hold is refused before it is retraced", () => {
+  const route = { start: [], moves: Array(250_001).fill({ rule: 0, choices: [] }) };
+  expect(() => buildTrace({ origin: ORIGIN, model: pinger(), property: "whole", route })).toThrow(/at most 250000/);
 });
