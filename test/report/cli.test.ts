@@ -9,7 +9,14 @@ const TRACE = "reports/valkey-election/ack-then-fail/buggy/no-needless-reset.jso
 
 test("a write that the system cuts short leaves no part of a file, and does not hide the verdict", async () => {
   const { folder, start } = project();
-  const { code, output } = await start("sh", ["-c", 'ulimit -f 1; exec "$@"', "sh", process.execPath, MAIN, ...CHECK.split(" ")]);
+  const { code, output } = await start("sh", [
+    "-c",
+    'ulimit -f 1; exec "$@"',
+    "sh",
+    process.execPath,
+    MAIN,
+    ...CHECK.split(" "),
+  ]);
   expect(code).toBe(2);
   expect(output).toMatch(/no-needless-reset is violated[^]*Cannot write .*file too large/);
   expect(readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())).toEqual([]);

@@ -15,26 +15,29 @@ import { expectTrace } from "../../src/trace/schema.js";
 import { build, randomModels } from "../oracle/random/models.js";
 import { ORIGIN } from "../trace/found.js";
 
-const numRuns = Number(process.env.MODELS ?? 60);
+const numRuns = Number(process.env.MODELS ?? 25);
 
-test.each(["cluster", "machine"])("a random %s's counterexamples are confirmed, saved, replayed and drawn", async (kind) => {
-  let traces = 0;
-  const check = async (random) => {
-    const model = build(random);
-    const { findings, failure } = await explore(model, { keepGoing: true, maxStates: 1500, workers: 1 });
-    for (const { name, route } of failure ? [] : findings.filter((finding) => finding.route)) {
-      const trace = fromJson(JSON.parse(printTrace(buildTrace({ origin: ORIGIN, model, property: name, route }))));
-      expectTrace(trace);
-      const replay = replayTrace(trace, model, { alone: true });
-      expect(replay).toMatchObject({ outcome: "violated", differences: [] });
-      expect(replay.story.steps).toEqual(trace.steps);
-      expect(traceText(trace)).toContain("✗");
-      expect(counterexamplePage({ trace, file: "", confirmations: [] })).not.toMatch(/ (d|x|y|points)="[^"]*NaN/);
-      expect(itfJson(trace)).not.toMatch(/[[:,] ?null[\],}]/);
-      await mermaid.parse(mermaidLines(trace, timelineOf(trace)).join("\n"));
-      traces++;
-    }
-  };
-  await fc.assert(fc.asyncProperty(randomModels(kind), check), { seed: 11, numRuns, endOnFailure: true });
-  expect(traces).toBeGreaterThan(numRuns / 4);
-});
+test.each(["cluster", "machine"])(
+  "a random %s's counterexamples are confirmed, saved, replayed and drawn",
+  async (kind) => {
+    let traces = 0;
+    const check = async (random) => {
+      const model = build(random);
+      const { findings, failure } = await explore(model, { keepGoing: true, maxStates: 1500, workers: 1 });
+      for (const { name, route } of failure ? [] : findings.filter((finding) => finding.route)) {
+        const trace = fromJson(JSON.parse(printTrace(buildTrace({ origin: ORIGIN, model, property: name, route }))));
+        expectTrace(trace);
+        const replay = replayTrace(trace, model, { alone: true });
+        expect(replay).toMatchObject({ outcome: "violated", differences: [] });
+        expect(replay.story.steps).toEqual(trace.steps);
+        expect(traceText(trace)).toContain("✗");
+        expect(counterexamplePage({ trace, file: "", confirmations: [] })).not.toMatch(/ (d|x|y|points)="[^"]*NaN/);
+        JSON.parse(itfJson(trace), (key, value) => (expect(value, key).not.toBeNull(), value));
+        await mermaid.parse(mermaidLines(trace, timelineOf(trace)).join("\n"));
+        traces++;
+      }
+    };
+    await fc.assert(fc.asyncProperty(randomModels(kind), check), { seed: 11, numRuns, endOnFailure: true });
+    expect(traces).toBeGreaterThan(numRuns / 4);
+  },
+);

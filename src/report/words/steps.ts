@@ -53,7 +53,7 @@ export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
 /** `timeout`, or `gossip(node1, node2)` */
 function actionText({ name, subject }: Happening): string {
   if (subject === undefined) return name;
-  return `${name}(${format(subject).replace(/^\[(.*)\]$|^\{(.*)\}$/s, "$1$2")})`;
+  return `${name}${name.includes(" ") ? " " : ""}(${format(subject).replace(/^\[(.*)\]$|^\{(.*)\}$/s, "$1$2")})`;
 }
 
 export function headline(step: Happening): string {
