@@ -24,23 +24,11 @@ const HEALTHY_START = "At the start A leads, and all three servers hold one ackn
 const CRASH_IN_CATCHUP = { publishes: 4, resets: 0, partitions: 2, restarts: 1, crashes: 1, faultsAreAimed: true };
 const AIMED = "Only B and C are cut off, only B restarts, and only A crashes for good.";
 
-const anyCount = { min: 0 };
-
 export default defineSpec({
   name: "nats-catchup",
   description: "NATS JetStream: a three-replica stream whose catch-up fails",
   params,
-  ranges: {
-    publishes: anyCount,
-    snapshots: anyCount,
-    elections: anyCount,
-    resets: anyCount,
-    partitions: anyCount,
-    restarts: anyCount,
-    crashes: anyCount,
-    backlog: anyCount,
-  },
-  engines: { fixed, buggy, "pr-5939": pr5939, "2.9.10": v2_9_10 },
+  engines: { fixed, buggy, "pr-5939": pr5939, "v2-9-10": v2_9_10 },
   scenarios: {
     "stalled-catchup": {
       description: "The reported bug: a server gives up its catch-up, deletes its log and votes for a stale server",
@@ -63,8 +51,8 @@ export default defineSpec({
     "gap-reset": {
       description: "How 2.9.10 comes to delete its log: it restarts in a catch-up, and meets a gap in its store",
       params: CRASH_IN_CATCHUP,
-      engines: ["2.9.10"],
-      expect: { "2.9.10": DESYNC },
+      engines: ["v2-9-10"],
+      expect: { "v2-9-10": DESYNC },
       assumptions: [HEALTHY_START, AIMED],
     },
     restart: {
@@ -72,6 +60,22 @@ export default defineSpec({
       params: { publishes: 2, resets: 0, partitions: 1, restarts: 1, hollowServersWait: false },
       engines: AROUND_THE_FIX,
       expect: { buggy: DESYNC, "pr-5939": DESYNC },
+      assumptions: [HEALTHY_START],
+      slow: true,
+    },
+    overlap: {
+      description: "Timers and publishes overtake a message in flight",
+      params: { publishes: 2, resets: 1, backlog: 1, hollowServersWait: false },
+      engines: ["fixed", "pr-5939"],
+      expect: { "pr-5939": DESYNC },
+      assumptions: [HEALTHY_START],
+      slow: true,
+    },
+    "forgotten-vote": {
+      description: "Two campaigns: the reset also deletes a vote, so a server can vote twice in one term",
+      params: { publishes: 1, elections: 2, resets: 0, partitions: 2 },
+      engines: AROUND_THE_FIX,
+      expect: { buggy: ["one-leader-per-term"] },
       assumptions: [HEALTHY_START],
       slow: true,
     },

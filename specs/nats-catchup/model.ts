@@ -137,7 +137,7 @@ export function natsModel(engine: Engine, params: Params): Model {
     .assume(params.hollowServersWait ? hollowServersWait : {})
     .assume(params.faultsAreAimed ? faultsAreAimed : {})
     .figures({
-      "log ends at": ({ nodes }) => Object.fromEntries(nodes.server.map(({ id, state }) => [id, lastIndex(state)])),
+      lastIndex: ({ nodes }) => Object.fromEntries(nodes.server.map(({ id, state }) => [id, lastIndex(state)])),
     })
     .properties(properties(engine));
 }

@@ -1,36 +1,16 @@
 /** The command line, the search's own counterexamples and real Redis. */
-import { mkdirSync, readdirSync, readlinkSync } from "node:fs";
-import { afterEach, beforeAll, expect, test } from "vitest";
-import { project } from "../cli/project.js";
+import { beforeAll, expect, test } from "vitest";
+import { confirmProject } from "./confirm-project.js";
 import { IS_FULL, REDIS_72, REDIS_88 } from "./installed.js";
 
 const CHAIN = "reports/redis-subreplica/manual-failover/buggy/no-replica-of-replica.json";
 const SECOND_MASTER = "reports/redis-subreplica/two-failovers/buggy/one-master-per-shard.json";
 
-const here = project();
-const options = { env: { TMPDIR: here.path("tmp") } };
-const confirm = (trace, server) => here.json(["confirm", trace, "--server", server], options);
-
-/** The processes that work in this project's temporary folder, as every server does. */
-function servers() {
-  return readdirSync("/proc").filter((pid) => {
-    try {
-      return readlinkSync(`/proc/${pid}/cwd`).startsWith(here.path("tmp"));
-    } catch {
-      return false;
-    }
-  });
-}
+const { here, options, confirm, servers } = confirmProject();
 
 beforeAll(async () => {
-  mkdirSync(here.path("tmp"));
   await here.run("verify redis-subreplica --engine buggy --scenario manual-failover --scenario two-failovers");
 }, 120_000);
-
-afterEach(() => {
-  expect(servers()).toEqual([]);
-  expect(readdirSync(here.path("tmp"))).toEqual([]);
-});
 
 test.each(Array.from({ length: IS_FULL ? 10 : 1 }, (_, run) => run + 1))(
   "the replica of a replica is confirmed on 8.8.0 (run %i)",

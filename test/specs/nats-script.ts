@@ -4,27 +4,50 @@ import { initialStates, successors } from "../../src/model/concrete.js";
 import { advance, stopsTo, storyOf } from "../../src/trace/walk.js";
 
 function wordsFor({ name, node, subject, kind }) {
-  if (kind === "heal" || kind === "lose") return kind;
+  if (kind === "heal") return kind;
+  if (kind === "lose" || kind === "reset") return `${kind} ${subject.from}${subject.to}`;
   if (kind === "partition") return `partition ${[...[...subject].find((side) => side.size === 1)]}`;
   return `${name} ${node ?? subject}`;
 }
 
-/**
- * Each line names a step and its server, as in "publish A", "partition B" or "SYNC_REPLY B". Raft's own messages are
- * all delivered after each line.
- */
-export function play(engine, params, script) {
+/** A run that is made step by step. `take` picks among the possible steps, and says whether it picked one. */
+export function begin(engine, params) {
   const system = spec.model({ engine, params: { ...spec.params, ...params } }).lower();
   let stop = advance(system, undefined, initialStates(system)[0]);
-  const take = (matches) => {
-    const next = successors(system, stop.successor.state).find(({ step }) => step && matches(step));
-    if (next) stop = advance(system, stop, next);
-    return next !== undefined;
+  return {
+    take(pick) {
+      const next = pick(successors(system, stop.successor.state).filter(({ step }) => step));
+      if (next) stop = advance(system, stop, next);
+      return next !== undefined;
+    },
+    end() {
+      const story = storyOf(system, stopsTo(stop));
+      return { story, servers: stop.view.nodes, events: story.steps.flatMap((step) => step.events) };
+    },
   };
+}
+
+const first = (matches) => (options) => options.find(({ step }) => matches(step));
+
+function perform(run, words) {
+  if (!run.take(first((step) => wordsFor(step) === words))) throw new Error(`"${words}" cannot happen`);
+}
+
+/** Each line names a step and where it happens, as in "publish A", "APPEND B" or "reset AB". */
+export function playExactly(engine, params, script) {
+  const run = begin(engine, params);
+  for (const line of script) perform(run, line);
+  return run.end();
+}
+
+/** Delivers every message after each line, except that one ending in ", unanswered" loses the catch-up's requests. */
+export function play(engine, params, script) {
+  const run = begin(engine, params);
+  const takeAny = (kind) => run.take(first((step) => step.kind === kind));
   for (const line of script) {
-    if (!take((step) => wordsFor(step) === line)) throw new Error(`"${line}" cannot happen`);
-    while (take(({ delivered }) => delivered && delivered.channel !== "sync"));
+    const [words, isUnanswered] = line.split(/, (unanswered)$/);
+    perform(run, words);
+    while ((isUnanswered && takeAny("lose")) || takeAny("deliver"));
   }
-  const story = storyOf(system, stopsTo(stop));
-  return { story, end: stop.view, events: story.steps.flatMap((step) => step.events) };
+  return run.end();
 }

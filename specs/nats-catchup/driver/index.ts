@@ -1,10 +1,10 @@
-/** Follows a trace of the `2.9.10` engine on three nats-server processes. */
+/** Follows a trace of the `v2-9-10` engine on three nats-server processes. */
 import type { Driver } from "everyrun";
 import type { Event, Message, Server } from "../state.js";
 import { NatsSession } from "./session.js";
 import { setUp } from "./set-up.js";
 
-const ENGINE = "2.9.10";
+const ENGINE = "v2-9-10";
 const CLIENT = "@nats-io/transport-node";
 
 const driver: Driver<Server, Message, Event> = {

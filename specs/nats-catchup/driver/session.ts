@@ -1,12 +1,13 @@
-/** Carries out the model's steps on the real cluster, and compares the two. */
+/** Carries out the model's steps on the real cluster. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { DriverStep, Lab, Moment, NodeId, NumberedMessage, Session, Views } from "everyrun";
-import { lastIndex } from "../log.js";
-import { type Event, FIRST_MESSAGE, type Message, type Server } from "../state.js";
+import type { Event, Message, Server } from "../state.js";
+import { Publisher } from "./publisher.js";
 import type { Frame } from "./relay.js";
 import type { RealServer } from "./server.js";
 import type { RealCluster } from "./set-up.js";
+import { viewsOf } from "./views.js";
 import { appendSubject, framesFor, staleVoteRequest, SUBJECT, SYNC_PREFIX, voteSubject } from "./wire.js";
 
 type Step = DriverStep<Server, Message, Event>;
@@ -15,19 +16,23 @@ type Step = DriverStep<Server, Message, Event>;
 const TIMER_RESTART_MS = 50;
 /** Time for a step to have effects that the model does not expect. */
 const SETTLING_MS = 50;
+/** A follower asks for missing entries a second time only after 2 s. */
+const ASK_AGAIN_MS = 2100;
 const AGREEMENT_MS = 5000;
 /** Longer than an election timeout (9 s), a stall (10 s), or a restart that waits for the cluster's own election. */
 const PATIENCE_SECONDS = 30;
-const ACK_TIMEOUT_MS = 3_600_000;
 const LOGGED_RESET = /Error applying entries.*|Resetting stream cluster state.*/g;
+
+/** A message goes on a route only if the other end subscribes to it, and only a leader takes catch-up requests. */
+function hasListener({ to, message }: NumberedMessage<Message>, { after }: Step): boolean {
+  return after.nodes.some(
+    ({ id, up, state }) => id === to && up && (message.type !== "SYNC_REQUEST" || state.role === "leader"),
+  );
+}
 
 export class NatsSession implements Session<Server, Message, Event> {
   private readonly framesById = new Map<number, Frame[]>();
-  /** The sequence that the publisher was told for each message. */
-  private readonly acks = new Map([[FIRST_MESSAGE, 1]]);
-  private readonly expectedAcks = new Map(this.acks);
-  /** Messages whose publisher lost its connection before an answer came. */
-  private readonly abandoned = new Set<string>();
+  private readonly publisher = new Publisher();
   private timingOut: RealServer | undefined;
   private hasForcedSnapshot = false;
 
@@ -42,9 +47,9 @@ export class NatsSession implements Session<Server, Message, Event> {
   async perform(step: Step): Promise<void> {
     this.real.traffic.holdAfresh();
     await this.act(step);
-    for (const sent of step.sent) if (sent.dropped !== "down") await this.capture(sent);
+    for (const sent of step.sent) if (hasListener(sent, step)) await this.capture(sent);
     for (const { event } of step.events) {
-      if (event.type === "acknowledged") this.expectedAcks.set(event.message, event.sequence);
+      if (event.type === "acknowledged") this.publisher.expected.set(event.message, event.sequence);
     }
     await sleep(SETTLING_MS);
   }
@@ -52,7 +57,7 @@ export class NatsSession implements Session<Server, Message, Event> {
   async observe(moment: Moment<Server, Message>): Promise<Views> {
     const deadline = performance.now() + AGREEMENT_MS;
     for (;;) {
-      const views = { real: await this.realView(), model: this.modelView(moment) };
+      const views = await viewsOf(moment, this.real, this.publisher);
       if (isDeepStrictEqual(views.model, views.real)) return this.awaitListeners().then(() => views);
       if (performance.now() > deadline) return views;
       await sleep(SETTLING_MS);
@@ -61,7 +66,7 @@ export class NatsSession implements Session<Server, Message, Event> {
 
   async evidence(): Promise<string[]> {
     const servers = [...this.real.servers];
-    const acks = [...this.acks].map(([message, sequence]) => `${message} as ${sequence}`);
+    const acks = [...this.publisher.acks].map(([message, sequence]) => `${message} as ${sequence}`);
     return [
       `The publisher was acknowledged ${acks.join(", ")}.`,
       ...servers.map(([id, { disk }]) => `The store of ${id} holds ${disk.store().join(", ")}.`),
@@ -74,7 +79,7 @@ export class NatsSession implements Session<Server, Message, Event> {
   }
 
   private async act(step: Step): Promise<unknown> {
-    if (step.delivered) return this.real.traffic.relay.release(this.framesById.get(step.delivered.id) ?? []);
+    if (step.delivered) return this.deliver(step.delivered, step);
     const actor = (): RealServer => this.server(step.node ?? String(step.subject));
     switch (step.name) {
       case "publish":
@@ -97,10 +102,17 @@ export class NatsSession implements Session<Server, Message, Event> {
       case "partition":
       case "heal":
       case "lose":
+      case "reset":
         return;
       default:
         throw new Error(`the driver cannot make a "${step.name}" step happen`);
     }
+  }
+
+  private async deliver({ id }: NumberedMessage<Message>, { node, before, sent }: Step): Promise<void> {
+    const wasBehind = before.nodes.some((server) => server.id === node && server.state.behind);
+    if (wasBehind && sent.some(({ message }) => message.type === "BEHIND")) await sleep(ASK_AGAIN_MS);
+    this.real.traffic.relay.release(this.framesById.get(id) ?? []);
   }
 
   private async capture({ id, from, to, message }: NumberedMessage<Message>): Promise<void> {
@@ -115,13 +127,7 @@ export class NatsSession implements Session<Server, Message, Event> {
     const message = append.type === "APPEND" && append.entry.publish?.message;
     if (!message) throw new Error("the step publishes no message");
     await this.lab.until("the leader to take messages", () => this.listens(leader, SUBJECT));
-    leader.clients.app.request(SUBJECT, message, { timeout: ACK_TIMEOUT_MS }).then(
-      (answer) => {
-        const { seq } = answer.json<{ seq?: number }>();
-        if (seq) this.acks.set(message, seq);
-      },
-      () => this.abandoned.add(message),
-    );
+    this.publisher.publish(leader, message);
   }
 
   private restartElectionTimers(): void {
@@ -175,33 +181,5 @@ export class NatsSession implements Session<Server, Message, Event> {
     const server = this.real.servers.get(id);
     if (!server) throw new Error(`there is no server ${id}`);
     return server;
-  }
-
-  private modelView({ nodes }: Moment<Server, Message>): object {
-    const servers = nodes.map(({ id, state }) => {
-      const { leader, store, log, snapshot } = state;
-      return [
-        id,
-        { leader, store, lastEntry: log.length > 0 ? lastIndex(state) : null, snapshot: snapshot?.index ?? null },
-      ];
-    });
-    const acks = [...this.expectedAcks].filter(([message]) => !this.abandoned.has(message));
-    return { ...Object.fromEntries(servers), acknowledged: Object.fromEntries(acks) };
-  }
-
-  private async realView(): Promise<object> {
-    const all = [...this.real.servers];
-    const inModel = (index: number | undefined): number | null =>
-      index === undefined ? null : index - this.real.offset.index;
-    const servers = all.map(async ([id, server]) => {
-      const name = await server.leader();
-      const leader = all.find(([, other]) => other.name === name)?.[0] ?? null;
-      const { disk } = server;
-      return [
-        id,
-        { leader, store: disk.store(), lastEntry: inModel(disk.lastEntry()), snapshot: inModel(disk.snapshot()) },
-      ];
-    });
-    return { ...Object.fromEntries(await Promise.all(servers)), acknowledged: Object.fromEntries(this.acks) };
   }
 }

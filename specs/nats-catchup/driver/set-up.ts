@@ -30,13 +30,18 @@ export async function setUp(lab: Lab, connect: Connect): Promise<RealCluster> {
   const peer = cluster?.replicas?.[0]?.peer;
   const group = leader?.disk.group();
   if (!leader || !peer || !group) throw new Error("The stream was created, but has no leader or no replicas.");
+  const followers = all.filter((server) => server !== leader);
 
+  // The first message's entry must record, as in the model, that the one before it is committed.
+  await lab.until("the leader's first commit", () =>
+    traffic.find(leader.name, followers[0].name, [{ kind: "append", commit: leader.disk.lastEntry() ?? 1 }]),
+  );
   await leader.clients.app.request(SUBJECT, FIRST_MESSAGE, { timeout: 10_000 });
   await lab.until("the first message to reach every store", () => all.every(({ disk }) => disk.store().length === 1));
   traffic.holdAfresh();
 
   const model = healthyServer(FIRST_LEADER);
-  const inOrder = [leader, ...all.filter((server) => server !== leader)];
+  const inOrder = [leader, ...followers];
   return {
     servers: new Map(SERVERS.map((id, position) => [id, inOrder[position]])),
     traffic,
