@@ -10,14 +10,14 @@ import { IS_FULL, NATS_29 } from "./installed.js";
 
 const ENGINE = "v2-9-10";
 const PARAMS = { publishes: 8, snapshots: 3, resets: 1, partitions: 3, restarts: 1, hollowServersWait: false };
-const STEPS = 60;
+const MAX_STEPS = 60;
 /** Anything else weighs 1. Without these, the faults and the election are spent before a follower has lagged. */
 const WEIGHTS = { publish: 2, partition: 3, heal: 0.5, snapshot: 0.7, reset: 0.03, crash: 0.1, campaign: 0.05 };
 
 function randomRun(seed) {
   const run = begin(spec.engines[ENGINE], PARAMS);
   const weightOf = ({ step }) => WEIGHTS[step.name] ?? 1;
-  for (const draw of fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: STEPS })) {
+  for (const draw of fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: MAX_STEPS })) {
     run.take((options) => {
       let left = (draw / 1e6) * options.reduce((sum, option) => sum + weightOf(option), 0);
       return options.find((option) => (left -= weightOf(option)) < 0);
@@ -38,5 +38,5 @@ test.concurrent.each(SEEDS)("2.9.10 follows random run %i, up to any known diffe
   const run = randomRun(seed);
   const { parting, compared } = await drive(driver, run, { server: NATS_29 });
   expect(parting?.step, JSON.stringify(parting)).toBe(KNOWN_PARTINGS[seed]);
-  expect(compared).toBe(parting ? parting.step - 1 : STEPS);
+  expect(compared).toBe(parting ? parting.step - 1 : run.steps.length);
 });
