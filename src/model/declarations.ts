@@ -52,7 +52,7 @@ export interface Mechanics extends Pick<System, "kind" | "slots" | "start" | "ru
 export function assemble(mechanics: Mechanics, declared: Declarations, options: LowerOptions): System {
   const world = (reader: Reader): never => mechanics.world(reader) as never;
   const transition = (transaction: Transaction, step: StepRecord): never =>
-    ({ ...step, before: world(transaction.before), after: world(transaction) }) as never;
+    Object.assign({ before: world(transaction.before), after: world(transaction) }, step) as never;
 
   const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
   let marks = 0;

@@ -14,6 +14,7 @@ export interface Layout {
 const OCCUPIED = 1 << 31;
 /** Headroom beyond this is unlikely to be used, and makes a slot too wide to compile well. */
 const MOST_SPARE_BITS = 4;
+const LONG_STATE = 4;
 
 export const wordOf = (field: number): number => field >>> 10;
 export const widthOf = (field: number): number => (field >>> 5) & 31;
@@ -51,13 +52,21 @@ export function repack(
   count: number,
   extra: number,
 ): void {
-  const ids = new Int32Array(to.fields.length);
-  for (let record = 0; record < count; record++) {
-    const [oldStart, newStart] = [record * (from.words + extra), record * (to.words + extra)];
-    unpack(from, source, oldStart, ids);
-    pack(to, ids, target, newStart);
-    for (let word = 0; word < extra; word++) target[newStart + to.words + word] = source[oldStart + from.words + word];
+  const [oldStride, newStride] = [from.words + extra, to.words + extra];
+  // A copy, so that the fields can be moved one at a time through all the records, in a loop of constants.
+  const old = source.slice(0, count * oldStride);
+  target.fill(0, 0, count * newStride);
+  const move = (oldWord: number, oldShift: number, mask: number, newWord: number, newShift: number): void => {
+    for (let at = oldWord, to = newWord; at < old.length; at += oldStride, to += newStride) {
+      target[to] |= ((old[at] >> oldShift) & mask) << newShift;
+    }
+  };
+  move(0, 0, OCCUPIED, 0, 0);
+  for (const slot of from.live) {
+    const [was, is] = [from.fields[slot], to.fields[slot]];
+    move(wordOf(was), shiftOf(was), maskOf(was), wordOf(is), shiftOf(is));
   }
+  for (let word = 0; word < extra; word++) move(from.words + word, 0, -1, to.words + word, 0);
 }
 
 /** Whether states packed in one layout read the same in the other. Bits that no field uses are always zero. */
@@ -79,6 +88,8 @@ export function layOut(sizes: readonly number[], isFlag: (slot: number) => boole
   if (extended) return finish(previous.words, extended);
   let words = 1;
   while (!place(widths, words)) words++;
+  // A long state has many slots that are still growing, and one more word costs it little.
+  if (words >= LONG_STATE && unusedBits(widths, words) < 16) words++;
   shareSpareBits(sizes, isFlag, widths, words);
   return finish(words, place(widths, words) as Int32Array);
 }
@@ -92,7 +103,7 @@ function shareSpareBits(
 ): void {
   const growing = [...sizes.keys()].filter((slot) => sizes[slot] > (isFlag(slot) ? 2 : 1));
   growing.sort((left, right) => sizes[right] / 2 ** widths[right] - sizes[left] / 2 ** widths[left]);
-  const unused = 32 * words - 1 - widths.reduce((sum, width) => sum + width, 0);
+  const unused = unusedBits(widths, words);
   let spare = unused - Math.min(unused >> 2, sizes.filter((size) => size === 1).length);
   for (let round = 0; round < MOST_SPARE_BITS; round++) {
     for (const slot of growing) {
@@ -102,6 +113,10 @@ function shareSpareBits(
       else widths[slot]--;
     }
   }
+}
+
+function unusedBits(widths: readonly number[], words: number): number {
+  return 32 * words - 1 - widths.reduce((sum, width) => sum + width, 0);
 }
 
 /** First fit, widest first, around the fields that are `fixed`. No field spans two words. */

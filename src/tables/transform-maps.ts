@@ -11,7 +11,9 @@ interface Tabled {
 
 /** Views and changes as maps from id to id (plus one), filled in as they are needed and without user code. */
 export class TransformMaps {
-  private readonly byKey = new Map<string, number>();
+  /** For each slot, the maps by their transforms' keys. */
+  private readonly views: Map<string, number>[] = [];
+  private readonly changes: Map<string, number>[] = [];
   private readonly byMap = new Map<number, Tabled>();
 
   constructor(
@@ -20,14 +22,14 @@ export class TransformMaps {
   ) {}
 
   viewMap(slot: Slot, view: Transform): number {
-    return this.mapFor("view", slot, view, () => {
+    return this.mapFor(this.views, slot, view, () => {
       const results = new Interner();
       return (result) => results.idOf(result);
     });
   }
 
   changeMap(slot: Slot, change: Transform): number {
-    return this.mapFor("change", slot, change, () => (result) => this.domains.idOfCopy(slot, result));
+    return this.mapFor(this.changes, slot, change, () => (result) => this.domains.idOfCopy(slot, result));
   }
 
   slotOf(map: number): Slot {
@@ -42,13 +44,18 @@ export class TransformMaps {
     return result;
   }
 
-  private mapFor(use: string, slot: Slot, transform: Transform, numbering: () => (result: unknown) => number): number {
-    const key = `${use}${slot.index}${transform.key}`;
-    let map = this.byKey.get(key);
+  private mapFor(
+    bySlot: Map<string, number>[],
+    slot: Slot,
+    transform: Transform,
+    numbering: () => (result: unknown) => number,
+  ): number {
+    const maps = (bySlot[slot.index] ??= new Map());
+    let map = maps.get(transform.key);
     if (map === undefined) {
       const numberOf = numbering();
       const values = this.domains.valuesOf(slot);
-      this.byKey.set(key, (map = this.heap.newMap()));
+      maps.set(transform.key, (map = this.heap.newMap()));
       this.byMap.set(map, { slot, resultOf: (id) => numberOf(transform.apply(values[id] as never)) });
     }
     return map;

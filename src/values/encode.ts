@@ -1,10 +1,10 @@
-import { containerOf, NotPlainData } from "./plain.js";
+import { containerOf, NotPlainData, sortedKeys } from "./plain.js";
 
 /** A string that is equal for two values exactly when their contents are. */
 export function encode(value: unknown, depth = 0): string {
   switch (typeof value) {
     case "string":
-      return JSON.stringify(value);
+      return quote(value);
     case "number":
       return Object.is(value, -0) ? "-0" : String(value);
     case "bigint":
@@ -19,22 +19,41 @@ export function encode(value: unknown, depth = 0): string {
   }
 }
 
+/** Keys and names are few and come again and again, so their quoted forms are kept. */
+const quoted = new Map<string, string>();
+const MOST_QUOTED = 10_000;
+const LONGEST_QUOTED = 64;
+
+function quote(text: string): string {
+  let known = quoted.get(text);
+  if (known === undefined) {
+    known = JSON.stringify(text);
+    if (quoted.size < MOST_QUOTED && text.length <= LONGEST_QUOTED) quoted.set(text, known);
+  }
+  return known;
+}
+
 function encodeContainer(value: object, depth: number): string {
   switch (containerOf(value, depth)) {
-    case "array":
-      return `[${Array.from(value as unknown[], (item) => encode(item, depth)).join()}]`;
+    case "array": {
+      let text = "";
+      for (const item of value as unknown[]) text += text === "" ? encode(item, depth) : `,${encode(item, depth)}`;
+      return `[${text}]`;
+    }
     case "set": {
-      const members = new Set(Array.from(value as Set<unknown>, (member) => encode(member, depth)));
+      const members = new Set([...(value as Set<unknown>)].map((member) => encode(member, depth)));
       return `S[${[...members].sort().join()}]`;
     }
     case "map": {
-      const entries = Array.from(value as Map<unknown, unknown>, (entry) => encode(entry, depth - 1));
+      const entries = [...(value as Map<unknown, unknown>)].map((entry) => encode(entry, depth - 1));
       return `M[${entries.sort().join()}]`;
     }
     case "record": {
       const record = value as Record<string, unknown>;
-      const keys = Object.keys(record).sort();
-      return `{${keys.map((key) => `${JSON.stringify(key)}:${encode(record[key], depth)}`).join()}}`;
+      let text = "";
+      for (const key of sortedKeys(record))
+        text += `${text === "" ? "" : ","}${quote(key)}:${encode(record[key], depth)}`;
+      return `{${text}}`;
     }
   }
 }

@@ -40,3 +40,10 @@ export function setOwn(record: Record<string, unknown>, key: string, value: unkn
   if (key !== "__proto__") record[key] = value;
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
+
+/** A record's keys in canonical order. Most records come from snapshots, and need no sorting. */
+export function sortedKeys(record: object): string[] {
+  const keys = Object.keys(record);
+  for (let index = 1; index < keys.length; index++) if (keys[index - 1] > keys[index]) return keys.sort();
+  return keys;
+}

@@ -1,69 +1,76 @@
 import { freeze } from "immer";
 import { compare } from "./encode.js";
-import { containerOf, isObject, MAX_SIZE, NotPlainData, setOwn, TooLarge } from "./plain.js";
+import { containerOf, isObject, MAX_SIZE, NotPlainData, setOwn, sortedKeys, TooLarge } from "./plain.js";
 
 /** Maps the strings in a value, keys included. Symmetry uses it to swap node ids. */
 export type Rename = (text: string) => string;
 
-const unchanged: Rename = (text) => text;
-
 /** A frozen deep copy with keys and members in canonical order, sharing nothing with the original. */
-export function snapshot<T>(value: T, rename: Rename = unchanged): T {
-  return copy(value, rename, true, 0, { left: MAX_SIZE }) as T;
+export function snapshot<T>(value: T, rename?: Rename): T {
+  return new Copier(rename, true).copy(value, 0) as T;
 }
 
 /** Like `snapshot`, but the copy may be changed. */
 export function thaw<T>(value: T): T {
-  return copy(value, unchanged, false, 0, { left: MAX_SIZE }) as T;
+  return new Copier(undefined, false).copy(value, 0) as T;
 }
 
-function copy(value: unknown, rename: Rename, frozen: boolean, depth: number, room: { left: number }): unknown {
-  if ((room.left -= typeof value === "string" ? 1 + value.length : 1) < 0) throw new TooLarge();
-  if (typeof value === "string") return rename(value);
-  if (typeof value === "function" || typeof value === "symbol") throw new NotPlainData(`a ${typeof value}`);
-  if (!isObject(value)) return value;
-  const result = copyContainer(value, rename, depth + 1, (child, key) => {
+/** One deep copy under way. */
+class Copier {
+  private room = MAX_SIZE;
+
+  constructor(
+    private readonly rename: Rename | undefined,
+    private readonly freezes: boolean,
+  ) {}
+
+  copy(value: unknown, depth: number): unknown {
+    if ((this.room -= typeof value === "string" ? 1 + value.length : 1) < 0) throw new TooLarge();
+    if (typeof value === "string") return this.rename ? this.rename(value) : value;
+    if (typeof value === "function" || typeof value === "symbol") throw new NotPlainData(`a ${typeof value}`);
+    if (!isObject(value)) return value;
+    const container = containerOf(value, depth + 1);
+    const copy = this[container](value as never, depth + 1);
+    if (!this.freezes) return copy;
+    // Only immer's way of freezing stops a Set or a Map from changing.
+    return container === "set" || container === "map" ? freeze(copy) : Object.freeze(copy);
+  }
+
+  private array(items: readonly unknown[], depth: number): object {
+    const copy: unknown[] = [];
+    for (let index = 0; index < items.length; index++) copy.push(this.part(index, items[index], depth));
+    return copy;
+  }
+
+  private record(source: Record<string, unknown>, depth: number): object {
+    if (Object.getOwnPropertySymbols(source).length > 0) throw new NotPlainData("a key that is a symbol");
+    const { rename } = this;
+    const keys = rename ? Object.keys(source).sort((a, b) => compare(rename(a), rename(b))) : sortedKeys(source);
+    const copy: Record<string, unknown> = {};
+    for (const key of keys) setOwn(copy, rename ? rename(key) : key, this.part(key, source[key], depth));
+    return copy;
+  }
+
+  private set(source: ReadonlySet<unknown>, depth: number): object {
+    const members = [...source].map((member) => this.copy(member, depth)).sort(compare);
+    return new Set(members.filter((member, at) => at === 0 || compare(members[at - 1], member) !== 0));
+  }
+
+  private map(source: ReadonlyMap<unknown, unknown>, depth: number): object {
+    const entries = [...source].map(([key, item]) => [this.copy(key, depth), this.copy(item, depth)] as const);
+    entries.sort(([left], [right]) => compare(left, right));
+    if (entries.some(([key], at) => at > 0 && compare(entries[at - 1][0], key) === 0)) {
+      throw new NotPlainData("a Map with two keys of equal contents");
+    }
+    return new Map(entries);
+  }
+
+  private part(key: string | number, value: unknown, depth: number): unknown {
     try {
-      return copy(child, rename, frozen, depth + 1, room);
+      return this.copy(value, depth);
     } catch (error) {
-      if (error instanceof NotPlainData && key !== undefined) error.path.unshift(String(key));
+      if (error instanceof NotPlainData) error.path.unshift(String(key));
       throw error;
-    }
-  });
-  return frozen ? freeze(result) : result;
-}
-
-function copyContainer(
-  value: object,
-  rename: Rename,
-  depth: number,
-  copyChild: (child: unknown, key?: string | number) => unknown,
-): object {
-  switch (containerOf(value, depth)) {
-    case "array":
-      return Array.from(value as unknown[], copyChild);
-    case "set": {
-      const members = Array.from(value as Set<unknown>, (member) => copyChild(member)).sort(compare);
-      return new Set(members.filter((member, at) => at === 0 || compare(members[at - 1], member) !== 0));
-    }
-    case "map": {
-      const entries = Array.from(value as Map<unknown, unknown>, ([key, item]) => {
-        return [copyChild(key), copyChild(item)] as const;
-      }).sort(([left], [right]) => compare(left, right));
-      if (entries.some(([key], at) => at > 0 && compare(entries[at - 1][0], key) === 0)) {
-        throw new NotPlainData("a Map with two keys of equal contents");
-      }
-      return new Map(entries);
-    }
-    case "record": {
-      const source = value as Record<string, unknown>;
-      if (Object.getOwnPropertySymbols(source).length > 0) throw new NotPlainData("a key that is a symbol");
-      const keys = Object.keys(source).map((key) => [rename(key), key]);
-      const record: Record<string, unknown> = {};
-      for (const [renamed, key] of keys.sort(([left], [right]) => (left < right ? -1 : 1))) {
-        setOwn(record, renamed, copyChild(source[key], key));
-      }
-      return record;
     }
   }
 }

@@ -52,7 +52,7 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
       const { on } = receiver.role;
       run.call(
         receiver,
-        (me, context) => on?.[type]?.(me, thaw(packet.message), { ...context, from, channel }),
+        (me, context) => on?.[type]?.(me, thaw(packet.message), Object.assign(context, { from, channel })),
         on?.[type],
       );
       return run.finish();

@@ -83,10 +83,11 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
           if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
           const me = transaction.read(node.state);
           transaction.code = action.when;
-          if (action.when && !expectBoolean(action.when(me, { ...node.identity, peer }), "its guard")) return undefined;
+          if (action.when && !expectBoolean(action.when(me, Object.assign({ peer }, node.identity)), "its guard"))
+            return undefined;
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
-          run.call(node, (draft, context) => action.run(draft, { ...context, peer }), action.run);
+          run.call(node, (draft, context) => action.run(draft, Object.assign(context, { peer })), action.run);
           budget.spend(transaction);
           return run.finish();
         },

@@ -75,7 +75,9 @@ export class StepRun {
       if (receivers.length === 0) throw unhandled(message, "no node has a", this.topology.nodes);
       for (const other of receivers) if (other !== node) send(other.id, message, channel);
     };
-    const context = { ...node.identity, ...stepContext(this.transaction, this.step, node.id), send, broadcast };
+    const { self, ids, peers } = node.identity;
+    const { choose, emit, cut } = stepContext(this.transaction, this.step, node.id);
+    const context = { self, ids, peers, choose, emit, cut, send, broadcast };
     this.isInHandler = true;
     this.transaction.code = this.transaction.handler = code;
     const result: unknown = handler(me, context);
@@ -144,7 +146,7 @@ export class StepRun {
     const link = topology.link(from, to, channel);
     const message = snapshot(draft);
     if (!handlesType(topology.node(to), message?.type)) throw unhandled(message, `${to} has no`, [topology.node(to)]);
-    const tag = snapshot(topology.plan.tagger?.({ ...link.ends, message }, this.step));
+    const tag = snapshot(topology.plan.tagger?.({ from, to, channel: link.ends.channel, message }, this.step));
     const packet = Object.freeze({ message, tag });
     const dropped = this.reasonToDrop(link, message);
     this.step.sent.push(dropped ? { ...envelope(link, packet), dropped } : envelope(link, packet));
