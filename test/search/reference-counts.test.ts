@@ -54,7 +54,7 @@ test.for([
 
 test("threads lose no state when a level is wider than their buffers", async () => {
   const options = { symmetry: false, workers: joiningAt(10, 3), tuning: { threadsFrom: 0, skipCommuting: false } };
-  expect(await run(twoPhaseCommit, { managers: 7 }, options)).toMatchObject({ states: 296_448, threads: 3 });
+  expect(await run(twoPhaseCommit, { managers: 8 }, options)).toMatchObject({ states: 1_745_408, threads: 3 });
 });
 
 test.for([

@@ -58,6 +58,16 @@ test("a system rests before an optional step, and again after it", async () => {
   ).toBe("holds");
 });
 
+test("an optional step does not close a cycle", async () => {
+  const model = arrows({ command: ["0>1", optional], step: ["1>0"] });
+  expect(
+    await verdictOf(
+      model,
+      atQuiescence(({ x }) => x === 0),
+    ),
+  ).toBe("holds");
+});
+
 test("a bound is not rest, unless only an optional step runs into it", async () => {
   const atTwo = (options) =>
     arrows({ step: ["0>1 0>2 2>3 3>2"], on: ["3>4", options] }).bounds({ low: ({ x }) => x < 4 });
@@ -97,17 +107,17 @@ test("pings that never stop come to rest, but not while a restart or a heal is d
 });
 
 test("a way out that comes and goes is taken only under strong fairness", async () => {
-  const leaving = (options) => arrows({ spin: ["0>1 1>0", weak], leave: ["1>2", options] });
+  const leaving = (options) => arrows({ spin: ["0>1 1>0", weak], leave: ["1>2 1>3", options] });
   expect(
     await verdictOf(
       leaving(weak),
-      eventually(({ x }) => x === 2),
+      eventually(({ x }) => x >= 2),
     ),
   ).toMatch("violated");
   expect(
     await verdictOf(
       leaving(strong),
-      eventually(({ x }) => x === 2),
+      eventually(({ x }) => x >= 2),
     ),
   ).toBe("holds");
 });
@@ -140,6 +150,22 @@ test("a run that ends at a bound is no counterexample", async () => {
       eventually(({ x }) => x === 2),
     ),
   ).not.toMatch("violated");
+});
+
+test("a state that every run passes once satisfies eventually, and not alwaysEventually", async () => {
+  const model = arrows({ step: ["0>1 1>2", weak] });
+  expect(
+    await verdictOf(
+      model,
+      eventually(({ x }) => x === 1),
+    ),
+  ).toBe("holds");
+  expect(
+    await verdictOf(
+      model,
+      alwaysEventually(({ x }) => x === 1),
+    ),
+  ).toBe("violated in 2");
 });
 
 test("leadsTo counts a goal that holds at once, and not one that held before", async () => {

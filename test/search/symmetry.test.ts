@@ -96,15 +96,18 @@ test("nodes that look alike from where they stand are still told apart exactly",
 });
 
 test("a class keeps its representative when a field that never changed begins to", async () => {
-  const model = machine({ init: { at: zeros(IDS), late: zeros(IDS) }, symmetric: [IDS] })
-    .action("turn", { each: IDS, run: ({ at }, id) => void (at[id] = (at[id] + 1) % 3) })
-    .action("mark", {
-      each: IDS,
-      when: ({ at }) => count(IDS, (id) => at[id] === 2) === 3,
-      run: ({ late }, id) => void (late[id] = 1),
-    });
-  // Three nodes, each in one of six local states.
-  expect((await exploreEveryWay(model.properties(anything))).states).toBe(56);
+  // Representatives are picked by hashes, so try several names for the field.
+  for (const late of ["b1", "b2", "b3", "b4", "b5", "b6"]) {
+    const model = machine({ init: { at: zeros(IDS), [late]: zeros(IDS) }, symmetric: [IDS] })
+      .action("turn", { each: IDS, run: ({ at }, id) => void (at[id] = (at[id] + 1) % 3) })
+      .action("mark", {
+        each: IDS,
+        when: ({ at }) => count(IDS, (id) => at[id] > 0) === 3,
+        run: (state, id) => void (state[late][id] = 1),
+      });
+    // Three nodes, each in one of six local states.
+    expect((await explore(model.properties(anything))).states).toBe(56);
+  }
 });
 
 test("two symmetric groups are never mixed", async () => {

@@ -79,6 +79,14 @@ test.for([
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ guard: "violated in 5", property: "violated in 4" });
 });
 
+test("a step that lists a set does not commute with one that adds a member it never met", async () => {
+  const model = machine({ init: { set: new Set(), sizeSeen: null } })
+    .action("add", { run: ({ set }) => void set.add(1) })
+    .action("look", { budget: 1, run: (state) => void (state.sizeSeen = state.set.size) })
+    .properties({ current: always(({ set, sizeSeen }) => !(sizeSeen === 0 && set.size > 0)) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ current: "violated in 2" });
+});
+
 test("clearing a set also clears the members that it gains later", async () => {
   const model = machine({ init: { clock: 0, set: new Set() } })
     .action("clear", { run: (state) => void (state.set = new Set()) })
@@ -185,6 +193,18 @@ test("steps are judged when they change nothing, lead to a known state, or commu
   expect(verdictsOf(await exploreEveryWay(model))).toEqual(verdicts);
 });
 
+test("compiled code does not assume that every branch of a wide test goes on to read the same slot", async () => {
+  const model = machine({ init: { mode: 0, usual: 0, rare: 0, lit: false } })
+    .action("switch", { run: (state) => void (state.mode = (state.mode + 1) % 12) })
+    .action("flip", { each: ["usual", "rare"], run: (state, which) => void (state[which] = 1 - state[which]) })
+    .action("light", {
+      when: (state) => state[state.mode % 4 ? "usual" : "rare"] === 1,
+      run: (s) => void (s.lit = true),
+    })
+    .properties({ fine: always(() => true) });
+  expect((await exploreEveryWay(model)).fired.light).toBe(48);
+});
+
 test("a state wider than a word, with more slots than a mask has bits, keeps its slots apart", async () => {
   const model = machine({ init: { lit: upTo(70).map(() => false), fuel: 2 } })
     .action("light", {
@@ -202,10 +222,29 @@ test("a state wider than a word, with more slots than a mask has bits, keeps its
   }
 });
 
+test("a state keeps its thread when another slot gains bits", async () => {
+  const model = machine({ init: { late: upTo(4).map(() => 0), x: 0, y: 0 } })
+    .action("turn", { each: ["x", "y"], run: (state, axis) => void (state[axis] = (state[axis] + 1) % 4) })
+    .action("raise", {
+      each: upTo(4),
+      when: ({ x, y }, which) => x + y === 3 + which,
+      run: ({ late }, which) => void (late[which] = 1),
+    })
+    .properties({ fine: always(() => true) });
+  expect(await explore(model, { workers: 2, tuning: { threadsFrom: 0 } })).toMatchObject({ states: 256, threads: 2 });
+});
+
 test.for([1, 2])("slots that keep widening lose no state as the store is repacked, on %i threads", async (workers) => {
-  const model = counters(3, 40).properties({ low: always(({ at }) => at[0] + at[1] + at[2] < 120) });
+  // Stepping back revisits states that were stored in an older layout.
+  const model = counters(3, 40)
+    .action("lower", {
+      each: upTo(3),
+      when: ({ at }, which) => at[which] > 0,
+      run: ({ at }, which) => void at[which]--,
+    })
+    .properties({ low: always(({ at }) => at[0] + at[1] + at[2] < 120) });
   const result = await explore(model, { keepGoing: true, workers, tuning: { threadsFrom: 0, compileAfter: 100 } });
-  expect(result).toMatchObject({ states: 41 ** 3, transitions: 3 * 40 * 41 ** 2, depth: 120 });
+  expect(result).toMatchObject({ states: 41 ** 3, transitions: 6 * 40 * 41 ** 2, depth: 120 });
   expect(verdictsOf(result)).toEqual({ low: "violated in 120" });
 });
 
