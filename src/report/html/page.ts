@@ -24,7 +24,7 @@ function browserFile(name: string): string {
 
 function page(title: string, body: Content): string {
   const script = browserFile("viewer.js");
-  const style = ["page.css", "diagram.css"].map(browserFile).join("");
+  const style = ["page.css", "diagram.css", "panel.css"].map(browserFile).join("");
   const allow = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
   const policy = `default-src 'none'; img-src data:; style-src ${allow(style)}; script-src ${allow(script)}`;
   const head = [

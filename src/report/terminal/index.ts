@@ -1,21 +1,17 @@
 /** Text for a terminal or a log, to be printed with a newline after it. */
 import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import type { Replay } from "../../trace/replay.js";
-import type { Story, Trace } from "../../trace/trace.js";
+import type { Trace } from "../../trace/trace.js";
 import type { Saved } from "../write.js";
 import { joinLines, penFor, type Style } from "./pen.js";
 import { problemLines, runLines } from "./run.js";
 import { summaryLines } from "./summary.js";
-import { replayLines, storyLines, traceLines } from "./trace.js";
+import { replayLines, traceLines } from "./trace.js";
 
 export type { Style };
 
 export function traceText(trace: Trace, style: Style = {}): string {
   return joinLines(traceLines(trace, penFor(style)));
-}
-
-export function storyText(story: Story, style: Style = {}): string {
-  return joinLines(storyLines(story, penFor(style)));
 }
 
 /** Leaves out `replay.error`, which is a problem like any other. */

@@ -5,7 +5,7 @@ import { type Effect, effectsOf, effectsOfState, headline } from "./steps.js";
 import { counted } from "./text.js";
 
 /** Reports show the end of a longer run. The saved trace has all of it. */
-export const MAX_SHOWN_STEPS = 400;
+const MAX_SHOWN_STEPS = 400;
 
 export interface Moment {
   readonly number: number;
