@@ -34,14 +34,14 @@ export function randomRun(seed) {
 
   let stop = advance(system, undefined, initialStates(system)[0]);
   for (;;) {
-    const { state } = stop.successor;
+    const { state } = stop;
     const next = successors(system, state);
     const isOver = next.every(({ step }) => step.name === "ping") && typeof restAt(system, state, 100) !== "string";
     if (isOver) break;
     stop = advance(system, stop, pick(next, weightOf));
   }
   const broken = system.properties
-    .filter(({ kind, conditions }) => kind === "atQuiescence" && meets(system, stop.successor.state, conditions[0]))
+    .filter(({ kind, conditions }) => kind === "atQuiescence" && meets(system, stop.state, conditions[0]))
     .map(({ name }) => name);
   return { run: driverRunOf(storyOf(system, stopsTo(stop)), { engine: "buggy", params }), broken };
 }
