@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { ModuleCache } from "jiti";
+import { createRequire } from "node:module";
 import { blame, SpecError } from "../model/spec-error.js";
 import { isSpec, type Spec } from "../spec/define-spec.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";
@@ -80,7 +81,9 @@ export async function importSpec(from: SpecFile, modules: ModuleCache = {}): Pro
  */
 async function evaluate(filename: string, modules: ModuleCache): Promise<unknown> {
   if (Object.hasOwn(modules, filename) && modules[filename]?.loaded) return modules[filename].exports;
-  const [{ createJiti }, everyrun] = await Promise.all([import("jiti"), import("everyrun")]);
+  // Importing it would first have Node scan its whole bundle for exports.
+  const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
+  const everyrun = await import("everyrun");
   const options = { virtualModules: { everyrun }, tsconfigPaths: true, interopDefault: false, moduleCache: false };
   const source = readFileSync(filename, "utf8");
   if (source.startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
