@@ -40,11 +40,14 @@ export class Retracer {
     try {
       const walk = yield* this.walkTo((tally) => tally.error !== undefined);
       if (this.pass.expands)
-        return { error: walk.takeFirst(({ error }) => error !== undefined)?.error ?? met, route: walk.route };
+        return {
+          error: walk.takeFirst(({ error }) => error !== undefined)?.error ?? this.unrepeated(met),
+          route: walk.route,
+        };
       route = walk.route;
       for (const { conditions } of judged)
         if (conditions[0].judge) meets(this.sweeper.tables.system, walk.state, conditions[0]);
-      return { error: met, route };
+      return { error: this.unrepeated(met), route };
     } catch (thrown) {
       if (thrown instanceof SpecError) return { error: thrown, route };
       if (isDeadEnd(thrown)) return { error: met };
@@ -58,6 +61,13 @@ export class Retracer {
     pack(this.sweeper.tables.layout, ids, state, 0);
     wayBack.addTarget(state, 0);
     return (yield* wayBack.walk()).route;
+  }
+
+  /** Code that threw in a representative, and not in the state that the route reaches, tells the two apart. */
+  private unrepeated(met: SpecError): SpecError {
+    if (!this.sweeper.tables.symmetry || met.cause === undefined) return met;
+    const message = `The spec is not symmetric: this state is fine, but in a mirror image of it ${met.message}`;
+    return new SpecError(message, { cause: met.cause, code: met.code });
   }
 
   private *walkTo(isWanted: (tally: Tally) => boolean): Task<Walk> {

@@ -47,6 +47,7 @@ function checkThrow(model, naive: NaiveResult, real: Exploration): void {
   assert.ok(real.failure?.error.message.includes(naive.thrown.error.message), `it reports ${naive.thrown.error}`);
   assert.ok(!real.findings.some(({ name, verdict }) => verdict === "holds" && !isWitness(model, name)));
   const { route } = real.failure;
+  if (naive.thrown.depth < 0) return assert.equal(route, undefined, "no run leads to a throw at the start");
   // The last move is the one that throws.
   assert.equal(route?.moves.length, naive.thrown.depth + 1, "steps up to the throw");
   follow(model, naive, { ...route, moves: route.moves.slice(0, -1) });

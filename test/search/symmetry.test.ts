@@ -69,6 +69,16 @@ test.for(Object.keys(ASYMMETRIC))("a spec with %s is refused, and gets no verdic
   expect(verdictsOf(await exploreEveryWay(model, { symmetry: false })).fine).toBe("holds");
 });
 
+test("a throw that depends on a name is either reached by its route or reported as asymmetry", async () => {
+  for (const id of IDS) {
+    const check = ({ at }) => void (at[id] === 1 && JSON.parse("{"));
+    const { failure } = await explore(climbers().action("check", { run: check }).properties(anything));
+    // A route's first step is a's, and the second is the check.
+    const account = `${failure.route.moves.length} steps: ${failure.error.message}`;
+    expect(account).toMatch(/^2 steps: action check threw|^1 steps: The spec is not symmetric/);
+  }
+});
+
 test("a loop that stops at the first match is symmetric if its answer is", async () => {
   const model = climbers().properties({ low: always(({ at }) => !IDS.every((id) => at[id] === 2)) });
   const result = await exploreEveryWay(model);

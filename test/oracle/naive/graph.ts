@@ -20,7 +20,7 @@ export interface Graph {
   readonly vertices: Vertex[];
   /** The depth of the states that were found and not expanded, if the search gave up. */
   readonly stoppedAt?: number;
-  /** The first thing that user code threw, and how many steps lead to the state where it did. */
+  /** The first thing that user code threw, and how many steps lead to the state where it did; -1 at the start. */
   readonly thrown?: { readonly error: unknown; readonly depth: number };
 }
 
@@ -69,14 +69,14 @@ export function buildGraph(semantics: Semantics, declared, { maxStates = Infinit
       (bound) => from.cuts.push({ rule, bound }),
     );
 
-  let depth = 0;
+  let depth = -1;
   try {
     attempt(
       (pick) => visit(semantics.start(pick), 0),
       () => undefined,
     );
     for (const vertex of vertices) {
-      if (vertex.depth > depth && vertices.length > maxStates) return downTo(depth, vertices);
+      if (depth >= 0 && vertex.depth > depth && vertices.length > maxStates) return downTo(depth, vertices);
       depth = vertex.depth;
       for (const rule of semantics.rules) expand(vertex, rule);
     }
