@@ -50,7 +50,7 @@ const server = (terms: number): Role<Server, Message> =>
 export default defineSpec({
   name: "leader-election",
   description: "Raft's leader election, without a log",
-  params: { nodes: 3, terms: 2, network: "fifo" as "fifo" | "unordered" | "duplicating", drops: 0 },
+  params: { nodes: 3, terms: 2, network: "fifo", drops: 0 },
   ranges: { nodes: { min: 2 }, terms: { min: 1 }, network: ["fifo", "unordered", "duplicating"], drops: { min: 0 } },
   model: ({ params }) =>
     cluster({

@@ -1,6 +1,6 @@
 /** Redis Cluster: a replica left under a demoted master (redis/redis issue 15472, fixed by PR 15530). */
 import { defineSpec } from "everyrun";
-import { type Mode, MODES } from "./failover.js";
+import { MODES } from "./failover.js";
 import { shard } from "./model.js";
 import { failoverWitness, liveness, noCycle, safeguardWitness, safety } from "./properties.js";
 import { server } from "./server.js";
@@ -28,7 +28,7 @@ export default defineSpec({
   description: "Redis Cluster: a manual failover leaves a replica under the demoted master",
   params: {
     failovers: "B",
-    mode: "default" as Mode,
+    mode: "default",
     overlap: false,
     racingPings: 1,
     losses: 0,

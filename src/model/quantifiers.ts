@@ -59,7 +59,7 @@ function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate
 
 function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
   const { transaction } = running;
-  const rehearses = transaction?.options.rehearse && sideEffectsOf(predicate) === "unknown";
+  const rehearses = transaction?.options.rehearse && sideEffectsOf(predicate, transaction.code) === "unknown";
   return (item) => {
     const rehearsed = rehearses ? transaction.unrecorded(() => predicate(item)) : undefined;
     const result = expectBoolean(predicate(item), "a quantifier's predicate");
@@ -83,6 +83,6 @@ function isMemberThat<T>(candidate: Candidate<T>, test: Predicate<T>): boolean {
  * cannot tell, that is put to the test while learning. Otherwise it runs as a plain loop, which is always right.
  */
 function isIndependent(predicate: Predicate<never>): boolean {
-  const sideEffects = sideEffectsOf(predicate);
+  const sideEffects = sideEffectsOf(predicate, running.transaction?.code);
   return sideEffects === "none" || (sideEffects === "unknown" && running.transaction?.learnsItemsApart === true);
 }

@@ -21,20 +21,28 @@ export interface Scenario<P, EngineName extends string> {
   readonly slow?: boolean;
 }
 
-/** TypeScript infers a default of `true` as the type `true`, which no scenario could then change. */
-type Widened<P> = { [Name in keyof P]: P[Name] extends boolean ? boolean : P[Name] };
+type Ranges<P> = { readonly [Name in keyof P]?: Range<P[Name]> };
 
-export interface SpecDefinition<P, Engines> {
+/** A listed parameter has the type of its list. A default of `true` is inferred as `true`, and must take `false` too. */
+type Typed<P, R> = {
+  [Name in keyof P]: R extends Record<Name, readonly (infer Listed)[]>
+    ? Listed
+    : P[Name] extends boolean
+      ? boolean
+      : P[Name];
+};
+
+export interface SpecDefinition<P, Engines, R> {
   readonly name: string;
   readonly description?: string;
   /** Parameters and their defaults. */
   readonly params?: P;
-  readonly ranges?: NoInfer<{ readonly [Name in keyof P]?: Range<P[Name]> }>;
+  readonly ranges?: R;
   /** Versions of the protocol logic under test. The first is the default. */
   readonly engines?: Engines;
   /** Named sets of parameters. The first is the default. */
-  readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<Widened<P>, keyof Engines & string>>>>;
-  readonly model: (run: { readonly params: Widened<P>; readonly engine: Engines[keyof Engines] }) => Model;
+  readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<Typed<P, R>, keyof Engines & string>>>>;
+  readonly model: (run: { readonly params: Typed<P, R>; readonly engine: Engines[keyof Engines] }) => Model;
   /** Loads the driver for `everyrun confirm`, and only then: `() => import("./driver.js")`. */
   readonly driver?: () => Promise<{ readonly default: Driver }>;
 }
@@ -57,7 +65,8 @@ export interface Spec {
 export function defineSpec<
   P extends { readonly [Name in keyof P]: ParamValue } = Record<never, never>,
   Engines extends object = { default: undefined },
->(definition: SpecDefinition<P, Engines>): Spec {
+  const R extends Ranges<P> = Ranges<P>,
+>(definition: SpecDefinition<P, Engines, R>): Spec {
   checkDefinition(definition, "spec");
   const { params = {}, ranges = {}, engines = { default: undefined }, scenarios = { default: {} } } = definition;
   const spec = { ...definition, params, ranges, engines, scenarios, [SPEC]: true } as unknown as Spec;

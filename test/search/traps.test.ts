@@ -163,6 +163,17 @@ test("a predicate that counts its calls through a helper never meets a member th
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ single: "holds" });
 });
 
+test("a helper that adds to a total of the property's own makes a plain loop", async () => {
+  const model = counters(3, 1).properties({
+    odd: always(({ at }) => {
+      let total = 0;
+      const note = (value) => (total += value) >= 0;
+      return every(upTo(3), (which) => note(at[which])) && total !== 3;
+    }),
+  });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ odd: "violated in 3" });
+});
+
 test("the world can be copied and compared like plain data", async () => {
   const node = role({ init: () => ({ on: false }), actions: { start: { run: (me) => void (me.on = true) } } });
   const model = cluster({ roles: { node }, ghost: { rows: [{ v: 0 }, { v: 1 }] } }).properties({
