@@ -96,8 +96,11 @@ export class MirrorCheck {
   private sumsMatch(paths: readonly Path[], permutation: Permutation, images: readonly Path[]): boolean {
     const sumsOf = (path: Path, under: Permutation): string[] =>
       path.outcome.transaction.reads.filter((read) => read.kind === "sum").map((read) => readKey(read, under));
-    const needed = images.flatMap((image) => sumsOf(image, this.identity));
-    return paths.every((path) => needed.every((sum) => sumsOf(path, permutation).includes(sum)));
+    const needed = [...new Set(images.flatMap((image) => sumsOf(image, this.identity)))];
+    return paths.every((path) => {
+      const own = sumsOf(path, permutation);
+      return needed.every((sum) => own.includes(sum));
+    });
   }
 
   /** All that decides what the images did, in the original's terms. Written slots count unless the writes match. */
