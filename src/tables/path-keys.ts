@@ -1,6 +1,7 @@
 /** Keys that are equal when two runs of rules are the same, one of them seen through a renaming of nodes. */
 import type { Slot } from "../model/slots.js";
 import type { Read, TestRead } from "../model/transaction.js";
+import type { Transform } from "../model/transform.js";
 import { outlineHash } from "../values/outline-hash.js";
 import { type Path, testsIn } from "./path.js";
 import type { Permutation } from "./permutation.js";
@@ -11,7 +12,7 @@ export function test(slot: Slot, view: TestRead["view"]): TestRead {
 }
 
 /**
- * Numbers a rule, the values that it met and what it made of them, as seen through a renaming. It has 53 bits, and
+ * Numbers a rule, what it read, the values that it met and what it made of them, as seen through a renaming. It has 53 bits, and
  * decides only whether a check is repeated.
  */
 export function situations(
@@ -28,12 +29,34 @@ export function situations(
       scramble(scramble(seed + under.slot(slot).index) + under.id(slot, id));
     let hash = scramble(seed ^ under.rule(rule));
     for (const slot of slots) hash += hashOf(slot, ids[slot.index] ?? 0);
-    paths.forEach(
-      ({ writes }, at) => (hash += scramble(writes.reduce((sum, { slot, id }) => sum + hashOf(slot, id), labels[at]))),
-    );
+    // Equal values are not enough: a leaf is reused wherever its reads agree, so the images must read alike too.
+    const useOf = (slot: Slot, transform: Transform | undefined): number =>
+      scramble(scramble(~seed + under.slot(slot).index) + (transform ? hashOfKey(under.transform(transform).key) : 0));
+    const readsOf = (reads: readonly Read[]): number =>
+      reads.reduce((sum, read) => {
+        if (read.kind !== "sum") return read.kind === "test" ? sum + useOf(read.slot, read.view) : sum;
+        return (
+          sum + scramble(read.items.reduce((all, item) => all + scramble(readsOf(item.reads) + +item.holds), seed))
+        );
+      }, 0);
+    paths.forEach(({ writes, outcome }, at) => {
+      const written = writes.reduce((sum, { slot, id, change }) => sum + (hashOf(slot, id) ^ useOf(slot, change)), 0);
+      hash += scramble(labels[at] + written + readsOf(outcome.transaction.reads));
+    });
     return hash >>> 0;
   };
   return (under) => half(under, 0x1234567 + (salt << 20)) + (half(under, 0x7654321 + (salt << 20)) >>> 11) * 2 ** 32;
+}
+
+const keyHashes = new Map<string, number>();
+
+function hashOfKey(key: string): number {
+  if (!keyHashes.has(key))
+    keyHashes.set(
+      key,
+      outlineHash(key, () => undefined),
+    );
+  return keyHashes.get(key) as number;
 }
 
 function assignment(permutation: Permutation, slot: Slot, id: number): string {

@@ -41,6 +41,17 @@ const ASYMMETRIC = {
       climbers().properties({ odd: always(({ at }) => IDS.map((id) => at[id]).join("") !== heights) }),
     ]),
   ),
+  ...Object.fromEntries(
+    ["a", "b"].map((special) => [
+      `a step that writes every node's field and reads only ${special}'s`,
+      machine({ init: { on: zeros(["a", "b"]) }, symmetric: [["a", "b"]] }).action("light", {
+        run(state, _, { choose }) {
+          if (state.on[special] === 0) state.on = zeros(["a", "b"]);
+          state.on[choose(["a", "b"])] = 1;
+        },
+      }),
+    ]),
+  ),
   "a quantifier that skips a node": climbers().properties({
     odd: always(({ at }) => count(["a", "b"], (id) => at[id] === 2) < 2),
   }),
