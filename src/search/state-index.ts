@@ -14,7 +14,7 @@ const BATCH = 256;
 export const MAX_STATES_PER_THREAD = CROWDED * 2 ** MOST_BITS;
 
 function hashOf(states: Int32Array, start: number, words: number): number {
-  let hash = 0;
+  let hash = 1;
   for (let word = 0; word < words; word++) {
     hash = Math.imul(hash ^ states[start + word], 0x9e3779b1);
     hash ^= hash >>> 15;

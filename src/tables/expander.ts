@@ -54,7 +54,7 @@ export class Expander {
       larger.set(walker.counts);
       walker.counts = larger;
     }
-    this.canonicalizer = blueprint.symmetry && new Canonicalizer(blueprint.code, walker.layout, blueprint.symmetry);
+    this.canonicalizer = undefined;
   }
 
   /** Walks the trees at `roots` for states `from` to `to`. `recent` holds two words of recent steps for each. */
@@ -74,11 +74,13 @@ export class Expander {
     }
   }
 
-  /** Under symmetry, replaces each successor from `start` on with the representative of its class. */
-  canonicalize(start = 0): void {
-    const { canonicalizer } = this;
+  /** Under symmetry, replaces each successor with the representative of its class. */
+  canonicalize(): void {
+    const { code, layout, symmetry } = this.blueprint as Blueprint;
+    if (!symmetry) return;
+    const canonicalizer = (this.canonicalizer ??= new Canonicalizer(code, layout, symmetry));
     const { data, end, stride } = this.walker.successors;
-    if (canonicalizer) for (let record = start; record < end; record += stride) canonicalizer.apply(data, record);
+    for (let record = 0; record < end; record += stride) canonicalizer.apply(data, record);
   }
 
   private programFor(roots: readonly number[]): Program | undefined {

@@ -10,8 +10,6 @@ export interface Layout {
   readonly live: Int32Array;
 }
 
-/** Set in every state's first word, so that zero can mark an empty place in the store. */
-const OCCUPIED = 1 << 31;
 /** Headroom beyond this is unlikely to be used, and makes a slot too wide to compile well. */
 const MOST_SPARE_BITS = 4;
 const LONG_STATE = 4;
@@ -35,8 +33,7 @@ export function unpack({ fields, live }: Layout, states: Int32Array, start: numb
 }
 
 export function pack({ words, fields, live }: Layout, ids: ArrayLike<number>, states: Int32Array, start: number): void {
-  states[start] = OCCUPIED;
-  for (let word = 1; word < words; word++) states[start + word] = 0;
+  for (let word = 0; word < words; word++) states[start + word] = 0;
   for (let index = 0; index < live.length; index++) {
     const field = fields[live[index]];
     states[start + wordOf(field)] |= ids[live[index]] << shiftOf(field);
@@ -61,7 +58,6 @@ export function repack(
       target[to] |= ((old[at] >> oldShift) & mask) << newShift;
     }
   };
-  move(0, 0, OCCUPIED, 0, 0);
   for (const slot of from.live) {
     const [was, is] = [from.fields[slot], to.fields[slot]];
     move(wordOf(was), shiftOf(was), maskOf(was), wordOf(is), shiftOf(is));
@@ -116,7 +112,7 @@ function shareSpareBits(
 }
 
 function unusedBits(widths: readonly number[], words: number): number {
-  return 32 * words - 1 - widths.reduce((sum, width) => sum + width, 0);
+  return 32 * words - widths.reduce((sum, width) => sum + width, 0);
 }
 
 /** First fit, widest first, around the fields that are `fixed`. No field spans two words. */
@@ -131,7 +127,7 @@ function place(
   for (const field of fixed) used[wordOf(field)] += widthOf(field);
   const homeless = [...widths.keys()].filter((slot) => widths[slot] > 0 && fields[slot] === 0);
   for (const slot of homeless.sort((left, right) => widths[right] - widths[left])) {
-    const word = used.findLastIndex((bits, at) => bits + widths[slot] <= (at === 0 ? 31 : 32));
+    const word = used.findIndex((bits) => bits + widths[slot] <= 32);
     if (word < 0) return undefined;
     fields[slot] = (word << 10) | (widths[slot] << 5) | used[word];
     used[word] += widths[slot];

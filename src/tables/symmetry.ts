@@ -2,7 +2,7 @@ import type { Slot } from "../model/slots.js";
 import type { Rule, System } from "../model/system.js";
 import { encode } from "../values/encode.js";
 import { outlineHash } from "../values/outline-hash.js";
-import type { SymmetryPlan } from "./canonicalizer.js";
+import type { SymmetryPlan } from "./swap-code.js";
 import type { CodeHeap } from "./code-heap.js";
 import type { Domains } from "./domains.js";
 import type { Layout } from "./layout.js";
@@ -12,6 +12,8 @@ import { Asymmetry, type Mirrored, Permutation } from "./permutation.js";
 interface SlotMaps {
   readonly swapped: readonly number[];
   readonly signatures: number;
+  /** The nodes that some value of the slot says something about. */
+  readonly signed: Set<number>;
   /** For each swap, whether it has changed any of the slot's values. */
   readonly renames: boolean[];
   /** Ids below this are in the maps. */
@@ -73,20 +75,17 @@ export class Symmetry implements Mirrored {
   planFor(layout: Layout): SymmetryPlan {
     if (this.plan?.layout === layout) return this.plan.plan;
     const live = Array.from(layout.live, (index) => this.system.slots.list[index]);
-    const movesOf = (swap: Permutation, at: number): number[] =>
+    const movesOf = (swap: Permutation, at: number): SymmetryPlan["swaps"][number] =>
       live
         .filter((slot) => swap.slot(slot) !== slot || this.maps[slot.index].renames[at])
-        .flatMap((slot) => [slot.index, swap.slot(slot).index, this.maps[slot.index].swapped[at]]);
-    // A slot without bits signs too. Otherwise gaining bits would change the representatives of states already stored.
-    const signing = this.system.slots.list
-      .slice(0, layout.fields.length)
-      .filter(
-        (slot) =>
-          layout.fields[slot.index] > 0 || this.heap.code[this.heap.get(this.maps[slot.index].signatures, 0)] > 0,
-      );
-    const plan = {
-      swaps: this.swaps.map((swap, at) => swap && Int32Array.from(movesOf(swap, at))),
-      signatures: Int32Array.from(signing.flatMap((slot) => [slot.index, this.maps[slot.index].signatures])),
+        .map((slot) => ({ slot: slot.index, image: swap.slot(slot).index, map: this.maps[slot.index].swapped[at] }));
+    const plan: SymmetryPlan = {
+      swaps: this.swaps.map((swap, at) => swap && movesOf(swap, at)),
+      // A slot without bits signs too. Otherwise gaining bits would change the representatives of stored states.
+      signatures: this.maps
+        .slice(0, layout.fields.length)
+        .map(({ signatures, signed }, slot) => ({ slot, map: signatures, nodes: [...signed] }))
+        .filter(({ nodes }) => nodes.length > 0),
     };
     this.plan = { layout, plan };
     return plan;
@@ -97,6 +96,7 @@ export class Symmetry implements Mirrored {
     const maps = (this.maps[slot.index] ??= {
       swapped: swaps.map(() => heap.newMap()),
       signatures: heap.newMap(),
+      signed: new Set(),
       renames: [],
       filled: 0,
     });
@@ -115,8 +115,8 @@ export class Symmetry implements Mirrored {
   }
 
   /**
-   * What a value in this slot says about each node, in terms that no renaming changes: a count of pairs, each a node
-   * and a hash. The commonest values, such as an empty link, say nothing, and cost the canonicalizer nothing.
+   * What a value in this slot says about each node: a hash, in terms that no renaming changes. A blank value says
+   * nothing, so a slot that is never used, such as a node's link to itself, costs the canonicalizer nothing.
    */
   private newSignature(slot: Slot, value: unknown): number {
     const isBlank = ["[]", "M[]", "false", '"up"'].includes(encode(value));
@@ -128,7 +128,13 @@ export class Symmetry implements Mirrored {
         return text === marked ? -1 : this.groupOf.get(text);
       });
     if (!isBlank) hashFor();
-    const pairs = [...mentioned].flatMap((node) => [this.nodes.indexOf(node), hashFor(node)]);
-    return this.heap.allocate(1 + pairs.length, [mentioned.size, ...pairs]);
+    const { signed } = this.maps[slot.index];
+    const hashes = this.nodes.map((node, at) => {
+      if (!mentioned.has(node)) return 0;
+      if (!signed.has(at)) this.plan = undefined;
+      signed.add(at);
+      return hashFor(node);
+    });
+    return this.heap.allocate(hashes.length, hashes);
   }
 }

@@ -3,7 +3,7 @@ import { execute } from "../model/execute.js";
 import type { Slot } from "../model/slots.js";
 import type { Condition, Rule, System } from "../model/system.js";
 import type { TransactionOptions } from "../model/transaction.js";
-import type { SymmetryPlan } from "./canonicalizer.js";
+import type { SymmetryPlan } from "./swap-code.js";
 import { CodeHeap } from "./code-heap.js";
 import { Domains } from "./domains.js";
 import { Forest } from "./forest.js";
