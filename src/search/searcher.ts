@@ -61,7 +61,7 @@ export class Searcher {
     if (order.kind === "repack") return this.repack(layout);
     if (order.kind === "fill-index") return this.index.catchUp(STATES_INDEXED_PER_ROUND);
     if (order.kind === "reset-index") {
-      this.index.reset();
+      this.index.reset(this.exchange?.threads);
       return true;
     }
     const stored = this.log.length;

@@ -3,7 +3,7 @@ import type { StateLog } from "./state-log.js";
 const FIRST_BITS = 12;
 const MOST_BITS = 30;
 /** Growing means indexing every state again, so a small index grows fourfold and only a large one twofold. */
-const SMALL_BITS = 24;
+const SMALL_PLACES = 2 ** 24;
 /** The share of places in use at which the index asks to grow, and at which it no longer waits. */
 const CROWDED = 0.8;
 const FULL = 0.9;
@@ -43,12 +43,13 @@ export class StateIndex {
   }
 
   /** Empties the table, at a size that leaves the log room to grow. `catchUp` fills it again. */
-  reset(): void {
+  reset(threads = 1): void {
     const { bits } = this;
     while (this.log.length + BATCH > (CROWDED / 2 + 0.1) * 2 ** this.bits && this.bits < MOST_BITS) {
-      this.bits += this.bits + 2 <= SMALL_BITS ? 2 : 1;
+      this.bits += 2 ** (this.bits + 2) * threads <= SMALL_PLACES ? 2 : 1;
     }
-    this.places = bits === this.bits ? this.places.fill(0) : new Int32Array(1 << this.bits);
+    // Filling a new array too makes each page fault once, and not for a read and again for a write.
+    this.places = (bits === this.bits ? this.places : new Int32Array(1 << this.bits)).fill(0);
     this.indexed = 0;
   }
 

@@ -12,9 +12,10 @@ interface Compiled {
   readonly program: Program;
   readonly layout: Layout;
   readonly generation: number;
-  revision: number;
-  /** The number of states expanded at which to look at the trees again. */
-  renewAt: number;
+  readonly revision: number;
+  /** How many states these trees have been run on, and at what number to look at them again. */
+  uses: number;
+  readonly renewAt: number;
 }
 
 /** Runs trees over batches of states, by the walker at first and by compiled code once there is enough work. */
@@ -24,7 +25,8 @@ export class Expander {
   private blueprint: Blueprint | undefined;
   private readonly compiler: Compiler;
   private readonly compiled = new Map<string, Compiled>();
-  private readonly keys = new WeakMap<readonly number[], string>();
+  private lastRoots: readonly number[] | undefined;
+  private lastCompiled: Compiled | undefined;
   private expanded = 0;
   /** `expanded` when the layout or the generation last changed. */
   private stableSince = 0;
@@ -60,7 +62,7 @@ export class Expander {
   /** Walks the trees at `roots` for states `from` to `to`. `recent` holds two words of recent steps for each. */
   run(roots: readonly number[], states: Int32Array, recent: Int32Array, from: number, to: number): void {
     const { walker } = this;
-    const program = this.programFor(roots);
+    const program = this.programFor(roots, to - from);
     this.expanded += to - from;
     if (program) return program(states, recent, from, to);
     for (let index = from; index < to; index++) {
@@ -83,21 +85,22 @@ export class Expander {
     for (let record = 0; record < end; record += stride) canonicalizer.apply(data, record);
   }
 
-  private programFor(roots: readonly number[]): Program | undefined {
+  private programFor(roots: readonly number[], states: number): Program | undefined {
     const { code, layout } = this.walker;
     if (code[GENERATION] !== this.generation) {
       this.generation = code[GENERATION];
       this.stableSince = this.expanded;
     }
     if (this.expanded - this.stableSince < this.compileAfter) return undefined;
-    let key = this.keys.get(roots);
-    if (key === undefined) this.keys.set(roots, (key = roots.join()));
-    const last = this.compiled.get(key);
+    if (roots !== this.lastRoots) [this.lastRoots, this.lastCompiled] = [roots, this.compiled.get(roots.join())];
+    const last = this.lastCompiled;
     const isValid = last?.layout === layout && last.generation === this.generation;
-    if (isValid && (this.expanded < last.renewAt || last.revision === code[REVISION])) return last.program;
+    const uses = last ? (last.uses += states) : states;
+    if (isValid && (uses < last.renewAt || last.revision === code[REVISION])) return last.program;
     const program = this.compiler.compile(roots);
-    const renewAt = this.expanded * RECOMPILE_GROWTH;
-    this.compiled.set(key, { program, layout, generation: this.generation, revision: code[REVISION], renewAt });
+    const renewAt = Math.max(uses * RECOMPILE_GROWTH, this.compileAfter);
+    this.lastCompiled = { program, layout, generation: this.generation, revision: code[REVISION], uses, renewAt };
+    this.compiled.set(roots.join(), this.lastCompiled);
     return program;
   }
 }

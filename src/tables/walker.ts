@@ -1,4 +1,4 @@
-import { idAt, type Layout, packsAlike, setId } from "./layout.js";
+import { idAt, type Layout, packsAlike, shiftOf, wordOf } from "./layout.js";
 import * as N from "./nodes.js";
 import { CELL, LEAF, RECENT_HIGH, RECENT_LOW, Records, SOURCE } from "./records.js";
 
@@ -28,6 +28,8 @@ export class Walker {
   readonly keepsAll: boolean;
   readonly skipsCommuting: boolean;
   private fields: Int32Array;
+  /** For each write of the step at hand, a word and the bits to flip in it. */
+  private flips: Int32Array;
   private low = 0;
   private high = 0;
 
@@ -38,6 +40,7 @@ export class Walker {
     this.keepsAll = coverage === "all";
     this.skipsCommuting = coverage === "fewest";
     this.fields = layout.fields;
+    this.flips = new Int32Array(2 * layout.fields.length);
     this.state = new Int32Array(layout.words);
     this.successors = new Records(layout.words, 2);
     this.misses = new Records(layout.words, 3);
@@ -51,6 +54,7 @@ export class Walker {
     }
     this.layout = layout;
     this.fields = layout.fields;
+    this.flips = new Int32Array(2 * layout.fields.length);
   }
 
   /** `low` and `high` are the two words that a miss's record keeps: the recent steps, or else 0 and the source. */
@@ -152,24 +156,34 @@ export class Walker {
     return sum >= UNDECIDED ? sum : Math.min(sum, code[node + N.ENOUGH]);
   }
 
+  /**
+   * Makes a step's writes to the state at `start`, and returns whether that changed it. If a map lacks an entry, it
+   * leaves the state as it was and returns undefined.
+   */
+  write(leaf: number, states: Int32Array, start: number): boolean | undefined {
+    const { code, fields, flips } = this;
+    const writes = code[leaf + N.WRITE_COUNT];
+    let changes = 0;
+    for (let write = 0; write < writes; write++) {
+      const field = fields[code[leaf + N.WRITES + 2 * write]];
+      const result = code[leaf + N.WRITES + 2 * write + 1];
+      const old = idAt(states, start, field);
+      const id = result < 0 ? N.lookUp(code, -result, old) - 1 : result;
+      if (id < 0) return void this.lack(-result);
+      flips[2 * write] = start + wordOf(field);
+      changes |= flips[2 * write + 1] = (old ^ id) << shiftOf(field);
+    }
+    for (let write = 0; write < writes; write++) states[flips[2 * write]] ^= flips[2 * write + 1];
+    return changes !== 0;
+  }
+
   private takeStep(leaf: number): boolean {
-    const { code, fields } = this;
     if (!this.isCoveredByOtherOrder(leaf)) {
       const start = this.startSuccessor();
-      const { data } = this.successors;
-      const end = leaf + N.WRITES + 2 * code[leaf + N.WRITE_COUNT];
-      for (let write = leaf + N.WRITES; write < end; write += 2) {
-        const field = fields[code[write]];
-        let id = code[write + 1];
-        if (id < 0 && (id = N.lookUp(code, -id, idAt(data, start, field)) - 1) < 0) {
-          this.lack(-code[write + 1]);
-          return false;
-        }
-        setId(data, start, field, id);
-      }
+      if (this.write(leaf, this.successors.data, start) === undefined) return false;
       this.keep(start, leaf);
     }
-    this.counts[code[leaf + N.TALLY]]++;
+    this.counts[this.code[leaf + N.TALLY]]++;
     return true;
   }
 

@@ -12,6 +12,9 @@ const SLOWNESS = 1 / 32;
 
 /** How likely each rule is to be tried. The odds differ from run to run, so that rare orders come up. */
 export class Odds {
+  /** Every rule: first the `dealt` ones that have cards in the deck, and then the rest. */
+  readonly order: Int32Array;
+  dealt = 0;
   private readonly kindOf: Int32Array;
   private readonly kindWeights: Float64Array;
   private readonly isOptional: boolean[] = [];
@@ -30,6 +33,7 @@ export class Odds {
       return kinds.get(kind) as number;
     });
     this.kindWeights = new Float64Array(kinds.size);
+    this.order = new Int32Array(rules.length);
     this.weights = new Float64Array(rules.length);
     this.deck = new Int32Array(rules.length * (CARDS_PER_RULE + 1) + 1);
   }
@@ -50,15 +54,21 @@ export class Odds {
 
   /** Weights are rounded at random, so a slow rule is left out of most deals and not of all. */
   deal(): void {
-    const { weights, deck } = this;
+    const { weights, deck, order } = this;
     let owed = this.dice.fraction();
     let cards = 0;
-    for (let rule = 0; rule < weights.length; rule++) {
-      for (owed += weights[rule]; owed >= 1; owed--) deck[cards++] = rule;
+    let dealt = 0;
+    for (let rule = 0, last = weights.length; rule < weights.length; rule++) {
+      owed += weights[rule];
+      if (owed < 1) order[--last] = rule;
+      else order[dealt++] = rule;
+      for (; owed >= 1; owed--) deck[cards++] = dealt - 1;
     }
     this.cards = cards;
+    this.dealt = dealt;
   }
 
+  /** A position in `order`, by the odds. */
   pick(roll: number): number {
     return this.deck[below(roll, this.cards)];
   }

@@ -95,18 +95,23 @@ export class Simulator {
     return taken;
   }
 
-  /** Tries rules by their odds; then, as the likely ones seem not to be enabled, each in turn. */
+  /** Picks a rule by the odds, or the next that is enabled. One that was dealt no card goes only if no other can. */
   private takeAnyStep(): boolean {
-    const { dice, odds, stepper } = this;
-    const rules = this.system.rules.length;
-    for (let tries = 0; 2 * tries < rules; tries++) {
-      const roll = dice.roll();
-      const rule = odds.pick(roll);
-      if (!stepper.isIdle(rule) && this.attempt(rule, roll)) return true;
-    }
-    const roll = dice.roll();
-    for (let tries = 0, rule = below(roll, rules); tries < rules; tries++, rule = rule + 1 === rules ? 0 : rule + 1) {
-      if (!stepper.isIdle(rule) && this.attempt(rule, roll)) return true;
+    const { order, dealt } = this.odds;
+    const roll = this.dice.roll();
+    return (
+      this.takeFirstStep(0, dealt, this.odds.pick(roll), roll) ||
+      this.takeFirstStep(dealt, order.length, dealt + below(roll, order.length - dealt), roll)
+    );
+  }
+
+  /** Tries the rules at these positions of the order, going round from `first`. */
+  private takeFirstStep(start: number, end: number, first: number, roll: number): boolean {
+    const { stepper } = this;
+    const { order } = this.odds;
+    for (let left = end - start, position = first; left > 0; left--) {
+      if (!stepper.isIdle(order[position]) && this.attempt(order[position], roll + left)) return true;
+      if (++position === end) position = start;
     }
     return false;
   }

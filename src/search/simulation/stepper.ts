@@ -12,7 +12,7 @@ import { below } from "./dice.js";
 
 /** The result of an attempt that met no tally: the rule was not enabled. */
 export const NO_TALLY = -1;
-const NEVER_IDLE = -1;
+const IDLE_IDS = 256;
 
 /** Holds one state and moves it along one branch of one rule at a time, on the same tables as the search. */
 export class Stepper {
@@ -26,8 +26,9 @@ export class Stepper {
   private readonly walker: Walker;
   private readonly judging: Expander;
   private generation = 0;
-  /** For each rule, a field at whose initial value it is known not to be enabled, as delivery on an empty link. */
-  private readonly idleFields: Int32Array;
+  /** For each rule, the field that its tree tests first, and a 1 for each id of it that rules the rule out. */
+  private readonly rootFields: Int32Array;
+  private readonly idleAt: Uint8Array;
 
   constructor(
     private readonly tables: Tables,
@@ -35,7 +36,8 @@ export class Stepper {
     compileAfter: number,
   ) {
     this.judging = new Expander(tables.blueprint, "all", compileAfter);
-    this.idleFields = new Int32Array(tables.rules.length).fill(NEVER_IDLE);
+    this.rootFields = new Int32Array(tables.rules.length);
+    this.idleAt = new Uint8Array(tables.rules.length * IDLE_IDS);
     this.expander = new Expander(tables.blueprint, "moves", Infinity);
     this.walker = this.expander.walker;
   }
@@ -46,8 +48,8 @@ export class Stepper {
 
   /** A quick look that spares most attempts. */
   isIdle(rule: number): boolean {
-    const field = this.idleFields[rule];
-    return field !== NEVER_IDLE && idAt(this.walker.state, 0, field) === 0;
+    const id = idAt(this.walker.state, 0, this.rootFields[rule]);
+    return id < IDLE_IDS && this.idleAt[rule * IDLE_IDS + id] === 1;
   }
 
   /** Whether these judges are known to find nothing in the state. */
@@ -72,7 +74,7 @@ export class Stepper {
 
   private attemptOnTables(root: number, roll: number, planned: readonly number[] | undefined): number | undefined {
     const { walker } = this;
-    const { code, successors, state } = walker;
+    const { code, state } = walker;
     this.hasMoved = false;
     if (this.choices) this.choices = [];
     let node = walker.descend(code[root]);
@@ -82,19 +84,21 @@ export class Stepper {
       node = walker.descend(code[node + N.BRANCHES + choice]);
     }
     if (node === N.NOTHING) return this.noteIdle(root);
-    successors.end = 0;
-    if (!walker.follow(node)) return undefined;
-    this.hasMoved = successors.end > 0;
-    if (this.hasMoved) for (let word = 0; word < state.length; word++) state[word] = successors.data[word];
+    if (node === N.UNKNOWN) return undefined;
+    if (code[node] === N.STEP) {
+      const changed = walker.write(node, state, 0);
+      if (changed === undefined) return undefined;
+      this.hasMoved = changed;
+    }
     return code[node + N.TALLY];
   }
 
   private noteIdle(root: number): number {
     const { code, layout } = this.walker;
     const [test, rule] = [code[root], root - this.tables.forest.firstRoot];
-    if (this.idleFields[rule] === NEVER_IDLE && code[test] === N.TEST && N.childFor(code, test, 0) === N.NOTHING) {
-      this.idleFields[rule] = layout.fields[code[test + N.SLOT]];
-    }
+    if (code[test] !== N.TEST) return NO_TALLY;
+    const id = idAt(this.walker.state, 0, (this.rootFields[rule] = layout.fields[code[test + N.SLOT]]));
+    if (id < IDLE_IDS && N.childFor(code, test, id) === N.NOTHING) this.idleAt[rule * IDLE_IDS + id] = 1;
     return NO_TALLY;
   }
 
@@ -122,6 +126,7 @@ export class Stepper {
     walker.recordMiss(root);
     while (walker.misses.end > 0) {
       this.learner.resolveOne(this.expander);
+      walker.successors.end = 0;
       this.makeRoom();
     }
     this.errorWhileLearning ??= tables.tallies.notable.slice(errors).find((tally) => tally.error)?.error;
@@ -135,7 +140,7 @@ export class Stepper {
     this.expander.adopt(tables.blueprint);
     this.judging.adopt(tables.blueprint);
     if (ids) this.reset(ids);
-    if (ids || tables.heap.code[N.GENERATION] !== this.generation) this.idleFields.fill(NEVER_IDLE);
+    if (ids || tables.heap.code[N.GENERATION] !== this.generation) this.idleAt.fill(0);
     this.generation = tables.heap.code[N.GENERATION];
   }
 
