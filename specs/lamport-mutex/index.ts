@@ -1,5 +1,5 @@
 /** Lamport's mutual exclusion by logical clocks, over FIFO channels. Processes are numbered from 0. */
-import { always, count, defineSpec, every, machine, some, sometimes } from "everyrun";
+import { always, count, defineSpec, every, machine, pure, some, sometimes } from "everyrun";
 
 type Message = { type: "request"; clock: number } | { type: "ack" } | { type: "release" };
 
@@ -59,7 +59,13 @@ export default defineSpec({
         each: all,
         when({ processes }, self) {
           const me = processes[self];
-          return !me.critical && every(all, (id) => me.acks.has(id) && (id === self || goesBefore(me, self, id)));
+          return (
+            !me.critical &&
+            every(
+              all,
+              pure((id) => me.acks.has(id) && (id === self || goesBefore(me, self, id))),
+            )
+          );
         },
         run: ({ processes }, self) => void (processes[self].critical = true),
       })

@@ -6,6 +6,7 @@ import {
   type Model,
   type NodeId,
   protocol,
+  pure,
   type Role,
   some,
 } from "everyrun";
@@ -66,7 +67,10 @@ function canBeginRound(world: Cluster, id: NodeId): boolean {
     world.link(from, to, "sync").some(({ message }) => message.type === type);
   return (
     world.node("server", id).state.queued.length > 0 &&
-    !some(SERVERS, (peer) => peer !== id && (holds(id, peer, "SYNC_REQUEST") || holds(peer, id, "SYNC_REPLY")))
+    !some(
+      SERVERS,
+      pure((peer) => peer !== id && (holds(id, peer, "SYNC_REQUEST") || holds(peer, id, "SYNC_REPLY"))),
+    )
   );
 }
 

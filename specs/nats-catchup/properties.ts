@@ -8,6 +8,7 @@ import {
   type NodeId,
   type NodeView,
   type Property,
+  pure,
   type Role,
   sometimes,
   type World,
@@ -120,7 +121,11 @@ function witness(description: string, isIt: (event: Event) => boolean): Property
 export function properties(engine: Engine): Record<string, Property<Cluster, Transition>> {
   return {
     "acked-messages-survive": always(
-      (world: Cluster) => every(world.nodes.server, (server) => lostBy(server, world.ghost) === undefined),
+      (world: Cluster) =>
+        every(
+          world.nodes.server,
+          pure((server) => lostBy(server, world.ghost) === undefined),
+        ),
       { description: "A leader has every message that was acknowledged up to its term", explain: explainLoss },
     ),
     "sequences-never-repeat": everyStep(...never(repeatedSequence, "No sequence is acknowledged for two messages")),

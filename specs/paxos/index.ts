@@ -1,5 +1,5 @@
 /** Single-decree Paxos, with one leader for each ballot and messages that are never removed. */
-import { always, contains, count, defineSpec, filter, machine, some, sometimes } from "everyrun";
+import { always, contains, count, defineSpec, filter, machine, pure, some, sometimes } from "everyrun";
 
 interface Vote {
   ballot: number;
@@ -93,11 +93,23 @@ export default defineSpec({
         },
       })
       .properties({
-        agreement: always((state) => count(values, (value) => isChosen(state, value)) <= 1, {
-          description: "At most one value is chosen",
-          explain: (state) => `${values.filter((value) => isChosen(state, value)).join(" and ")} are chosen`,
-        }),
-        "a-value-is-chosen": sometimes((state) => some(values, (value) => isChosen(state, value))),
+        agreement: always(
+          (state) =>
+            count(
+              values,
+              pure((value) => isChosen(state, value)),
+            ) <= 1,
+          {
+            description: "At most one value is chosen",
+            explain: (state) => `${values.filter((value) => isChosen(state, value)).join(" and ")} are chosen`,
+          },
+        ),
+        "a-value-is-chosen": sometimes((state) =>
+          some(
+            values,
+            pure((value) => isChosen(state, value)),
+          ),
+        ),
       });
   },
 });

@@ -1,5 +1,5 @@
 /** What must be true of the shard. Chains and disagreement are normal for a moment, so most is judged at rest. */
-import { always, atQuiescence, count, every, leadsTo, type NodeId, some, sometimes } from "everyrun";
+import { always, atQuiescence, count, every, leadsTo, type NodeId, pure, some, sometimes } from "everyrun";
 import { PAIRS, type Shard, type ShardModel } from "./model.js";
 import { NODES, type Server } from "./state.js";
 
@@ -69,27 +69,47 @@ function noNode(
   fault: (shard: Shard, id: NodeId) => string | undefined,
 ): [(shard: Shard) => boolean, { description: string; explain: (shard: Shard) => string }] {
   return [
-    (shard) => every(NODES, (id) => fault(shard, id) === undefined),
+    (shard) =>
+      every(
+        NODES,
+        pure((id) => fault(shard, id) === undefined),
+      ),
     { description, explain: (shard) => sentences(NODES, (id) => fault(shard, id)) },
   ];
 }
 
 const roles = (shard: Shard): string => sentences(NODES, (id) => roleOf(shard, id));
 const isLedBy = (shard: Shard, master: NodeId): boolean =>
-  every(NODES, (id) => view(shard, id).slotOwner === master && masterOf(shard, id) === (id === master ? null : master));
+  every(
+    NODES,
+    pure((id) => view(shard, id).slotOwner === master && masterOf(shard, id) === (id === master ? null : master)),
+  );
 
 export const safety: Properties = {
   "no-replica-of-replica": atQuiescence(...noNode("At rest, every replica's master is a master", chainFrom)),
   "one-master-per-shard": atQuiescence(
     (shard) =>
-      count(NODES, (id) => masterOf(shard, id) === null) === 1 &&
-      some(NODES, (id) => masterOf(shard, id) === null && ownsSlots(shard, id)),
+      count(
+        NODES,
+        pure((id) => masterOf(shard, id) === null),
+      ) === 1 &&
+      some(
+        NODES,
+        pure((id) => masterOf(shard, id) === null && ownsSlots(shard, id)),
+      ),
     { description: "At rest there is exactly one master, and it owns the slots", explain: roles },
   ),
-  "views-agree": atQuiescence((shard) => every(PAIRS, ({ from, to }) => misjudgement(shard, from, to) === undefined), {
-    description: "At rest, all records of roles, masters, slots and masters' epochs agree",
-    explain: (shard) => sentences(PAIRS, ({ from, to }) => misjudgement(shard, from, to)),
-  }),
+  "views-agree": atQuiescence(
+    (shard) =>
+      every(
+        PAIRS,
+        pure(({ from, to }) => misjudgement(shard, from, to) === undefined),
+      ),
+    {
+      description: "At rest, all records of roles, masters, slots and masters' epochs agree",
+      explain: (shard) => sentences(PAIRS, ({ from, to }) => misjudgement(shard, from, to)),
+    },
+  ),
   "data-follows-roles": atQuiescence(...noNode("At rest, a node copies from its master and no other", strayCopying)),
   "no-node-replicates-itself": always(
     ...noNode("No node is its own master, which would abort it in clusterSetMaster", selfReplication),

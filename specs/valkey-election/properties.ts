@@ -1,4 +1,4 @@
-import { always, count, eventually, every, everyStep, type NodeId, some, sometimes } from "everyrun";
+import { always, count, eventually, every, everyStep, type NodeId, pure, some, sometimes } from "everyrun";
 import type { Engine } from "./engines.js";
 import type { Params } from "./params.js";
 import type { Decision, Electorate } from "./protocol.js";
@@ -40,14 +40,21 @@ export function withFastFailProperties(election: Election, engine: Engine, elect
           },
         },
       ),
-      "bound-covers-achievable": always((world) => every(world.nodes.candidate, ({ id }) => isCovered(world, id)), {
-        description: "A candidate's bound is never below the votes that it can really get",
-        explain(world) {
-          const [{ id }] = world.nodes.candidate.filter(({ id }) => !isCovered(world, id));
-          const votes = tally(world, id);
-          return `${id} underrates its election: bound ${votes?.bound}, achievable ${votes?.achievable}`;
+      "bound-covers-achievable": always(
+        (world) =>
+          every(
+            world.nodes.candidate,
+            pure(({ id }) => isCovered(world, id)),
+          ),
+        {
+          description: "A candidate's bound is never below the votes that it can really get",
+          explain(world) {
+            const [{ id }] = world.nodes.candidate.filter(({ id }) => !isCovered(world, id));
+            const votes = tally(world, id);
+            return `${id} underrates its election: bound ${votes?.bound}, achievable ${votes?.achievable}`;
+          },
         },
-      }),
+      ),
       "no-needless-reset": everyStep(
         (step) =>
           decisions(step, "reset").every(({ candidate, epoch }) => achievable(step.before, candidate, epoch) < quorum),

@@ -1,10 +1,11 @@
 /**
  * Loops that keep the learned tables small. A plain loop over n nodes needs a leaf for every combination of their
- * values; these learn the predicate for each item apart. They never stop early.
+ * values; these learn the predicate for each item apart. That is right only for a predicate without side effects,
+ * so any other runs as a plain loop. They never stop early.
  */
 import { compare, equal } from "../values/encode.js";
 import { running } from "./execute.js";
-import { sideEffectsOf } from "./side-effects.js";
+import { isKnownPure } from "./side-effects.js";
 import { type Candidate, spreadSetOf } from "./spread-set.js";
 import { expectBoolean } from "./spec-error.js";
 
@@ -45,7 +46,7 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
   const candidates = candidatesIn(items, predicate);
   const test = tester(predicate, wanted);
   const sum = <Item>(list: readonly Item[], holds: Predicate<Item>): number =>
-    running.transaction?.learnsItemsApart && isIndependent(predicate)
+    running.transaction?.learnsItemsApart && isKnownPure(predicate)
       ? running.transaction.sumApart(list, holds, enough)
       : Math.min(enough, list.filter(holds).length);
   return candidates ? sum(candidates, (candidate) => isMemberThat(candidate, test)) : sum([...items], test);
@@ -54,18 +55,11 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
 /** What a spread set could hold. A predicate with side effects must meet the real members only, in their order. */
 function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate<T>[] | undefined {
   const set = spreadSetOf(items);
-  return set && isIndependent(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
+  return set && isKnownPure(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
 }
 
 function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
-  const { transaction } = running;
-  const rehearses = transaction?.options.rehearse && sideEffectsOf(predicate, transaction.code) === "unknown";
-  return (item) => {
-    const rehearsed = rehearses ? transaction.unrecorded(() => predicate(item)) : undefined;
-    const result = expectBoolean(predicate(item), "a quantifier's predicate");
-    if (rehearses && result !== rehearsed) transaction.failedRehearsal = true;
-    return result === wanted;
-  };
+  return (item) => expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
 }
 
 /** Tests the predicate first, so that the result does not depend on members that would fail it anyway. */
@@ -76,13 +70,4 @@ function isMemberThat<T>(candidate: Candidate<T>, test: Predicate<T>): boolean {
     if (candidate.isPresent()) throw error;
     return false;
   }
-}
-
-/**
- * Items can be taken apart only if one call of the predicate leaves nothing behind for the next. Where its source
- * cannot tell, that is put to the test while learning. Otherwise it runs as a plain loop, which is always right.
- */
-function isIndependent(predicate: Predicate<never>): boolean {
-  const sideEffects = sideEffectsOf(predicate, running.transaction?.code);
-  return sideEffects === "none" || (sideEffects === "unknown" && running.transaction?.learnsItemsApart === true);
 }

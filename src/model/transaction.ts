@@ -39,8 +39,6 @@ export interface Reader {
 export interface TransactionOptions {
   /** Keep the reads, for learning. `"flat"` treats quantifiers as plain loops. */
   readonly record?: "nested" | "flat";
-  /** Call a quantifier's predicate an extra time if it might have side effects, so that they show. */
-  readonly rehearse?: boolean;
   /** Fill in the parts of a step that only a trace shows. */
   readonly describe?: boolean;
 }
@@ -64,8 +62,6 @@ export class Transaction implements Reader {
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
   cutBy: string | undefined;
-  /** Whether a rehearsed predicate gave another answer the second time. */
-  failedRehearsal = false;
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;
@@ -157,19 +153,6 @@ export class Transaction implements Reader {
     }
     if (recorded.length > 0) outer.reads.push({ kind: "sum", items: recorded, enough });
     return Math.min(enough, constant + recorded.filter((item) => item.holds).length);
-  }
-
-  /** Runs code and forgets what it read. If it throws, the result is undefined. */
-  unrecorded<T>(code: () => T): T | undefined {
-    const outer = this.scope;
-    this.scope = { reads: [], seen: new Map(), outer };
-    try {
-      return code();
-    } catch {
-      return undefined;
-    } finally {
-      this.scope = outer;
-    }
   }
 
   private readOld(slot: Slot, view: Transform | undefined): unknown {

@@ -9,6 +9,8 @@ import { Team } from "./threads/team.js";
 
 /** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
 const MOST_MISSES_FOR_THREADS = 0.5;
+/** A state is about this many times more work under symmetry. Without, a level must be that much wider. */
+const SYMMETRY_COST = 4;
 
 /** The search proper, a level at a time: it keeps the threads, the learner and the layout in step. */
 export class BreadthFirst {
@@ -41,7 +43,8 @@ export class BreadthFirst {
   *staff(width: number, workers: ExploreOptions["workers"] = 1): Task {
     const { team, tuning } = this;
     const isForced = tuning.threadsFrom === 0;
-    const pays = width >= tuning.threadsFrom && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
+    const isWide = width >= tuning.threadsFrom * (this.tables.symmetry ? 1 : SYMMETRY_COST);
+    const pays = isWide && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
     if (!team.hasRecruited && (pays || isForced)) team.recruit(typeof workers === "function" ? workers() : workers);
     if (team.hasRecruited) yield* team.admit(isForced);
   }

@@ -29,7 +29,7 @@ export interface ExploreOptions extends Limits {
 export interface Tuning {
   /** States to expand before the tables are compiled; Infinity for never. */
   readonly compileAfter: number;
-  /** The width of a level from which threads are worth starting; at 0 the search waits for them. */
+  /** The width of a level, under symmetry, from which threads are worth starting; at 0 the search waits for them. */
   readonly threadsFrom: number;
   /** Skip steps that are known to commute with an earlier one. */
   readonly skipCommuting: boolean;

@@ -17,7 +17,7 @@ const YOUNG_GENERATION = 48 * MIB;
 
 export const DEFAULT_TUNING: Tuning = {
   compileAfter: 20_000,
-  threadsFrom: 20_000,
+  threadsFrom: 30_000,
   skipCommuting: true,
   freeLeaves: 20_000,
   handlerSeconds: 10,

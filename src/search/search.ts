@@ -85,7 +85,9 @@ export class Search {
   }
 
   private *searchLevels(): Task<StopReason | undefined> {
-    const { maxStates = Infinity, maxDepth = Infinity, workers, keepGoing } = this.options;
+    const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.options;
+    // The graph needs every state in one thread, and gathering them costs more than other threads would save.
+    const workers = this.system.properties.some(needsGraph) ? 1 : this.options.workers;
     const { verdicts } = this;
     const initial = initialIds(this.tables);
     const levels = (this.levels = new BreadthFirst(this.tables, this.learner, this.tuning));
@@ -158,8 +160,7 @@ export class Search {
   }
 
   private *judgeOnGraph(properties: readonly SystemProperty[]): Task<StopReason | undefined> {
-    const index = yield* (this.levels as BreadthFirst).team.merge(this.depth);
-    this.dismissThreads();
+    const { index } = (this.levels as BreadthFirst).team.lead;
     this.levels = undefined;
     const graph = new Graph(this.sweeper(), index.log);
     yield* graph.connect(

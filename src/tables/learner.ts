@@ -120,15 +120,13 @@ export class Learner {
     for (;;) {
       const slotsBefore = slots.length;
       const record = this.flat.has(rule) || !twice ? "flat" : "nested";
-      const run = (rehearse = false): Path[] =>
-        tables.pathsOf(rule, ids, mirrorCheck ? [] : choices, { record, rehearse });
+      const run = (): Path[] => tables.pathsOf(rule, ids, mirrorCheck ? [] : choices, { record });
       const paths = run();
       tables.symmetry?.addMirrorImages();
       // A run that met a new member may have listed the set without it.
       if (slots.length > slotsBefore) continue;
-      const isRepeatable = !twice || samePaths(paths, run(record === "nested"));
-      if (!isRepeatable && (record === "flat" || !samePaths(paths, run()))) throw new Contradiction();
-      if (!isRepeatable || mirrorCheck?.verify(rule, ids, paths, record) === "needs-flat") {
+      if (twice && !samePaths(paths, run())) throw new Contradiction();
+      if (mirrorCheck?.verify(rule, ids, paths, record) === "needs-flat") {
         this.flatten(rule);
       } else if (slots.length === slotsBefore) {
         tables.forest.forgetOutdated();

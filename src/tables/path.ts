@@ -35,7 +35,6 @@ export function samePaths(left: readonly Path[], right: readonly Path[]): boolea
     right,
     (one, other) =>
       (one.tally === other.tally || Boolean(one.tally?.error && other.tally?.error)) &&
-      one.outcome.transaction.failedRehearsal === other.outcome.transaction.failedRehearsal &&
       sameReads(one.outcome.transaction.reads, other.outcome.transaction.reads) &&
       sameLists(
         one.writes,

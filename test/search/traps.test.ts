@@ -9,6 +9,7 @@ import {
   filter,
   machine,
   protocol,
+  pure,
   some,
   sometimes,
 } from "everyrun";
@@ -172,6 +173,36 @@ test("a helper that adds to a total of the property's own makes a plain loop", a
     }),
   });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ odd: "violated in 3" });
+});
+
+test.each([
+  ["called", (isSmall) => (value) => isSmall(value)],
+  ["handed over by name", (isSmall) => (value) => [value].every(isSmall)],
+])("a helper that adds to a total outside the property makes a plain loop when %s", async (_, predicateOf) => {
+  const totalIsNot = (values, forbidden) => {
+    let total = 0;
+    const isSmall = predicateOf((value) => (total += value()) >= 0);
+    return every(values, isSmall) && total !== forbidden;
+  };
+  const values = (at) => upTo(3).map((which) => () => at[which]);
+  const model = counters(3, 1).properties({ odd: always(({ at }) => totalIsNot(values(at), 3)) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ odd: "violated in 3" });
+});
+
+test("a predicate that calls a helper is learned item by item once it is declared pure", async () => {
+  const callsOf = async (declare) => {
+    let calls = 0;
+    const isLow = (value) => (calls++, value < 9);
+    const low = always(({ at }) =>
+      every(
+        upTo(8),
+        declare((which) => isLow(at[which])),
+      ),
+    );
+    await explore(counters(8, 1).properties({ low }));
+    return calls;
+  };
+  expect(await callsOf(pure)).toBeLessThan((await callsOf((predicate) => predicate)) / 10);
 });
 
 test("the world can be copied and compared like plain data", async () => {

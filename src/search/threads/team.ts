@@ -3,9 +3,7 @@ import { MessageChannel, Worker } from "node:worker_threads";
 import type { Blueprint, Tables } from "../../tables/tables.js";
 import { Exchange, newExchangeBuffer } from "./exchange.js";
 import { type Order, Searcher, type SearcherSettings } from "../searcher.js";
-import { StateIndex } from "../state-index.js";
-import { StateLog } from "../state-log.js";
-import { type Task, YIELD_MASK } from "../task.js";
+import type { Task } from "../task.js";
 import { Wire, type WireEnd } from "./wire.js";
 
 /** Past this the barriers cost more than the threads bring. */
@@ -149,23 +147,6 @@ export class Team {
     this.isRebuilding = true;
     for (const kind of ["repack", "reset-index", "fill-index"] as const) yield* this.finish({ kind });
     this.isRebuilding = false;
-  }
-
-  /** One set of every thread's states, numbered level by level. */
-  *merge(depth: number): Task<StateIndex> {
-    if (this.members.length === 0) return this.lead.index;
-    const log = new StateLog(this.lead.log.words, false);
-    for (let level = 0; level <= depth; level++) {
-      for (const states of yield* this.level(level)) {
-        for (let start = 0; start < states.length; start += log.words) log.push(states, start);
-        yield;
-      }
-      log.levelEnd(level);
-    }
-    const index = new StateIndex(log);
-    index.reset();
-    while (!index.catchUp(YIELD_MASK)) yield;
-    return index;
   }
 
   /** Every thread's states at one depth. */

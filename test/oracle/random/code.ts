@@ -104,7 +104,11 @@ export class Code {
   count(items: string, item: Item): string {
     const predicate = this.predicate(item);
     const loop = `(() => { let sum = 0; for (const item of ${items}) if ((${predicate})(item)) sum++; return sum; })()`;
-    return this.tape.pick([`count(${items}, ${predicate})`, `${this.filtering(items, predicate)}.length`, loop]);
+    return this.tape.pick([
+      `count(${items}, ${this.perhapsPure(predicate)})`,
+      `${this.filtering(items, predicate)}.length`,
+      loop,
+    ]);
   }
 
   test(items: string, item: Item): string {
@@ -112,12 +116,17 @@ export class Code {
     // A predicate that keeps a tally, in the open or in a helper, must be run as a plain loop.
     const tally = `(() => { let hits = 0; return some(${items}, (item) => (${predicate})(item) && ++hits > 1); })()`;
     const hidden = `((twice) => some(${items}, (item) => (${predicate})(item) && twice()))(fromSecondCall())`;
-    const [some, every] = [`some(${items}, ${predicate})`, `every(${items}, ${predicate})`];
+    const given = this.perhapsPure(predicate);
+    const [some, every] = [`some(${items}, ${given})`, `every(${items}, ${given})`];
     return this.tape.pick([some, every, some, every, some, every, `[...${items}].some(${predicate})`, tally, hidden]);
   }
 
   filter(items: string, item: Item): string {
     return this.filtering(items, this.predicate(item));
+  }
+
+  private perhapsPure(predicate: string): string {
+    return this.tape.oneIn(2) ? `pure(${predicate})` : predicate;
   }
 
   private filtering(items: string, predicate: string): string {
