@@ -11,10 +11,10 @@ const EVERY_MODEL_KIND = [
 const FAULTS = ["lose", "reset", "crash", "restart", "partition", "heal"];
 
 test.for([
-  { kind: "machine", size: "tiny", numRuns: 250, threadOdds: 100, features: EVERY_MODEL_KIND },
-  { kind: "cluster", size: "tiny", numRuns: 250, threadOdds: 100, features: [...EVERY_MODEL_KIND, ...FAULTS] },
-  { kind: "machine", size: "small", numRuns: 40, threadOdds: 20, features: ["on threads"] },
-  { kind: "cluster", size: "small", numRuns: 30, threadOdds: 20, features: ["on threads"] },
+  { kind: "machine", size: "tiny", numRuns: 250, threadOdds: 15, features: EVERY_MODEL_KIND },
+  { kind: "cluster", size: "tiny", numRuns: 250, threadOdds: 15, features: [...EVERY_MODEL_KIND, ...FAULTS] },
+  { kind: "machine", size: "small", numRuns: 40, threadOdds: 3, features: ["on threads"] },
+  { kind: "cluster", size: "small", numRuns: 30, threadOdds: 3, features: ["on threads"] },
 ])("the real explorer and the naive one agree on $numRuns $size random $kind models", async (sample) => {
   const exercised = new Set();
   await fc.assert(
