@@ -9,10 +9,10 @@ const { explorersAgree } = await createJiti(import.meta.url, { interopDefault: f
 
 /** The thousand models of one seed. */
 const ROUND = [
-  { kind: "machine", size: "tiny", numRuns: 600, threadOdds: 600 },
-  { kind: "cluster", size: "tiny", numRuns: 370, threadOdds: 600 },
-  { kind: "machine", size: "small", numRuns: 15, threadOdds: 30 },
-  { kind: "cluster", size: "small", numRuns: 14, threadOdds: 30 },
+  { kind: "machine", size: "tiny", numRuns: 600, threadOdds: 100 },
+  { kind: "cluster", size: "tiny", numRuns: 370, threadOdds: 100 },
+  { kind: "machine", size: "small", numRuns: 15, threadOdds: 6 },
+  { kind: "cluster", size: "small", numRuns: 14, threadOdds: 6 },
   { size: "large", numRuns: 1, threadOdds: 3 },
 ];
 

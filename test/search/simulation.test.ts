@@ -1,0 +1,76 @@
+import { always, everyStep, machine } from "everyrun";
+import { expect, test } from "vitest";
+import valkey from "../../specs/valkey-election/index.js";
+import { initialStates, take } from "../../src/model/concrete.js";
+import { simulate } from "../../src/search/simulate.js";
+
+const properties = ["no-needless-reset"];
+const election = (scenario, engine, primaries) =>
+  valkey.model({
+    params: { ...valkey.params, ...valkey.scenarios[scenario].params, primaries },
+    engine: valkey.engines[engine],
+  });
+
+/** Whether the moves can all be taken on the handlers themselves, with one of them breaking the property. */
+function breaks(system, moves) {
+  let { state } = initialStates(system)[0];
+  for (const move of moves) {
+    const next = take(system, state, move);
+    if (!next.step) return false;
+    if (next.transaction.marks.length > 0) return true;
+    state = next.state;
+  }
+  return false;
+}
+
+test.each([1, 2, 3])(
+  "seed %i finds the needless reset among 9 primaries, and no step of its run can go",
+  async (seed) => {
+    const model = election("ack-then-fail", "buggy", 9);
+    const { findings } = await simulate(model, { seed, steps: 1000, runs: 100_000, properties });
+    const { moves } = findings[0].route;
+    const system = model.lower({ properties });
+    expect(breaks(system, moves)).toBe(true);
+    expect(moves.filter((_, at) => breaks(system, moves.toSpliced(at, 1)))).toEqual([]);
+  },
+);
+
+test("a seed gives the same runs with tables, with few and with none", async () => {
+  const outcomeWith = async (tuning) => {
+    const options = { seed: 7, steps: 200, runs: 100_000, properties, tuning };
+    const { runs, steps, fired, findings, failingRun } = await simulate(election("stale-nack", "buggy", 3), options);
+    return { runs, steps, fired, findings, failingRun };
+  };
+  const usual = await outcomeWith({});
+  expect(usual.findings[0].verdict).toBe("violated");
+  for (const tuning of [{ compileAfter: 0 }, { freeLeaves: 3 }, { freeLeaves: 0 }]) {
+    expect(await outcomeWith(tuning)).toEqual(usual);
+  }
+});
+
+test("the failing run's seed makes that run first", async () => {
+  const model = election("stale-nack", "buggy", 3);
+  const found = await simulate(model, { seed: 7, steps: 200, runs: 100_000, properties });
+  const again = await simulate(model, { seed: found.failingRun.seed, steps: 200, runs: 1, properties });
+  expect(again.findings).toEqual(found.findings);
+});
+
+test("runs that break nothing leave every property undecided", async () => {
+  const model = machine({ init: { seen: new Set(), queue: [0] } })
+    .action("grow", {
+      run(state, _, { choose }) {
+        state.seen.add(choose([1, 2, 3]));
+        state.queue = [...state.queue.slice(-2), state.seen.size];
+      },
+    })
+    .properties({
+      few: always(({ seen }) => seen.size <= 3),
+      grows: everyStep(({ before, after }) => after.seen.size >= before.seen.size),
+    });
+  const { findings, runs, stoppedBy } = await simulate(model, { seed: 1, steps: 20, runs: 50 });
+  expect([runs, stoppedBy, findings.map(({ verdict }) => verdict)]).toEqual([
+    50,
+    undefined,
+    ["undecided", "undecided"],
+  ]);
+});
