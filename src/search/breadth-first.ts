@@ -4,6 +4,7 @@ import type { Tables } from "../tables/tables.js";
 import type { Walker } from "../tables/walker.js";
 import type { ExploreOptions, Tuning } from "./exploration.js";
 import type { Pass } from "./searcher.js";
+import { CROWDED, CROWDED_ON_THE_WANE } from "./state-index.js";
 import type { Task } from "./task.js";
 import { Team } from "./threads/team.js";
 
@@ -11,12 +12,17 @@ import { Team } from "./threads/team.js";
 const MOST_MISSES_FOR_THREADS = 0.5;
 /** A state is about this many times more work under symmetry. Without, a level must be that much wider. */
 const SYMMETRY_COST = 4;
+/** A rebuilt index has room for this many times its states. */
+const AMPLE_GROWTH = 3;
+const MODEST_GROWTH = 1.5;
 
 /** The search proper, a level at a time: it keeps the threads, the learner and the layout in step. */
 export class BreadthFirst {
   readonly team: Team;
   /** The main thread's walker, which holds the counts and misses of all. */
   readonly walker: Walker;
+  /** Whether this level is wider than the last. If so, most of the states are likely still to come. */
+  isWidening = true;
   private missesInLastPass = 0;
 
   constructor(
@@ -63,14 +69,19 @@ export class BreadthFirst {
         if (walker.misses.end > 0) yield;
       }
       if (team.stored > maxStates) return false;
-      if (team.isCrowded) {
+      if (team.load > (this.isWidening ? CROWDED : CROWDED_ON_THE_WANE)) {
         yield* team.finish({ kind: "drain" });
-        yield* team.rebuild();
+        yield* team.rebuild(this.growth);
         if (team.stored > maxStates) return false;
       }
       if (isDone) return true;
       yield;
     }
+  }
+
+  /** Threads fill their indexes side by side, so for them another rebuild costs less than the spare room would. */
+  private get growth(): number {
+    return this.isWidening && this.team.size === 1 ? AMPLE_GROWTH : MODEST_GROWTH;
   }
 
   private *makeRoom(): Task {
@@ -79,6 +90,6 @@ export class BreadthFirst {
     if (mustRepack) yield* team.finish({ kind: "drain" });
     tables.relayOut();
     team.lead.expander.adopt(tables.blueprint);
-    if (mustRepack) yield* team.rebuild();
+    if (mustRepack) yield* team.rebuild(this.growth);
   }
 }

@@ -94,8 +94,9 @@ export class Search {
     const { team, walker } = levels;
     const stepRoots = this.tables.stepRoots();
     yield* levels.seed(initial);
-    for (let depth = 0, known = 0; team.stored > known; depth++) {
-      const width = team.stored - known;
+    for (let depth = 0, known = 0, width = 0; team.stored > known; depth++) {
+      levels.isWidening = team.stored - known > width;
+      width = team.stored - known;
       this.learner.statesExpanded = known = this.states = team.stored;
       this.depth = depth;
       if (width >= this.tuning.threadsFrom || team.hasRecruited) yield* levels.staff(width, workers);

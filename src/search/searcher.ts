@@ -28,7 +28,8 @@ export type Order =
   /** Tell new threads of the states that were found before they came. */
   | { readonly kind: "hand-over" }
   /** With nothing on its way: repack the log if the layout has changed, and then build a new index. */
-  | { readonly kind: "repack" | "reset-index" | "fill-index" };
+  | { readonly kind: "repack" | "fill-index" }
+  | { readonly kind: "reset-index"; readonly growth: number };
 
 export interface SearcherSettings {
   readonly coverage: Coverage;
@@ -61,7 +62,7 @@ export class Searcher {
     if (order.kind === "repack") return this.repack(layout);
     if (order.kind === "fill-index") return this.index.catchUp(STATES_INDEXED_PER_ROUND);
     if (order.kind === "reset-index") {
-      this.index.reset(this.exchange?.threads);
+      this.index.reset(order.growth);
       return true;
     }
     const stored = this.log.length;

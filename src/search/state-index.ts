@@ -2,11 +2,11 @@ import type { StateLog } from "./state-log.js";
 
 const FIRST_BITS = 12;
 const MOST_BITS = 30;
-/** Growing means indexing every state again, so a small index grows fourfold and only a large one twofold. */
-const SMALL_PLACES = 2 ** 24;
-/** The share of places in use at which the index asks to grow, and at which it no longer waits. */
-const CROWDED = 0.8;
-const FULL = 0.9;
+/** The share of places in use at which an index should grow: later if the search is on the wane, and may yet fit. */
+export const CROWDED = 0.8;
+export const CROWDED_ON_THE_WANE = 0.94;
+/** The share at which it grows without waiting to be told. */
+const FULL = 0.96;
 /** Enough lookups for their cache misses to overlap, and few enough for their lines to stay cached. */
 const BATCH = 256;
 
@@ -38,16 +38,15 @@ export class StateIndex {
 
   constructor(readonly log: StateLog) {}
 
-  get isCrowded(): boolean {
-    return this.log.length > CROWDED * this.places.length && this.bits < MOST_BITS;
+  /** The share of places in use; 0 once it cannot grow. */
+  get load(): number {
+    return this.bits < MOST_BITS ? this.log.length / this.places.length : 0;
   }
 
-  /** Empties the table, at a size that leaves the log room to grow. `catchUp` fills it again. */
-  reset(threads = 1): void {
+  /** Empties the table, at a size that leaves the log room to grow by `growth`. `catchUp` fills it again. */
+  reset(growth: number): void {
     const { bits } = this;
-    while (this.log.length + BATCH > (CROWDED / 2 + 0.1) * 2 ** this.bits && this.bits < MOST_BITS) {
-      this.bits += 2 ** (this.bits + 2) * threads <= SMALL_PLACES ? 2 : 1;
-    }
+    while ((this.log.length + BATCH) * growth > CROWDED * 2 ** this.bits && this.bits < MOST_BITS) this.bits++;
     // Filling a new array too makes each page fault once, and not for a read and again for a write.
     this.places = (bits === this.bits ? this.places : new Int32Array(1 << this.bits)).fill(0);
     this.indexed = 0;
@@ -69,7 +68,7 @@ export class StateIndex {
   addAll(records: Int32Array, start: number, end: number, stride: number): void {
     for (let first = start; first < end; first += BATCH * stride) {
       if (this.log.length + BATCH > FULL * this.places.length) {
-        this.reset();
+        this.reset(2);
         this.catchUp(Infinity);
       }
       const count = Math.min(BATCH, (end - first) / stride);

@@ -28,7 +28,7 @@ export class Exchange {
 
   constructor(
     buffer: SharedArrayBuffer,
-    readonly threads: number,
+    private readonly threads: number,
     private readonly self: number,
   ) {
     this.boxes = new Int32Array(buffer);

@@ -26,7 +26,7 @@ export interface Request {
 }
 
 export interface Reply {
-  readonly round?: { isDone: boolean; isCrowded: boolean; stored: number; counts: Float64Array; misses: Int32Array };
+  readonly round?: { isDone: boolean; load: number; stored: number; counts: Float64Array; misses: Int32Array };
   readonly states?: Int32Array[];
 }
 
@@ -46,8 +46,8 @@ interface Member {
  */
 export class Team {
   readonly lead: Searcher;
-  /** Whether some thread's index should grow. They all grow together, or each would keep the others waiting. */
-  isCrowded = false;
+  /** The load of the fullest index. They all grow together, or each would keep the others waiting. */
+  load = 0;
   isRebuilding = false;
   private starting: Member[] = [];
   private members: Member[] = [];
@@ -114,7 +114,7 @@ export class Team {
   work(order: Order): boolean {
     this.lead.expander.adopt(this.tables.blueprint);
     const isDone = this.lead.work(order);
-    this.isCrowded = this.lead.index.isCrowded;
+    this.load = this.lead.index.load;
     return isDone;
   }
 
@@ -133,7 +133,7 @@ export class Team {
       misses.append(round.misses);
       member.stored = round.stored;
       isDone &&= round.isDone;
-      this.isCrowded ||= round.isCrowded;
+      this.load = Math.max(this.load, round.load);
     }
     return isDone;
   }
@@ -143,9 +143,11 @@ export class Team {
   }
 
   /** After a change of layout, or when an index is crowded. Nothing may be on its way. */
-  *rebuild(): Task {
+  *rebuild(growth: number): Task {
     this.isRebuilding = true;
-    for (const kind of ["repack", "reset-index", "fill-index"] as const) yield* this.finish({ kind });
+    yield* this.finish({ kind: "repack" });
+    yield* this.finish({ kind: "reset-index", growth });
+    yield* this.finish({ kind: "fill-index" });
     this.isRebuilding = false;
   }
 

@@ -21,7 +21,7 @@ function serve({ blueprint, order, level }: Request): Reply {
   const { counts, misses } = expander.walker;
   const round = {
     isDone,
-    isCrowded: index.isCrowded,
+    load: index.load,
     stored: log.length - log.inherited,
     counts: counts.slice(),
     misses: misses.data.slice(0, misses.end),
