@@ -1,6 +1,6 @@
 /** What counts as plain data, and the error for everything else. */
 
-export const MAX_NESTING = 200;
+const MAX_NESTING = 200;
 /** The items and characters of one value, such as a node's state or a message, at all its levels together. */
 export const MAX_SIZE = 1_000_000;
 

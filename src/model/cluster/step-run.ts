@@ -33,7 +33,7 @@ export function capacityBound(capacity: number): string {
   return `at most ${capacity} message${capacity === 1 ? "" : "s"} on a link`;
 }
 
-export function handlesType(node: ClusterNode, type: string): boolean {
+function handlesType(node: ClusterNode, type: string): boolean {
   return node.role.on !== undefined && Object.hasOwn(node.role.on, type) && node.role.on[type] !== undefined;
 }
 

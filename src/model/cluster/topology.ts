@@ -13,7 +13,7 @@ import type { ClusterPlan, Placement } from "./config.js";
 import type { Packet, Queue } from "./queue.js";
 import type { AnyRole, Membership, NodeIdentity, Typed } from "./role.js";
 
-export const MAX_NODES = 64;
+const MAX_NODES = 64;
 
 export type NodeState = Record<string, unknown>;
 export type Health = "up" | "stopped" | "restarting";
