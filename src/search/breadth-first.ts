@@ -1,7 +1,7 @@
 import { pack, packsAlike } from "../tables/layout.js";
-import type { Learner } from "../tables/learner.js";
+import type { Learner } from "../tables/learn/learner.js";
 import type { Tables } from "../tables/tables.js";
-import type { Walker } from "../tables/walker.js";
+import type { Walker } from "../tables/compile/walker.js";
 import type { ExploreOptions, Tuning } from "./exploration.js";
 import type { Pass } from "./searcher.js";
 import { CROWDED, CROWDED_ON_THE_WANE } from "./state-index.js";

@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
-import { MAX_VALUES } from "../tables/domains.js";
+import { MAX_VALUES } from "../tables/learn/domains.js";
 import type { Tables } from "../tables/tables.js";
 import type { ExploreOptions, StopReason, Tuning } from "./exploration.js";
 

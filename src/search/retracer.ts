@@ -2,7 +2,7 @@ import { meets, type Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { SystemProperty } from "../model/system.js";
 import { pack } from "../tables/layout.js";
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import type { Failure } from "./exploration.js";
 import type { Pass } from "./searcher.js";
 import { type Sweeper, Unexplored } from "./sweeper.js";

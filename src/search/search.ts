@@ -1,9 +1,9 @@
 import { isLiveness } from "../model/properties.js";
 import type { SpecError } from "../model/spec-error.js";
 import type { System, SystemProperty } from "../model/system.js";
-import { Learner } from "../tables/learner.js";
+import { Learner } from "../tables/learn/learner.js";
 import { Tables } from "../tables/tables.js";
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import { BreadthFirst } from "./breadth-first.js";
 import type { ExploreOptions, Failure, StopReason, Tuning } from "./exploration.js";
 import { Graph } from "./graph/graph.js";

@@ -1,7 +1,7 @@
-import { Expander } from "../tables/expander.js";
+import { Expander } from "../tables/compile/expander.js";
 import { type Layout, packsAlike } from "../tables/layout.js";
 import type { Blueprint } from "../tables/tables.js";
-import type { Coverage } from "../tables/walker.js";
+import type { Coverage } from "../tables/compile/walker.js";
 import type { Exchange } from "./threads/exchange.js";
 import { StateIndex } from "./state-index.js";
 import { StateLog } from "./state-log.js";

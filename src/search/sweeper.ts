@@ -1,10 +1,10 @@
-import { Expander } from "../tables/expander.js";
+import { Expander } from "../tables/compile/expander.js";
 import { pack, packsAlike } from "../tables/layout.js";
-import type { Learner } from "../tables/learner.js";
+import type { Learner } from "../tables/learn/learner.js";
 import { RULE, TALLY } from "../tables/nodes.js";
 import { LEAF, type Records, SOURCE } from "../tables/records.js";
 import type { Tables } from "../tables/tables.js";
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import type { State } from "../model/concrete.js";
 import { STATES_PER_BATCH } from "./searcher.js";
 import { NONE_RECENT } from "./state-log.js";

@@ -1,5 +1,5 @@
 import type { System } from "../model/system.js";
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import type { Exploration } from "./exploration.js";
 
 /** How often each action fired and each bound cut, from how often each tally was reached. */

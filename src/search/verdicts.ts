@@ -2,7 +2,7 @@ import type { Route } from "../model/concrete.js";
 import { isLiveness } from "../model/properties.js";
 import type { SystemProperty } from "../model/system.js";
 import type { Tables } from "../tables/tables.js";
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import type { Finding } from "./exploration.js";
 
 /** Whether a property can be judged only once every state is known. */

@@ -1,4 +1,4 @@
-import type { Tally } from "../tables/tallies.js";
+import type { Tally } from "../tables/learn/tallies.js";
 import { StateIndex } from "./state-index.js";
 import { StateLog } from "./state-log.js";
 import type { Sweeper } from "./sweeper.js";

@@ -3,15 +3,15 @@ import { execute } from "../model/execute.js";
 import type { Slot } from "../model/slots.js";
 import type { Condition, Rule, System } from "../model/system.js";
 import type { TransactionOptions } from "../model/transaction.js";
-import type { SymmetryPlan } from "./swap-code.js";
+import type { SymmetryPlan } from "./symmetry/swap-code.js";
 import { CodeHeap } from "./code-heap.js";
-import { Domains } from "./domains.js";
-import { Forest } from "./forest.js";
+import { Domains } from "./learn/domains.js";
+import { Forest } from "./learn/forest.js";
 import { type Layout, layOut } from "./layout.js";
-import type { Path, Write } from "./path.js";
-import { Symmetry } from "./symmetry.js";
-import { Tallies } from "./tallies.js";
-import { TransformMaps } from "./transform-maps.js";
+import type { Path, Write } from "./learn/path.js";
+import { Symmetry } from "./symmetry/symmetry.js";
+import { Tallies } from "./learn/tallies.js";
+import { TransformMaps } from "./learn/transform-maps.js";
 
 /** All that a thread needs in order to expand states. Plain data, so it can be posted. */
 export interface Blueprint {
@@ -98,7 +98,8 @@ export class Tables {
         if (!change) writes.push({ slot, id: domains.idOf(slot, effect.value) });
         else writes.push({ slot, id: this.maps.apply(this.maps.changeMap(slot, change), idIn(slot)), change });
       }
-      return { outcome, tally: this.tallies.of(rule, outcome), writes };
+      const { reads, enumerated: listed, handler, code } = outcome.transaction;
+      return { reads, listed, code: handler ?? code, tally: this.tallies.of(rule, outcome), writes };
     });
   }
 }

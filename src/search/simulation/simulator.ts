@@ -1,8 +1,8 @@
 import { initialStates, type Move, type Route } from "../../model/concrete.js";
 import type { System } from "../../model/system.js";
-import { Learner } from "../../tables/learner.js";
+import { Learner } from "../../tables/learn/learner.js";
 import { Tables } from "../../tables/tables.js";
-import type { Tally } from "../../tables/tallies.js";
+import type { Tally } from "../../tables/learn/tallies.js";
 import type { Failure, Tuning } from "../exploration.js";
 import { initialIds } from "../start.js";
 import type { Task } from "../task.js";

@@ -1,11 +1,12 @@
-import { choicesOf } from "../../model/execute.js";
 import type { SpecError } from "../../model/spec-error.js";
-import { Expander } from "../../tables/expander.js";
+import type { ForkRead } from "../../model/transaction.js";
+import type { Path } from "../../tables/learn/path.js";
+import { Expander } from "../../tables/compile/expander.js";
 import { idAt, pack, setId, unpack } from "../../tables/layout.js";
-import type { Learner } from "../../tables/learner.js";
+import type { Learner } from "../../tables/learn/learner.js";
 import * as N from "../../tables/nodes.js";
 import type { Tables } from "../../tables/tables.js";
-import type { Walker } from "../../tables/walker.js";
+import type { Walker } from "../../tables/compile/walker.js";
 import { scramble } from "../../tables/scramble.js";
 import { NONE_RECENT } from "../state-log.js";
 import { below } from "./dice.js";
@@ -105,16 +106,15 @@ export class Stepper {
   private attemptOnHandlers(rule: number, roll: number, planned: readonly number[] | undefined): number {
     const { tables, walker } = this;
     const ids = this.ids();
+    const forksOf = ({ reads }: Path): ForkRead[] => reads.filter((read) => read.kind === "fork");
     const path = tables
-      .pathsOf(rule, ids, [], {})
-      .find(({ outcome }) =>
-        outcome.transaction.forks.every(
-          ({ options, choice }, fork) => choice === choiceAt(fork, options, roll, planned),
-        ),
+      .pathsOf(rule, ids, [], { record: "flat" })
+      .find((one) =>
+        forksOf(one).every(({ options, choice }, fork) => choice === choiceAt(fork, options, roll, planned)),
       );
     this.makeRoom();
     if (!path) return NO_TALLY;
-    if (this.choices) this.choices = choicesOf(path.outcome);
+    if (this.choices) this.choices = forksOf(path).map(({ choice }) => choice);
     this.hasMoved = path.writes.some(({ slot, id }) => id !== (ids[slot.index] ?? 0));
     for (const { slot, id } of path.writes) setId(walker.state, 0, walker.layout.fields[slot.index], id);
     return path.tally?.index ?? NO_TALLY;

@@ -1,9 +1,9 @@
-import type { MemberSlots, Slot } from "../model/slots.js";
-import type { ForkRead, Read, SumRead, TestRead } from "../model/transaction.js";
-import type { CodeHeap } from "./code-heap.js";
+import type { MemberSlots, Slot } from "../../model/slots.js";
+import type { ForkRead, Read, SumRead, TestRead } from "../../model/transaction.js";
+import type { CodeHeap } from "../code-heap.js";
 import { Interner } from "./domains.js";
 import { Footprints } from "./footprints.js";
-import * as N from "./nodes.js";
+import * as N from "../nodes.js";
 import type { Path } from "./path.js";
 import type { Tally } from "./tallies.js";
 import type { TransformMaps } from "./transform-maps.js";
@@ -61,8 +61,8 @@ export class Forest {
 
   /** Adds the path that a rule took on the state with these ids, and returns its leaf. */
   insert(rule: number, path: Path, ids: Int32Array): number {
-    const { reads, enumerated } = path.outcome.transaction;
-    for (const set of enumerated) {
+    const { reads, listed } = path;
+    for (const set of listed) {
       if (!this.listings.has(set)) this.listings.set(set, { members: set.members.size, rules: new Set() });
       this.listings.get(set)?.rules.add(rule);
     }
@@ -71,12 +71,12 @@ export class Forest {
     // Mirror images may be tried in another order each time, so take the tests that are there and add the rest.
     const tests = reads.filter((read) => read.kind === "test").map((read) => read.slot);
     for (let node = this.at(hook); this.kindOf(node) === N.TEST; node = this.at(hook)) {
-      if (!path.mirrorReads) throw new Contradiction();
+      if (!path.extraReads) throw new Contradiction();
       hook = this.edgeOf(node, ids);
     }
     if (this.at(hook) === N.UNKNOWN) {
-      hook = this.descend(hook, path.mirrorReads ?? [], ids);
-      this.hang(hook, this.newLeaf(path, path.mirrorReads ? undefined : tests));
+      hook = this.descend(hook, path.extraReads ?? [], ids);
+      this.hang(hook, this.newLeaf(path, path.extraReads ? undefined : tests));
     }
     const leaf = this.at(hook);
     const known = this.kindOf(leaf) >= N.STEP ? this.heap.code[leaf + N.TALLY] : leaf === N.NOTHING ? undefined : -1;
@@ -149,14 +149,13 @@ export class Forest {
     return { map: test + N.EDGES, key: view === 0 ? id : this.maps.apply(view, id) };
   }
 
-  private newLeaf({ tally, writes, outcome }: Path, tested: readonly Slot[] | undefined): number {
+  private newLeaf({ tally, writes, reads, listed }: Path, tested: readonly Slot[] | undefined): number {
     if (!tally) return N.NOTHING;
     if (tally.action === undefined) return this.bareLeaf(tally);
-    const { reads, enumerated } = outcome.transaction;
     // Which slots a sum reads differs from state to state.
     const isOpenEnded = !tested || reads.some((read) => read.kind === "sum");
     const written = writes.map((write) => write.slot);
-    const footprint = isOpenEnded ? N.NO_FOOTPRINT : this.footprints.of(tally.rule, tested, enumerated, written);
+    const footprint = isOpenEnded ? N.NO_FOOTPRINT : this.footprints.of(tally.rule, tested, listed, written);
     const pairs = writes.flatMap(({ slot, id, change }) => [
       slot.index,
       change ? -this.maps.changeMap(slot, change) : id,

@@ -1,6 +1,6 @@
-import { idAt, type Layout, packsAlike, shiftOf, wordOf } from "./layout.js";
-import * as N from "./nodes.js";
-import { CELL, LEAF, RECENT_HIGH, RECENT_LOW, Records, SOURCE } from "./records.js";
+import { idAt, type Layout, packsAlike, shiftOf, wordOf } from "../layout.js";
+import * as N from "../nodes.js";
+import { CELL, LEAF, RECENT_HIGH, RECENT_LOW, Records, SOURCE } from "../records.js";
 
 /** What an item adds to a sum when it is not known; more than any real sum. */
 export const UNDECIDED = 1 << 20;

@@ -1,5 +1,5 @@
-import type { Outcome } from "../model/execute.js";
-import type { SpecError } from "../model/spec-error.js";
+import type { Outcome } from "../../model/execute.js";
+import type { SpecError } from "../../model/spec-error.js";
 
 /** All that the search needs to know of a leaf, apart from its writes. It counts how often each is reached. */
 export interface Tally {

@@ -1,6 +1,6 @@
 /** The canonicalizer's inner loops, unrolled for one layout. Only integers go into the source. */
-import { type Layout, maskOf, shiftOf, wordOf } from "./layout.js";
-import { DENSE } from "./nodes.js";
+import { type Layout, maskOf, shiftOf, wordOf } from "../layout.js";
+import { DENSE } from "../nodes.js";
 
 /** A slot, and a map that is full and dense over its ids. */
 interface Tabled {

@@ -1,10 +1,10 @@
-import { describePath, type Slot } from "../model/slots.js";
-import { SpecError } from "../model/spec-error.js";
-import type { Rule, System } from "../model/system.js";
-import type { Transform } from "../model/transform.js";
-import { encode } from "../values/encode.js";
-import { type Rename, snapshot } from "../values/snapshot.js";
-import type { Domains } from "./domains.js";
+import { describePath, type Slot } from "../../model/slots.js";
+import { SpecError } from "../../model/spec-error.js";
+import type { Rule, System } from "../../model/system.js";
+import type { Transform } from "../../model/transform.js";
+import { encode } from "../../values/encode.js";
+import { type Rename, snapshot } from "../../values/snapshot.js";
+import type { Domains } from "../learn/domains.js";
 
 /** The spec treats nodes differently that it declares interchangeable. */
 export class Asymmetry extends SpecError {

@@ -1,11 +1,11 @@
-import type { Slot } from "../model/slots.js";
-import type { Rule, System } from "../model/system.js";
-import { encode } from "../values/encode.js";
-import { outlineHash } from "../values/outline-hash.js";
+import type { Slot } from "../../model/slots.js";
+import type { Rule, System } from "../../model/system.js";
+import { encode } from "../../values/encode.js";
+import { outlineHash } from "../../values/outline-hash.js";
 import type { SymmetryPlan } from "./swap-code.js";
-import type { CodeHeap } from "./code-heap.js";
-import type { Domains } from "./domains.js";
-import type { Layout } from "./layout.js";
+import type { CodeHeap } from "../code-heap.js";
+import type { Domains } from "../learn/domains.js";
+import type { Layout } from "../layout.js";
 import { Asymmetry, type Mirrored, Permutation } from "./permutation.js";
 
 /** What is tabled for one slot: maps from an id to its image under each swap, and to its signature. */

@@ -6,9 +6,9 @@
  * Nothing is lost. The state is p·t for some p one level up, so its successor is also (p·q)·t, at the same depth.
  * That step is in turn skipped only for a still later rule, and the rules run out.
  */
-import type { MemberSlots, Slot } from "../model/slots.js";
-import type { CodeHeap } from "./code-heap.js";
-import { COMMUTES_WITH, COVERED_BY, FOOTPRINT_SIZE, OWN_BIT } from "./nodes.js";
+import type { MemberSlots, Slot } from "../../model/slots.js";
+import type { CodeHeap } from "../code-heap.js";
+import { COMMUTES_WITH, COVERED_BY, FOOTPRINT_SIZE, OWN_BIT } from "../nodes.js";
 
 /** Steps with later footprints can be skipped, but cannot be recent. */
 const TRACKED = 64;

@@ -1,4 +1,4 @@
-import * as N from "./nodes.js";
+import * as N from "../nodes.js";
 
 const MOST_LAYERS = 4;
 const MOST_PATTERNS = 3;

@@ -2,14 +2,14 @@
  * Only representatives are explored, so whatever is learned on one is run on its mirror images too. A leaf stands for
  * every state that agrees on what the rule read; where an image reads more than that, the path is made to read it too.
  */
-import type { Slot } from "../model/slots.js";
-import type { TestRead } from "../model/transaction.js";
-import type { Path } from "./path.js";
+import type { Slot } from "../../model/slots.js";
+import type { TestRead } from "../../model/transaction.js";
+import type { Path } from "../learn/path.js";
 import { effectOf, isAmong, readKey, resultOf, situations, test, testKey } from "./path-keys.js";
 import { Asymmetry, type Permutation } from "./permutation.js";
 import { renamingsToCheck } from "./renamings.js";
 import type { Symmetry } from "./symmetry.js";
-import type { Tables } from "./tables.js";
+import type { Tables } from "../tables.js";
 
 const MAX_REMEMBERED = 1_000_000;
 
@@ -29,9 +29,9 @@ export class MirrorCheck {
     this.isWholeGroup = isWholeGroup;
   }
 
-  /** `paths` are all the rule's runs on the state. Throws `Asymmetry`, or fills in their `mirrorReads`. */
+  /** `paths` are all the rule's runs on the state. Throws `Asymmetry`, or fills in their `extraReads`. */
   verify(rule: number, ids: Int32Array, paths: readonly Path[], record: "nested" | "flat"): "needs-flat" | undefined {
-    for (const path of paths) path.mirrorReads = [];
+    for (const path of paths) path.extraReads = [];
     if (paths.some((path) => path.tally?.error)) return undefined;
     const situationUnder = situations(rule, ids, paths, record === "flat" ? 1 : 0);
     const own = situationUnder(this.identity);
@@ -50,8 +50,8 @@ export class MirrorCheck {
       else for (const read of this.readsOf(paths, permutation, images)) extra.set(testKey(read, this.identity), read);
     }
     for (const path of paths) {
-      const known = new Set(path.outcome.transaction.reads.map((read) => readKey(read, this.identity)));
-      path.mirrorReads = [...extra.values()].filter((read) => !isAmong(known, read, this.identity));
+      const known = new Set(path.reads.map((read) => readKey(read, this.identity)));
+      path.extraReads = [...extra.values()].filter((read) => !isAmong(known, read, this.identity));
     }
     if (extra.size === 0 && this.verified.size < MAX_REMEMBERED) for (const key of covered) this.verified.add(key);
     return undefined;
@@ -82,11 +82,9 @@ export class MirrorCheck {
       unpaired.set(effect, [...(unpaired.get(effect) ?? []), image]);
     }
     const pairsOff = (path: Path): boolean => {
-      const known = new Set(path.outcome.transaction.reads.map((read) => readKey(read, permutation)));
+      const known = new Set(path.reads.map((read) => readKey(read, permutation)));
       const candidates = unpaired.get(effectOf(path, permutation)) ?? [];
-      const at = candidates.findIndex(({ outcome }) =>
-        outcome.transaction.reads.every((read) => isAmong(known, read, this.identity)),
-      );
+      const at = candidates.findIndex(({ reads }) => reads.every((read) => isAmong(known, read, this.identity)));
       return at >= 0 && candidates.splice(at, 1).length > 0;
     };
     return paths.length === images.length && paths.every(pairsOff);
@@ -95,7 +93,7 @@ export class MirrorCheck {
   /** Extra reads can stand for an image's tests, but not for a sum that some original lacks. */
   private sumsMatch(paths: readonly Path[], permutation: Permutation, images: readonly Path[]): boolean {
     const sumsOf = (path: Path, under: Permutation): string[] =>
-      path.outcome.transaction.reads.filter((read) => read.kind === "sum").map((read) => readKey(read, under));
+      path.reads.filter((read) => read.kind === "sum").map((read) => readKey(read, under));
     const needed = [...new Set(images.flatMap((image) => sumsOf(image, this.identity)))];
     return paths.every((path) => {
       const own = sumsOf(path, permutation);
@@ -107,7 +105,7 @@ export class MirrorCheck {
   private readsOf(paths: readonly Path[], permutation: Permutation, images: readonly Path[]): TestRead[] {
     const { inverse } = permutation;
     const tests = images
-      .flatMap((image) => image.outcome.transaction.reads.filter((read) => read.kind === "test"))
+      .flatMap((image) => image.reads.filter((read) => read.kind === "test"))
       .map(({ slot, view }) =>
         test(inverse.slot(slot), view && !view.enumerates ? inverse.transform(view) : undefined),
       );

@@ -1,14 +1,14 @@
-import { SpecError } from "../model/spec-error.js";
-import type { Expander } from "./expander.js";
+import { SpecError } from "../../model/spec-error.js";
+import type { Expander } from "../compile/expander.js";
 import { type Branch, Contradiction } from "./forest.js";
-import { idAt, setId, unpack } from "./layout.js";
-import { MirrorCheck } from "./mirror-check.js";
+import { idAt, setId, unpack } from "../layout.js";
+import { MirrorCheck } from "../symmetry/mirror-check.js";
 import { type Path, samePaths } from "./path.js";
-import { Asymmetry } from "./permutation.js";
-import { CELL, RECENT_HIGH, RECENT_LOW } from "./records.js";
-import type { Tables } from "./tables.js";
+import { Asymmetry } from "../symmetry/permutation.js";
+import { CELL, RECENT_HIGH, RECENT_LOW } from "../records.js";
+import type { Tables } from "../tables.js";
 import type { Tally } from "./tallies.js";
-import type { Walker } from "./walker.js";
+import type { Walker } from "../compile/walker.js";
 
 /** Past this many words of trees, new situations are evaluated and not kept. */
 const MAX_CODE_WORDS = 2 ** 26;
@@ -92,10 +92,11 @@ export class Learner {
       const isSound = keeps && !paths.some((path) => path.tally?.error);
       const answers: Answer[] = [];
       for (const path of paths) {
-        const { tally, writes, outcome } = path;
-        if (isSound && outcome.transaction.reads.some((read) => read.kind === "sum")) this.summing.add(rule);
+        const { tally, writes, reads } = path;
+        if (isSound && reads.some((read) => read.kind === "sum")) this.summing.add(rule);
         const leaf = isSound ? forest.insert(rule, path, this.ids) : tally && forest.bareLeaf(tally);
-        const isWanted = choices.every((choice, fork) => outcome.transaction.forks[fork]?.choice === choice);
+        const forks = reads.filter((read) => read.kind === "fork");
+        const isWanted = !isChecked || choices.every((choice, fork) => forks[fork]?.choice === choice);
         if (tally && isWanted) answers.push({ tally, writes, leaf: leaf as number });
       }
       return answers;
@@ -106,9 +107,9 @@ export class Learner {
         return this.answer({ rule, choices }, walker);
       }
       if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
-      const { handler, code } = this.tables.pathsOf(rule, this.ids, choices, {})[0].outcome.transaction;
+      const { code } = this.tables.pathsOf(rule, this.ids, choices, {})[0];
       const message = thrown instanceof Asymmetry ? thrown.message : impurity(rules[rule].title);
-      const tally = tallies.ofError(rule, new SpecError(message, { code: handler ?? code }));
+      const tally = tallies.ofError(rule, new SpecError(message, { code }));
       return [{ tally, writes: [], leaf: forest.bareLeaf(tally) }];
     }
   }

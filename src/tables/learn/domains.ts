@@ -1,7 +1,7 @@
-import { describePath, type Slot, type Slots } from "../model/slots.js";
-import { encode } from "../values/encode.js";
-import { snapshot } from "../values/snapshot.js";
-import { type Layout, maskOf } from "./layout.js";
+import { describePath, type Slot, type Slots } from "../../model/slots.js";
+import { encode } from "../../values/encode.js";
+import { snapshot } from "../../values/snapshot.js";
+import { type Layout, maskOf } from "../layout.js";
 
 /** A `Map` holds fewer than 2^24 entries; a search stops at this many values of one slot. */
 export const MAX_VALUES = 16_000_000;

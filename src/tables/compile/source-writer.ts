@@ -1,5 +1,5 @@
-import { maskOf, shiftOf, wordOf } from "./layout.js";
-import * as N from "./nodes.js";
+import { maskOf, shiftOf, wordOf } from "../layout.js";
+import * as N from "../nodes.js";
 import type { Walker } from "./walker.js";
 
 /**

@@ -1,4 +1,4 @@
-import type { Layout } from "./layout.js";
+import type { Layout } from "../layout.js";
 import { type SwapCode, swapCode, type SymmetryPlan } from "./swap-code.js";
 
 /**

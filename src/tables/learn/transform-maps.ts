@@ -1,6 +1,6 @@
-import type { Slot } from "../model/slots.js";
-import type { Transform } from "../model/transform.js";
-import type { CodeHeap } from "./code-heap.js";
+import type { Slot } from "../../model/slots.js";
+import type { Transform } from "../../model/transform.js";
+import type { CodeHeap } from "../code-heap.js";
 import { type Domains, Interner } from "./domains.js";
 
 interface Tabled {

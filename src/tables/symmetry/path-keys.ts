@@ -1,11 +1,11 @@
 /** Keys that are equal when two runs of rules are the same, one of them seen through a renaming of nodes. */
-import type { Slot } from "../model/slots.js";
-import type { Read, TestRead } from "../model/transaction.js";
-import type { Transform } from "../model/transform.js";
-import { outlineHash } from "../values/outline-hash.js";
-import { type Path, testsIn } from "./path.js";
+import type { Slot } from "../../model/slots.js";
+import type { Read, TestRead } from "../../model/transaction.js";
+import type { Transform } from "../../model/transform.js";
+import { outlineHash } from "../../values/outline-hash.js";
+import { type Path, testsIn } from "../learn/path.js";
 import type { Permutation } from "./permutation.js";
-import { scramble } from "./scramble.js";
+import { scramble } from "../scramble.js";
 
 export function test(slot: Slot, view: TestRead["view"]): TestRead {
   return { kind: "test", slot, view };
@@ -21,7 +21,7 @@ export function situations(
   paths: readonly Path[],
   salt: number,
 ): (under: Permutation) => number {
-  const touched = paths.flatMap((path) => [...testsIn(path.outcome.transaction.reads), ...path.writes]);
+  const touched = paths.flatMap((path) => [...testsIn(path.reads), ...path.writes]);
   const slots = [...new Set(touched.map(({ slot }) => slot))];
   const labels = paths.map((path) => outlineHash(labelOf(path), () => undefined));
   const half = (under: Permutation, seed: number): number => {
@@ -39,9 +39,9 @@ export function situations(
           sum + scramble(read.items.reduce((all, item) => all + scramble(readsOf(item.reads) + +item.holds), seed))
         );
       }, 0);
-    paths.forEach(({ writes, outcome }, at) => {
+    paths.forEach(({ writes, reads }, at) => {
       const written = writes.reduce((sum, { slot, id, change }) => sum + (hashOf(slot, id) ^ useOf(slot, change)), 0);
-      hash += scramble(labels[at] + written + readsOf(outcome.transaction.reads));
+      hash += scramble(labels[at] + written + readsOf(reads));
     });
     return hash >>> 0;
   };

@@ -1,8 +1,8 @@
-import { Canonicalizer } from "./canonicalizer.js";
+import { Canonicalizer } from "../symmetry/canonicalizer.js";
 import { Compiler, type Program } from "./compiler.js";
-import type { Layout } from "./layout.js";
-import { GENERATION, REVISION } from "./nodes.js";
-import type { Blueprint } from "./tables.js";
+import type { Layout } from "../layout.js";
+import { GENERATION, REVISION } from "../nodes.js";
+import type { Blueprint } from "../tables.js";
 import { type Coverage, Walker } from "./walker.js";
 
 /** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */

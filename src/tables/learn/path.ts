@@ -1,7 +1,6 @@
-import type { Outcome } from "../model/execute.js";
-import type { Slot } from "../model/slots.js";
-import type { Transform } from "../model/transform.js";
-import type { Read, TestRead } from "../model/transaction.js";
+import type { MemberSlots, Slot } from "../../model/slots.js";
+import type { Transform } from "../../model/transform.js";
+import type { Read, TestRead } from "../../model/transaction.js";
 import type { Tally } from "./tallies.js";
 
 /** What one run of a rule did to one slot of the state that it ran on. */
@@ -14,11 +13,15 @@ export interface Write {
 
 /** One run of a rule, in ids: a way from the root of the rule's tree to a leaf. */
 export interface Path {
-  readonly outcome: Outcome;
+  readonly reads: readonly Read[];
+  /** The spread sets whose members it listed. */
+  readonly listed: readonly MemberSlots[];
+  /** The user's function to point at if the run turns out to be at fault. */
+  readonly code: unknown;
   readonly tally: Tally | undefined;
   readonly writes: readonly Write[];
   /** Under symmetry: what the rule's mirror images read besides. The leaf is known to be symmetric only where these agree too. */
-  mirrorReads?: readonly TestRead[];
+  extraReads?: readonly TestRead[];
 }
 
 /** Every test among the reads, those under sums included. */
@@ -35,7 +38,7 @@ export function samePaths(left: readonly Path[], right: readonly Path[]): boolea
     right,
     (one, other) =>
       (one.tally === other.tally || Boolean(one.tally?.error && other.tally?.error)) &&
-      sameReads(one.outcome.transaction.reads, other.outcome.transaction.reads) &&
+      sameReads(one.reads, other.reads) &&
       sameLists(
         one.writes,
         other.writes,

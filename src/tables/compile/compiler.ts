@@ -2,9 +2,9 @@
  * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is large,
  * or not yet learned, is left to the walker. Only integers go into the source: no text from a spec does.
  */
-import { maskOf, widthOf } from "./layout.js";
+import { maskOf, widthOf } from "../layout.js";
 import { likelyWays } from "./likely-ways.js";
-import * as N from "./nodes.js";
+import * as N from "../nodes.js";
 import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
