@@ -4,7 +4,21 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 // A folder imports only from those after it.
-const layers = ["cli", "api", "confirm", "report", "run", "trace", "search", "tables", "spec", "model", "values"];
+const layers = [
+  "cli",
+  "api",
+  "confirm",
+  "report",
+  "run",
+  "trace",
+  "checkers",
+  "store",
+  "tables",
+  "runtime",
+  "spec",
+  "model",
+  "values",
+];
 
 const forbid = (regex, message) => ({ "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] });
 

@@ -55,5 +55,5 @@ export type { SpecArgument } from "./run/load.js";
 export type { CheckOptions, ReplayOptions, RunName, SimulateOptions, VerifyOptions } from "./run/options.js";
 export type { ReplayResult } from "./run/replay.js";
 export type { CommandResult, Problem, PropertyResult, RunResult, Status, Verdict } from "./run/result.js";
-export type { Progress } from "./search/exploration.js";
+export type { Progress } from "./checkers/exploration.js";
 export type { Trace } from "./trace/trace.js";

@@ -1,6 +1,6 @@
 import { clearLine, cursorTo } from "node:readline";
 import type { RunName } from "../run/options.js";
-import type { Progress } from "../search/exploration.js";
+import type { Progress } from "../checkers/exploration.js";
 
 const QUIET_SECONDS = 0.3;
 const LOG_EVERY_SECONDS = 5;

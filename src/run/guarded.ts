@@ -1,7 +1,7 @@
 /** The search watches the user's code that it calls. This does the same for the code that runs outside it. */
 import type { PropertyKind } from "../model/properties.js";
 import { withoutChance } from "../model/purity.js";
-import { watched } from "../search/drive.js";
+import { watched } from "../runtime/slices.js";
 
 /** Throws a `SpecError` that names `what` if the work does not end. */
 export function guarded<T>(what: string, seconds: number, work: () => T, { withChance = true } = {}): T {

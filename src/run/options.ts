@@ -10,7 +10,7 @@ import {
   that,
   wholeNumber,
 } from "../model/settings.js";
-import type { Limits, Progress } from "../search/exploration.js";
+import type { Limits, Progress } from "../checkers/exploration.js";
 import type { Params } from "../spec/define-spec.js";
 import type { SpecArgument } from "./load.js";
 import type { RunResult } from "./result.js";

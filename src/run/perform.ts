@@ -2,7 +2,7 @@
 import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import type { Exploration, ExploreOptions } from "../search/exploration.js";
+import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
@@ -88,7 +88,7 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
 
 async function search(model: Model, task: Task, hooks: Hooks): Promise<Found> {
   if (task.share) return (await import("./simulation.js")).simulateShare(model, task, task.share, hooks);
-  return (await import("../search/explore.js")).explore(model, { ...task, ...hooks });
+  return (await import("../checkers/bfs/explore.js")).explore(model, { ...task, ...hooks });
 }
 
 /** What is known of a run before its model is built. */

@@ -1,6 +1,6 @@
 /** What a command found. Everything here is plain data, so it can cross threads and be saved. */
 import type { PropertyKind } from "../model/properties.js";
-import type { Exploration, StopReason } from "../search/exploration.js";
+import type { Exploration, StopReason } from "../checkers/exploration.js";
 import type { Params } from "../spec/define-spec.js";
 import type { Story, Trace } from "../trace/trace.js";
 

@@ -1,6 +1,6 @@
 /** A thread that loads specs for itself and carries out whole runs, one at a time. */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import type { Progress } from "../search/exploration.js";
+import type { Progress } from "../checkers/exploration.js";
 import type { Spec } from "../spec/define-spec.js";
 import { SpareThreads } from "./budget.js";
 import type { SpecFile } from "./discover.js";

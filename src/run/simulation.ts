@@ -1,7 +1,7 @@
 /** Random runs of one model, dealt out over threads. */
 import { randomInt } from "node:crypto";
 import type { Model } from "../model/system.js";
-import type { Progress } from "../search/exploration.js";
+import type { Progress } from "../checkers/exploration.js";
 import { SpareThreads } from "./budget.js";
 import { judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
@@ -62,7 +62,7 @@ export async function simulateAll(
 }
 
 export async function simulateShare(model: Model, task: Task, share: Share, hooks: Hooks): Promise<Found> {
-  const { simulate } = await import("../search/simulate.js");
+  const { simulate } = await import("../checkers/random/simulate.js");
   const { seed, steps } = share;
   const { runs, longestRun, failingRun, ...found } = await simulate(model, {
     ...{ ...task, seed, steps, share, signal: hooks.signal },

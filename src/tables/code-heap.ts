@@ -6,7 +6,7 @@ import {
   HASHED,
   HASHED_MASK,
   hashedEntry,
-  lookUp,
+  mapEntry,
   MAP_COUNT,
   MAP_SIZE,
   REVISION,
@@ -44,7 +44,7 @@ export class CodeHeap {
   }
 
   get(map: number, key: number): number {
-    return lookUp(this.code, map, key);
+    return mapEntry(this.code, map, key);
   }
 
   /** Adds a key that the map does not hold. */

@@ -49,7 +49,7 @@ export const BRANCH_COUNT = 1;
 export const BRANCHES = 2;
 
 /** STEP and NOTE. */
-export const TALLY = 1;
+export const LABEL = 1;
 export const RULE = 2;
 export const FOOTPRINT = 3;
 /** Equal, and above 0, for steps that write the same slots in the same order, each by a constant or each by a map. */
@@ -66,7 +66,7 @@ export const FOOTPRINT_SIZE = 6;
 /** The reserved words that stay zero serve as the footprint of a step that commutes with nothing. */
 export const NO_FOOTPRINT = 0;
 
-export function lookUp(code: Int32Array, map: number, key: number): number {
+export function mapEntry(code: Int32Array, map: number, key: number): number {
   return key < code[map + DENSE_LENGTH] ? code[code[map + DENSE] + key] : lookUpHashed(code, map, key);
 }
 
@@ -96,6 +96,6 @@ export function entriesOf(code: Int32Array, map: number): [key: number, value: n
 /** Where a test leads when its slot has this id. */
 export function childFor(code: Int32Array, test: number, id: number): number {
   const view = code[test + VIEW];
-  const result = view === 0 ? id : lookUp(code, view, id) - 1;
-  return result < 0 ? UNKNOWN : lookUp(code, test + EDGES, result);
+  const result = view === 0 ? id : mapEntry(code, view, id) - 1;
+  return result < 0 ? UNKNOWN : mapEntry(code, test + EDGES, result);
 }

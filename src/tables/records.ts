@@ -2,12 +2,12 @@ import { type Layout, repack } from "./layout.js";
 
 /**
  * After a record's state come two words. They are the leaf of the step that led to it and the position, in its batch,
- * of the state that the step was taken from; or, when commuting steps are skipped, the mask of its recent steps.
+ * of the state that the step was taken from; or, when commuting steps are skipped, its sleep set.
  */
 export const LEAF = 0;
 export const SOURCE = 1;
-export const RECENT_LOW = 0;
-export const RECENT_HIGH = 1;
+export const SLEEP_LOW = 0;
+export const SLEEP_HIGH = 1;
 /** For a miss only: the cell of the tree that could not answer. */
 export const CELL = 2;
 

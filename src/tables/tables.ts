@@ -10,22 +10,22 @@ import { Forest } from "./learn/forest.js";
 import { type Layout, layOut } from "./layout.js";
 import type { Path, Write } from "./learn/path.js";
 import { Symmetry } from "./symmetry/symmetry.js";
-import { Tallies } from "./learn/tallies.js";
+import { Labels } from "./learn/labels.js";
 import { TransformMaps } from "./learn/transform-maps.js";
 
 /** All that a thread needs in order to expand states. Plain data, so it can be posted. */
-export interface Blueprint {
+export interface SharedTables {
   readonly code: Int32Array;
   readonly layout: Layout;
-  /** No tally's index reaches this. */
-  readonly tallyLimit: number;
+  /** No label's index reaches this. */
+  readonly labelLimit: number;
   readonly symmetry: SymmetryPlan | undefined;
 }
 
 /** Everything learned about one system. */
 export class Tables {
   readonly heap = new CodeHeap();
-  readonly tallies = new Tallies();
+  readonly labels = new Labels();
   readonly domains: Domains;
   readonly maps: TransformMaps;
   readonly forest: Forest;
@@ -33,7 +33,7 @@ export class Tables {
   /** The system's rules, then the judges of its conditions. */
   readonly rules: readonly Rule[];
   layout: Layout;
-  private published: Blueprint | undefined;
+  private published: SharedTables | undefined;
 
   constructor(
     readonly system: System,
@@ -59,13 +59,13 @@ export class Tables {
   }
 
   /** The same object until something in it changes. */
-  get blueprint(): Blueprint {
+  get shared(): SharedTables {
     const { published, layout } = this;
     const { code } = this.heap;
     const symmetry = this.symmetry?.planFor(layout);
     const isCurrent = published?.code === code && published.layout === layout && published.symmetry === symmetry;
-    if (isCurrent && published.tallyLimit >= this.tallies.list.length) return published;
-    return (this.published = { code, layout, symmetry, tallyLimit: 64 + 2 * this.tallies.list.length });
+    if (isCurrent && published.labelLimit >= this.labels.list.length) return published;
+    return (this.published = { code, layout, symmetry, labelLimit: 64 + 2 * this.labels.list.length });
   }
 
   /** A layout with room for every id. */
@@ -99,7 +99,7 @@ export class Tables {
         else writes.push({ slot, id: this.maps.apply(this.maps.changeMap(slot, change), idIn(slot)), change });
       }
       const { reads, enumerated: listed, handler, code } = outcome.transaction;
-      return { reads, listed, code: handler ?? code, tally: this.tallies.of(rule, outcome), writes };
+      return { reads, listed, code: handler ?? code, label: this.labels.of(rule, outcome), writes };
     });
   }
 }

@@ -1,7 +1,7 @@
 /** Runs a model through both explorers, and throws at the first thing that they disagree on. */
 import assert from "node:assert/strict";
-import type { Exploration, ExploreOptions } from "../../src/search/exploration.js";
-import { explore } from "../../src/search/explore.js";
+import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
+import { explore } from "../../src/checkers/bfs/explore.js";
 import { type NaiveResult, symmetryClasses } from "./naive/explore.js";
 import { checkCounterexample, follow } from "./routes.js";
 

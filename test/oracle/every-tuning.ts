@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Exploration } from "../../src/search/exploration.js";
+import type { Exploration } from "../../src/checkers/exploration.js";
 import { compare, type Comparison } from "./compare.js";
 import { exploreNaively } from "./naive/explore.js";
 

@@ -2,7 +2,7 @@ import { always, everyStep, machine } from "everyrun";
 import { expect, test } from "vitest";
 import valkey from "../../specs/valkey-election/index.js";
 import { initialStates, take } from "../../src/model/concrete.js";
-import { simulate } from "../../src/search/simulate.js";
+import { simulate } from "../../src/checkers/random/simulate.js";
 
 const properties = ["no-needless-reset"];
 const election = (scenario, engine, primaries) =>

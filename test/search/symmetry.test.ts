@@ -1,6 +1,6 @@
 import { always, atQuiescence, cluster, count, everyStep, machine, protocol } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/search/explore.js";
+import { explore } from "../../src/checkers/bfs/explore.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
 
 const { role } = protocol();

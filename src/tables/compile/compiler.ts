@@ -8,7 +8,7 @@ import * as N from "../nodes.js";
 import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
-export type Program = (states: Int32Array, recent: Int32Array, from: number, to: number) => void;
+export type Program = (states: Int32Array, sleepSets: Int32Array, from: number, to: number) => void;
 
 /** A test with more children than this is looked up and not spelled out. */
 const MOST_CASES = 4;
@@ -50,10 +50,10 @@ export class Compiler {
     const size = this.walker.layout.words;
     const loop = `
       const ${parts.map((_, part) => `part${part} = parts[${part}]`).join()};
-      return (states, recent, from, to) => {
+      return (states, sleepSets, from, to) => {
         const { code, counts } = walker;
         for (let source = from; source < to; source++) {
-          const low = recent[2 * source], high = ${this.walker.skipsCommuting ? "recent[2 * source + 1]" : "source"};
+          const low = sleepSets[2 * source], high = ${this.walker.skipsCommuting ? "sleepSets[2 * source + 1]" : "source"};
           const ${this.write.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
           walker.enter(states, source * ${size}, low, high);
           ${parts.map((_, part) => `part${part}(${parameters});`).join("\n")}

@@ -2,8 +2,8 @@ import { Canonicalizer } from "../symmetry/canonicalizer.js";
 import { Compiler, type Program } from "./compiler.js";
 import type { Layout } from "../layout.js";
 import { GENERATION, REVISION } from "../nodes.js";
-import type { Blueprint } from "../tables.js";
-import { type Coverage, Walker } from "./walker.js";
+import type { SharedTables } from "../tables.js";
+import { type Reduction, Walker } from "./walker.js";
 
 /** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */
 const RECOMPILE_GROWTH = 2;
@@ -22,7 +22,7 @@ interface Compiled {
 export class Expander {
   readonly walker: Walker;
   private canonicalizer: Canonicalizer | undefined;
-  private blueprint: Blueprint | undefined;
+  private shared: SharedTables | undefined;
   private readonly compiler: Compiler;
   private readonly compiled = new Map<string, Compiled>();
   private lastRoots: readonly number[] | undefined;
@@ -33,44 +33,44 @@ export class Expander {
   private generation = 0;
 
   constructor(
-    blueprint: Blueprint,
-    coverage: Coverage,
+    shared: SharedTables,
+    reduction: Reduction,
     private readonly compileAfter: number,
   ) {
-    this.walker = new Walker(blueprint.layout, coverage);
+    this.walker = new Walker(shared.layout, reduction);
     this.compiler = new Compiler(this.walker);
-    this.adopt(blueprint);
+    this.adopt(shared);
   }
 
-  adopt(blueprint: Blueprint): void {
-    if (blueprint === this.blueprint) return;
+  adopt(shared: SharedTables): void {
+    if (shared === this.shared) return;
     const { walker } = this;
-    this.blueprint = blueprint;
-    walker.code = blueprint.code;
-    if (blueprint.layout.version !== walker.layout.version) {
-      walker.useLayout(blueprint.layout);
+    this.shared = shared;
+    walker.code = shared.code;
+    if (shared.layout.version !== walker.layout.version) {
+      walker.useLayout(shared.layout);
       this.stableSince = this.expanded;
     }
-    if (walker.counts.length < blueprint.tallyLimit) {
-      const larger = new Float64Array(blueprint.tallyLimit);
+    if (walker.counts.length < shared.labelLimit) {
+      const larger = new Float64Array(shared.labelLimit);
       larger.set(walker.counts);
       walker.counts = larger;
     }
     this.canonicalizer = undefined;
   }
 
-  /** Walks the trees at `roots` for states `from` to `to`. `recent` holds two words of recent steps for each. */
-  run(roots: readonly number[], states: Int32Array, recent: Int32Array, from: number, to: number): void {
+  /** Walks the trees at `roots` for states `from` to `to`. `sleepSets` holds two words of sleep set for each. */
+  run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
     const { walker } = this;
     const program = this.programFor(roots, to - from);
     this.expanded += to - from;
-    if (program) return program(states, recent, from, to);
+    if (program) return program(states, sleepSets, from, to);
     for (let index = from; index < to; index++) {
       walker.enter(
         states,
         index * walker.layout.words,
-        recent[2 * index],
-        walker.skipsCommuting ? recent[2 * index + 1] : index,
+        sleepSets[2 * index],
+        walker.skipsCommuting ? sleepSets[2 * index + 1] : index,
       );
       for (let root = 0; root < roots.length; root++) walker.visit(roots[root], walker.code[roots[root]]);
     }
@@ -78,7 +78,7 @@ export class Expander {
 
   /** Under symmetry, replaces each successor with the representative of its class. */
   canonicalize(): void {
-    const { code, layout, symmetry } = this.blueprint as Blueprint;
+    const { code, layout, symmetry } = this.shared as SharedTables;
     if (!symmetry) return;
     const canonicalizer = (this.canonicalizer ??= new Canonicalizer(code, layout, symmetry));
     const { data, end, stride } = this.walker.successors;

@@ -60,7 +60,7 @@ export class SourceWriter {
       ? halves.map((half, at) => `${half} & ${ofFootprint(N.COMMUTES_WITH + at)} | ${ofFootprint(N.OWN_BIT + at)}`)
       : [variable ?? leaf, "high"];
     const record = [...this.words((word) => `n${word}`), ...extras];
-    const count = `counts[${ofLeaf(N.TALLY)}]++;`;
+    const count = `counts[${ofLeaf(N.LABEL)}]++;`;
     let source = `
       const ${this.words((word) => `n${word} = w${word} & ${kept[word]}${added[word]}`).join()};
       ${count}
@@ -81,7 +81,7 @@ export class SourceWriter {
   unlessCovered(variable: string): string {
     if (!this.walker.skipsCommuting) return "";
     const covered = isCovered((offset) => `code[code[${variable} + ${N.FOOTPRINT}] + ${offset}]`);
-    return `if (${covered}) counts[code[${variable} + ${N.TALLY}]]++; else `;
+    return `if (${covered}) counts[code[${variable} + ${N.LABEL}]]++; else `;
   }
 }
 

@@ -1,15 +1,15 @@
 import { idAt, type Layout, packsAlike, shiftOf, wordOf } from "../layout.js";
 import * as N from "../nodes.js";
-import { CELL, LEAF, RECENT_HIGH, RECENT_LOW, Records, SOURCE } from "../records.js";
+import { CELL, LEAF, SLEEP_HIGH, SLEEP_LOW, Records, SOURCE } from "../records.js";
 
 /** What an item adds to a sum when it is not known; more than any real sum. */
 export const UNDECIDED = 1 << 20;
 
 /**
- * `fewest` leaves out self-loops and steps that another order of steps is sure to cover; `moves` only self-loops;
- * `all` gives a record for every leaf, with the unchanged state for a NOTE.
+ * `sleep-sets` leaves out self-loops and steps that another order of steps is sure to cover; `self-loops` only self-loops;
+ * `none` gives a record for every leaf, with the unchanged state for a NOTE.
  */
-export type Coverage = "fewest" | "moves" | "all";
+export type Reduction = "sleep-sets" | "self-loops" | "none";
 
 /** Walks learned trees for one state at a time. It knows only integers, and never calls user code. */
 export class Walker {
@@ -19,7 +19,7 @@ export class Walker {
   readonly successors: Records;
   /** The walks that ran off the tables, for the learner. */
   readonly misses: Records;
-  /** How often each tally's leaves were reached. */
+  /** How often each label's leaves were reached. */
   counts: Float64Array = new Float64Array(64);
   /** If the last failed walk lacked only an entry of a view or change, that map; otherwise 0. */
   missingMap = 0;
@@ -35,10 +35,10 @@ export class Walker {
 
   constructor(
     public layout: Layout,
-    coverage: Coverage,
+    reduction: Reduction,
   ) {
-    this.keepsAll = coverage === "all";
-    this.skipsCommuting = coverage === "fewest";
+    this.keepsAll = reduction === "none";
+    this.skipsCommuting = reduction === "sleep-sets";
     this.fields = layout.fields;
     this.flips = new Int32Array(2 * layout.fields.length);
     this.state = new Int32Array(layout.words);
@@ -57,7 +57,7 @@ export class Walker {
     this.flips = new Int32Array(2 * layout.fields.length);
   }
 
-  /** `low` and `high` are the two words that a miss's record keeps: the recent steps, or else 0 and the source. */
+  /** `low` and `high` are the two words that a miss's record keeps: the sleep set, or else 0 and the source. */
   enter(states: Int32Array, start: number, low: number, high: number): void {
     const { state } = this;
     for (let word = 0; word < state.length; word++) state[word] = states[start + word];
@@ -77,7 +77,7 @@ export class Walker {
     const { code } = this;
     if (code[node] === N.STEP) return this.takeStep(node);
     if (code[node] === N.NOTE) {
-      this.counts[code[node + N.TALLY]]++;
+      this.counts[code[node + N.LABEL]]++;
       if (this.keepsAll) this.keep(this.startSuccessor(), node);
       return true;
     }
@@ -111,9 +111,8 @@ export class Walker {
     if (this.skipsCommuting) {
       const { code } = this;
       const footprint = code[leaf + N.FOOTPRINT];
-      data[extras + RECENT_LOW] = (this.low & code[footprint + N.COMMUTES_WITH]) | code[footprint + N.OWN_BIT];
-      data[extras + RECENT_HIGH] =
-        (this.high & code[footprint + N.COMMUTES_WITH + 1]) | code[footprint + N.OWN_BIT + 1];
+      data[extras + SLEEP_LOW] = (this.low & code[footprint + N.COMMUTES_WITH]) | code[footprint + N.OWN_BIT];
+      data[extras + SLEEP_HIGH] = (this.high & code[footprint + N.COMMUTES_WITH + 1]) | code[footprint + N.OWN_BIT + 1];
     } else {
       data[extras + LEAF] = leaf;
       data[extras + SOURCE] = this.high;
@@ -125,8 +124,8 @@ export class Walker {
     const { state, misses } = this;
     const data = misses.reserve(misses.stride);
     for (let word = 0; word < state.length; word++) data[misses.end + word] = state[word];
-    data[misses.end + state.length + RECENT_LOW] = this.low;
-    data[misses.end + state.length + RECENT_HIGH] = this.high;
+    data[misses.end + state.length + SLEEP_LOW] = this.low;
+    data[misses.end + state.length + SLEEP_HIGH] = this.high;
     data[misses.end + state.length + CELL] = cell;
     misses.end += misses.stride;
   }
@@ -140,9 +139,9 @@ export class Walker {
       if (code[node] === N.TEST) {
         result = idAt(state, 0, fields[code[node + N.SLOT]]);
         const view = code[node + N.VIEW];
-        if (view !== 0 && (result = N.lookUp(code, view, result) - 1) < 0) return this.lack(view);
+        if (view !== 0 && (result = N.mapEntry(code, view, result) - 1) < 0) return this.lack(view);
       } else if ((result = this.sum(node)) >= UNDECIDED) return N.UNKNOWN;
-      node = N.lookUp(code, node + N.EDGES, result);
+      node = N.mapEntry(code, node + N.EDGES, result);
     }
     return node;
   }
@@ -168,7 +167,7 @@ export class Walker {
       const field = fields[code[leaf + N.WRITES + 2 * write]];
       const result = code[leaf + N.WRITES + 2 * write + 1];
       const old = idAt(states, start, field);
-      const id = result < 0 ? N.lookUp(code, -result, old) - 1 : result;
+      const id = result < 0 ? N.mapEntry(code, -result, old) - 1 : result;
       if (id < 0) return void this.lack(-result);
       flips[2 * write] = start + wordOf(field);
       changes |= flips[2 * write + 1] = (old ^ id) << shiftOf(field);
@@ -183,7 +182,7 @@ export class Walker {
       if (this.write(leaf, this.successors.data, start) === undefined) return false;
       this.keep(start, leaf);
     }
-    this.counts[this.code[leaf + N.TALLY]]++;
+    this.counts[this.code[leaf + N.LABEL]]++;
     return true;
   }
 

@@ -5,7 +5,7 @@ import { Interner } from "./domains.js";
 import { Footprints } from "./footprints.js";
 import * as N from "../nodes.js";
 import type { Path } from "./path.js";
-import type { Tally } from "./tallies.js";
+import type { Label } from "./labels.js";
 import type { TransformMaps } from "./transform-maps.js";
 
 /** The part of a rule that a cell stands for: its runs that begin with these choices. */
@@ -27,7 +27,7 @@ export class Forest {
   private readonly branches = new Map<number, Branch>();
   /** For each set that trees have listed: those rules, and how many members it had then. */
   private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
-  private readonly bareLeaves = new Map<Tally, number>();
+  private readonly bareLeaves = new Map<Label, number>();
   private readonly footprints: Footprints;
   private readonly writePatterns = new Interner();
 
@@ -79,18 +79,18 @@ export class Forest {
       this.hang(hook, this.newLeaf(path, path.extraReads ? undefined : tests));
     }
     const leaf = this.at(hook);
-    const known = this.kindOf(leaf) >= N.STEP ? this.heap.code[leaf + N.TALLY] : leaf === N.NOTHING ? undefined : -1;
-    if (known !== path.tally?.index) throw new Contradiction();
+    const known = this.kindOf(leaf) >= N.STEP ? this.heap.code[leaf + N.LABEL] : leaf === N.NOTHING ? undefined : -1;
+    if (known !== path.label?.index) throw new Contradiction();
     return leaf;
   }
 
   /** A leaf for a step that is in no tree. It commutes with nothing. */
-  bareLeaf(tally: Tally): number {
-    let leaf = this.bareLeaves.get(tally);
+  bareLeaf(label: Label): number {
+    let leaf = this.bareLeaves.get(label);
     if (leaf === undefined) {
-      const kind = tally.action === undefined ? N.NOTE : N.STEP;
-      leaf = this.heap.allocate(N.WRITES, [kind, tally.index, tally.rule, N.NO_FOOTPRINT]);
-      this.bareLeaves.set(tally, leaf);
+      const kind = label.action === undefined ? N.NOTE : N.STEP;
+      leaf = this.heap.allocate(N.WRITES, [kind, label.index, label.rule, N.NO_FOOTPRINT]);
+      this.bareLeaves.set(label, leaf);
     }
     return leaf;
   }
@@ -149,19 +149,19 @@ export class Forest {
     return { map: test + N.EDGES, key: view === 0 ? id : this.maps.apply(view, id) };
   }
 
-  private newLeaf({ tally, writes, reads, listed }: Path, tested: readonly Slot[] | undefined): number {
-    if (!tally) return N.NOTHING;
-    if (tally.action === undefined) return this.bareLeaf(tally);
+  private newLeaf({ label, writes, reads, listed }: Path, tested: readonly Slot[] | undefined): number {
+    if (!label) return N.NOTHING;
+    if (label.action === undefined) return this.bareLeaf(label);
     // Which slots a sum reads differs from state to state.
     const isOpenEnded = !tested || reads.some((read) => read.kind === "sum");
     const written = writes.map((write) => write.slot);
-    const footprint = isOpenEnded ? N.NO_FOOTPRINT : this.footprints.of(tally.rule, tested, listed, written);
+    const footprint = isOpenEnded ? N.NO_FOOTPRINT : this.footprints.of(label.rule, tested, listed, written);
     const pairs = writes.flatMap(({ slot, id, change }) => [
       slot.index,
       change ? -this.maps.changeMap(slot, change) : id,
     ]);
     const pattern = this.writePatterns.idOf(pairs.map((word, at) => (at % 2 === 0 ? word : word < 0)).join());
-    const header = [N.STEP, tally.index, tally.rule, footprint, 1 + pattern, writes.length];
+    const header = [N.STEP, label.index, label.rule, footprint, 1 + pattern, writes.length];
     return this.heap.allocate(N.WRITES + pairs.length, [...header, ...pairs]);
   }
 

@@ -5,9 +5,9 @@ import { idAt, setId, unpack } from "../layout.js";
 import { MirrorCheck } from "../symmetry/mirror-check.js";
 import { type Path, samePaths } from "./path.js";
 import { Asymmetry } from "../symmetry/permutation.js";
-import { CELL, RECENT_HIGH, RECENT_LOW } from "../records.js";
+import { CELL, SLEEP_HIGH, SLEEP_LOW } from "../records.js";
 import type { Tables } from "../tables.js";
-import type { Tally } from "./tallies.js";
+import type { Label } from "./labels.js";
 import type { Walker } from "../compile/walker.js";
 
 /** Past this many words of trees, new situations are evaluated and not kept. */
@@ -18,7 +18,7 @@ const WORTHWHILE_MISS_RATE = 1 / 3;
 const TRICKLE = 16;
 
 /** A run of a rule that is ready to be applied, and the leaf that stands for it. */
-type Answer = Pick<Path, "writes"> & { readonly tally: Tally; readonly leaf: number };
+type Answer = Pick<Path, "writes"> & { readonly label: Label; readonly leaf: number };
 
 /** Answers the walks that ran off the tables by calling user code, and extends the tables with what it did. */
 export class Learner {
@@ -51,7 +51,7 @@ export class Learner {
     const { misses } = walker;
     const extras = (misses.end -= misses.stride) + tables.layout.words;
     const cell = misses.data[extras + CELL];
-    walker.enter(misses.data, misses.end, misses.data[extras + RECENT_LOW], misses.data[extras + RECENT_HIGH]);
+    walker.enter(misses.data, misses.end, misses.data[extras + SLEEP_LOW], misses.data[extras + SLEEP_HIGH]);
     for (;;) {
       walker.missingMap = 0;
       if (walker.follow(walker.code[cell])) return;
@@ -64,14 +64,14 @@ export class Learner {
       tables.symmetry?.addMirrorImages();
       tables.forest.forgetOutdated();
       if (tables.domains.outgrowsLayout) return walker.recordMiss(cell);
-      expander.adopt(tables.blueprint);
+      expander.adopt(tables.shared);
       if (answers) return this.apply(answers, walker);
     }
   }
 
   private apply(answers: readonly Answer[], walker: Walker): void {
-    for (const { tally, writes, leaf } of answers) {
-      walker.counts[tally.index]++;
+    for (const { label, writes, leaf } of answers) {
+      walker.counts[label.index]++;
       if (walker.isCoveredByOtherOrder(leaf)) continue;
       const start = walker.startSuccessor();
       for (const { slot, id } of writes) setId(walker.successors.data, start, walker.layout.fields[slot.index], id);
@@ -80,7 +80,7 @@ export class Learner {
   }
 
   private answer({ rule, choices }: Branch, walker: Walker): Answer[] {
-    const { forest, layout, tallies, rules } = this.tables;
+    const { forest, layout, labels, rules } = this.tables;
     if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
     unpack(layout, walker.state, 0, this.ids);
     const keeps = this.isWorthKeeping(rule);
@@ -89,15 +89,15 @@ export class Learner {
       const paths = isChecked
         ? this.runChecked(rule, choices, keeps)
         : this.tables.pathsOf(rule, this.ids, choices, {});
-      const isSound = keeps && !paths.some((path) => path.tally?.error);
+      const isSound = keeps && !paths.some((path) => path.label?.error);
       const answers: Answer[] = [];
       for (const path of paths) {
-        const { tally, writes, reads } = path;
+        const { label, writes, reads } = path;
         if (isSound && reads.some((read) => read.kind === "sum")) this.summing.add(rule);
-        const leaf = isSound ? forest.insert(rule, path, this.ids) : tally && forest.bareLeaf(tally);
+        const leaf = isSound ? forest.insert(rule, path, this.ids) : label && forest.bareLeaf(label);
         const forks = reads.filter((read) => read.kind === "fork");
         const isWanted = !isChecked || choices.every((choice, fork) => forks[fork]?.choice === choice);
-        if (tally && isWanted) answers.push({ tally, writes, leaf: leaf as number });
+        if (label && isWanted) answers.push({ label, writes, leaf: leaf as number });
       }
       return answers;
     } catch (thrown) {
@@ -109,8 +109,8 @@ export class Learner {
       if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
       const { code } = this.tables.pathsOf(rule, this.ids, choices, {})[0];
       const message = thrown instanceof Asymmetry ? thrown.message : impurity(rules[rule].title);
-      const tally = tallies.ofError(rule, new SpecError(message, { code }));
-      return [{ tally, writes: [], leaf: forest.bareLeaf(tally) }];
+      const label = labels.ofError(rule, new SpecError(message, { code }));
+      return [{ label, writes: [], leaf: forest.bareLeaf(label) }];
     }
   }
 

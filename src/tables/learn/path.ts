@@ -1,7 +1,7 @@
 import type { MemberSlots, Slot } from "../../model/slots.js";
 import type { Transform } from "../../model/transform.js";
 import type { Read, TestRead } from "../../model/transaction.js";
-import type { Tally } from "./tallies.js";
+import type { Label } from "./labels.js";
 
 /** What one run of a rule did to one slot of the state that it ran on. */
 export interface Write {
@@ -18,7 +18,7 @@ export interface Path {
   readonly listed: readonly MemberSlots[];
   /** The user's function to point at if the run turns out to be at fault. */
   readonly code: unknown;
-  readonly tally: Tally | undefined;
+  readonly label: Label | undefined;
   readonly writes: readonly Write[];
   /** Under symmetry: what the rule's mirror images read besides. The leaf is known to be symmetric only where these agree too. */
   extraReads?: readonly TestRead[];
@@ -37,7 +37,7 @@ export function samePaths(left: readonly Path[], right: readonly Path[]): boolea
     left,
     right,
     (one, other) =>
-      (one.tally === other.tally || Boolean(one.tally?.error && other.tally?.error)) &&
+      (one.label === other.label || Boolean(one.label?.error && other.label?.error)) &&
       sameReads(one.reads, other.reads) &&
       sameLists(
         one.writes,

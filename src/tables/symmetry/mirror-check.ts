@@ -32,7 +32,7 @@ export class MirrorCheck {
   /** `paths` are all the rule's runs on the state. Throws `Asymmetry`, or fills in their `extraReads`. */
   verify(rule: number, ids: Int32Array, paths: readonly Path[], record: "nested" | "flat"): "needs-flat" | undefined {
     for (const path of paths) path.extraReads = [];
-    if (paths.some((path) => path.tally?.error)) return undefined;
+    if (paths.some((path) => path.label?.error)) return undefined;
     const situationUnder = situations(rule, ids, paths, record === "flat" ? 1 : 0);
     const own = situationUnder(this.identity);
     if (this.isWholeGroup && this.verified.has(own)) return undefined;
@@ -64,7 +64,7 @@ export class MirrorCheck {
   ): void {
     const resultsOf = ([paths, ids]: typeof original, under: Permutation): string =>
       paths
-        .filter((path) => path.tally)
+        .filter((path) => path.label)
         .map((path) => resultOf(path, under, ids))
         .sort()
         .join(";");

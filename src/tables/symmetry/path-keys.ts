@@ -23,7 +23,7 @@ export function situations(
 ): (under: Permutation) => number {
   const touched = paths.flatMap((path) => [...testsIn(path.reads), ...path.writes]);
   const slots = [...new Set(touched.map(({ slot }) => slot))];
-  const labels = paths.map((path) => outlineHash(labelOf(path), () => undefined));
+  const labels = paths.map((path) => outlineHash(labelKeyOf(path), () => undefined));
   const half = (under: Permutation, seed: number): number => {
     const hashOf = (slot: Slot, id: number): number =>
       scramble(scramble(seed + under.slot(slot).index) + under.id(slot, id));
@@ -63,14 +63,14 @@ function assignment(permutation: Permutation, slot: Slot, id: number): string {
   return `${permutation.slot(slot).index}=${permutation.id(slot, id)}`;
 }
 
-function labelOf({ tally }: Path): string {
-  return tally ? JSON.stringify([tally.action, tally.cutBy !== undefined, Boolean(tally.error), tally.marks]) : "";
+function labelKeyOf({ label }: Path): string {
+  return label ? JSON.stringify([label.action, label.cutBy !== undefined, Boolean(label.error), label.marks]) : "";
 }
 
 /** What a run did to this very state. */
 export function resultOf(path: Path, permutation: Permutation, ids: Int32Array): string {
   const changes = path.writes.filter(({ slot, id }) => id !== (ids[slot.index] ?? 0));
-  return labelOf(path) + String(changes.map(({ slot, id }) => assignment(permutation, slot, id)).sort());
+  return labelKeyOf(path) + String(changes.map(({ slot, id }) => assignment(permutation, slot, id)).sort());
 }
 
 /** What a run does to every state that takes its path. */
@@ -78,7 +78,7 @@ export function effectOf(path: Path, permutation: Permutation): string {
   const writes = path.writes.map(({ slot, id, change }) =>
     change ? testKey(test(slot, change), permutation) : assignment(permutation, slot, id),
   );
-  return labelOf(path) + String(writes.sort());
+  return labelKeyOf(path) + String(writes.sort());
 }
 
 export function testKey({ slot, view }: TestRead, permutation: Permutation): string {

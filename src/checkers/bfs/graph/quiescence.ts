@@ -1,0 +1,46 @@
+import { SpecError } from "../../../model/spec-error.js";
+import type { SystemProperty } from "../../../model/system.js";
+import { Components } from "./components.js";
+import type { Graph, Judgement } from "./graph.js";
+import type { Task } from "../../../runtime/task.js";
+
+/** Judges a property in every state of every component that no step leaves, unless it is an optional one. */
+export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<Judgement> {
+  const resting = yield* restingStates(graph);
+  if (!resting.includes(1)) {
+    const error = new SpecError(
+      `Property "${property.name}" was never judged: every run is cut by a bound before it comes to rest. ` +
+        "Raise the bound, or mark the action that keeps the system going as optional.",
+    );
+    return { verdict: "undecided", failure: { error } };
+  }
+  const failing = yield* graph.statesMeeting(property.conditions[0], resting);
+  if (!(failing instanceof Uint8Array)) return { verdict: "undecided", failure: failing };
+  return failing.includes(1)
+    ? { verdict: "violated", route: (yield* graph.walkToNearest(failing)).route }
+    : { verdict: "holds" };
+}
+
+const restingByGraph = new WeakMap<Graph, Uint8Array>();
+
+function* restingStates(graph: Graph): Task<Uint8Array> {
+  const known = restingByGraph.get(graph);
+  if (known) return known;
+  const { firstEdge, targets, rules, size } = graph;
+  const mustHappen = Uint8Array.from(graph.reExpander.tables.system.rules, (rule) => (rule.optional ? 0 : 1));
+  const components = new Components(graph, mustHappen);
+  for (let state = 0; state < size; state++) components.admit(state);
+  const resting = new Uint8Array(size);
+  const markIfClosed = (states: Int32Array, from: number, to: number): void => {
+    for (let index = from; index < to; index++) {
+      for (let edge = firstEdge[states[index]]; edge < firstEdge[states[index] + 1]; edge++) {
+        if (mustHappen[rules[edge]] === 1 && !components.isInCurrent(targets[edge])) return;
+      }
+    }
+    for (let index = from; index < to; index++) resting[states[index]] = 1;
+  };
+  // Deepest first: most steps lead deeper, so most searches end at once, in memory that was just used.
+  yield* components.search(size, (index) => size - 1 - index, markIfClosed);
+  restingByGraph.set(graph, resting);
+  return resting;
+}

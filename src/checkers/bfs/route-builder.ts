@@ -1,0 +1,43 @@
+import { initialStates, type Move, type Route, type State, type Successor, successors } from "../../model/concrete.js";
+import type { ReExpander } from "../../tables/re-expander.js";
+
+/** No real step matches what the tables say. */
+export class LostWay extends Error {}
+
+/**
+ * Builds a route on the user's own handlers. At each state it takes the first step, in the order of rules and choices,
+ * that its caller accepts. So a route depends on neither ids nor threads, and names real nodes under symmetry.
+ */
+export class RouteBuilder {
+  state: State = [];
+  private start: readonly number[] | undefined;
+  private readonly moves: Move[] = [];
+
+  constructor(private readonly reExpander: ReExpander) {}
+
+  get route(): Route {
+    return { start: this.start ?? [], moves: [...this.moves] };
+  }
+
+  get length(): number {
+    return this.moves.length;
+  }
+
+  /** Takes a step to a state that `accepts` likes in packed form. The first call picks the initial state. */
+  advance(accepts: (packed: Int32Array, move: Move) => boolean): void {
+    const taken = this.takeFirst(
+      ({ step, state, move }) => step !== undefined && accepts(this.reExpander.packed(state), move),
+    );
+    if (!taken) throw new LostWay("The handlers do not repeat a step that the search made.");
+  }
+
+  takeFirst(accepts: (successor: Successor) => boolean): Successor | undefined {
+    const { system } = this.reExpander.tables;
+    const taken = (this.start ? successors(system, this.state) : initialStates(system)).find(accepts);
+    if (!taken) return undefined;
+    if (this.start) this.moves.push(taken.move);
+    this.start ??= taken.move.choices;
+    this.state = taken.state;
+    return taken;
+  }
+}

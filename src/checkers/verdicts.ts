@@ -1,0 +1,68 @@
+import type { Route } from "../model/concrete.js";
+import { isLiveness } from "../model/properties.js";
+import type { SystemProperty } from "../model/system.js";
+import type { Tables } from "../tables/tables.js";
+import type { Label } from "../tables/learn/labels.js";
+import type { Finding } from "./exploration.js";
+
+/** Whether a property can be judged only once every state is known. */
+export function needsGraph({ kind }: SystemProperty): boolean {
+  return kind === "atQuiescence" || isLiveness(kind);
+}
+
+export function isMarked(label: Label, property: SystemProperty): boolean {
+  return label.marks.includes(property.conditions[0].mark);
+}
+
+/** What has been decided of each property. One that is decided is no longer judged. */
+export class Verdicts {
+  /** The undecided properties that single states and steps can decide. */
+  open: readonly SystemProperty[];
+  /** The roots of the trees that judge states for them. */
+  judgeRoots: readonly number[] = [];
+  hasCounterexample = false;
+  private readonly decided = new Map<SystemProperty, Finding>();
+
+  constructor(private readonly tables: Tables) {
+    this.open = [];
+    this.keepOpen(tables.system.properties.filter((property) => !needsGraph(property)));
+  }
+
+  get findings(): Finding[] {
+    const { properties } = this.tables.system;
+    return properties.map((property) => this.decided.get(property) ?? { name: property.name, verdict: "undecided" });
+  }
+
+  /** The first open property that reaching this label breaks. */
+  brokenBy(label: Label): SystemProperty | undefined {
+    return this.open.find((property) => property.kind !== "sometimes" && isMarked(label, property));
+  }
+
+  /** Decides the open `sometimes` properties that reaching this label shows to hold. */
+  witness(label: Label): void {
+    for (const property of this.open) {
+      if (property.kind === "sometimes" && isMarked(label, property)) this.decide(property, { verdict: "holds" });
+    }
+  }
+
+  refute(property: SystemProperty, route: Route): void {
+    this.decide(property, { verdict: "violated", route });
+  }
+
+  /** With every state and step judged, what was never broken holds, and a witness never seen is a violation. */
+  close(): void {
+    for (const property of this.open)
+      this.decide(property, { verdict: property.kind === "sometimes" ? "violated" : "holds" });
+  }
+
+  decide(property: SystemProperty, finding: Omit<Finding, "name">): void {
+    this.decided.set(property, { name: property.name, ...finding });
+    this.hasCounterexample ||= finding.route !== undefined;
+    this.keepOpen(this.open.filter((other) => other !== property));
+  }
+
+  keepOpen(properties: readonly SystemProperty[]): void {
+    this.open = properties;
+    this.judgeRoots = this.tables.judgeRoots(properties.flatMap(({ conditions }) => conditions));
+  }
+}

@@ -1,0 +1,65 @@
+import { totalmem } from "node:os";
+import { getHeapStatistics } from "node:v8";
+import { MAX_VALUES } from "../tables/learn/domains.js";
+import type { Tables } from "../tables/tables.js";
+import type { ExploreOptions, StopReason, Tuning } from "../checkers/exploration.js";
+
+const MIB = 2 ** 20;
+const PROGRESS_SECONDS = 0.2;
+/** After an interrupt, how long a violation that is already known may take to get its trace. */
+const GRACE_SECONDS = 0.5;
+/** The share of the machine, or of its container, that a search may take by default. */
+const DEFAULT_MEMORY_SHARE = 0.8;
+/** A `Map` that doubles takes a lot at once, so the heap counts this much extra toward the limit. */
+const HEAP_HEADROOM = 0.5;
+/** V8 counts this in the heap's limit, though nothing that lasts can stay there. */
+const YOUNG_GENERATION = 48 * MIB;
+
+export const DEFAULT_TUNING: Tuning = {
+  compileAfter: 20_000,
+  threadsFrom: 30_000,
+  skipCommuting: true,
+  freeLeaves: 20_000,
+  handlerSeconds: 10,
+};
+
+/** Says whether time, memory or the user has ended a run. */
+export class Watch {
+  memoryBytes = process.memoryUsage.rss();
+  private readonly startedAt = performance.now();
+  private readonly memoryLimit: number;
+  private reportedAt = 0;
+  private graceEnds = Infinity;
+
+  constructor(private readonly options: Pick<ExploreOptions, "signal" | "timeoutSeconds" | "maxMemoryMiB">) {
+    const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+    this.memoryLimit =
+      options.maxMemoryMiB === undefined ? available * DEFAULT_MEMORY_SHARE : options.maxMemoryMiB * MIB;
+  }
+
+  get seconds(): number {
+    return (performance.now() - this.startedAt) / 1000;
+  }
+
+  isTimeToReport(): boolean {
+    const isTime = this.seconds >= this.reportedAt + PROGRESS_SECONDS;
+    if (isTime) this.reportedAt = this.seconds;
+    return isTime;
+  }
+
+  isOutOfGrace(): boolean {
+    if (this.options.signal?.aborted) this.graceEnds = Math.min(this.graceEnds, this.seconds + GRACE_SECONDS);
+    return this.seconds >= this.graceEnds;
+  }
+
+  reasonToStop(tables: Tables): StopReason | undefined {
+    const { signal, timeoutSeconds = Infinity } = this.options;
+    if (signal?.aborted) return "interrupt";
+    if (this.seconds >= timeoutSeconds) return "timeout";
+    this.memoryBytes = process.memoryUsage.rss();
+    const { used_heap_size: heap, heap_size_limit: heapLimit } = getHeapStatistics();
+    const headroom = heap * HEAP_HEADROOM;
+    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > heapLimit - YOUNG_GENERATION;
+    return isFull || tables.domains.mostValues >= MAX_VALUES ? "max-memory" : undefined;
+  }
+}

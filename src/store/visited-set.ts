@@ -1,0 +1,152 @@
+import type { Frontier } from "./frontier.js";
+
+const FIRST_BITS = 12;
+const MOST_BITS = 30;
+/** The share of places in use at which an index should grow: later if the search is on the wane, and may yet fit. */
+export const CROWDED = 0.8;
+export const CROWDED_ON_THE_WANE = 0.94;
+/** The share at which it grows without waiting to be told. */
+const FULL = 0.96;
+/** Enough lookups for their cache misses to overlap, and few enough for their lines to stay cached. */
+const BATCH = 256;
+
+/** One thread's index has no room for more. */
+export const MAX_STATES_PER_THREAD = CROWDED * 2 ** MOST_BITS;
+
+function hashOf(states: Int32Array, start: number, words: number): number {
+  let hash = 1;
+  for (let word = 0; word < words; word++) {
+    hash = Math.imul(hash ^ states[start + word], 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return Math.imul(hash, 0x85ebca6b);
+}
+
+/**
+ * Makes a log into an exact set: an open hash table of the states' numbers. The high bits of a state's hash pick its
+ * place, and the other bits stand beside its number, so that the log is consulted almost only for a true match.
+ * Whole states are compared, so no collision can hide one.
+ */
+export class VisitedSet {
+  /** Keeps the loads that warm the cache from being optimised away. */
+  touched = 0;
+  private bits = FIRST_BITS;
+  private places = new Int32Array(1 << FIRST_BITS);
+  /** The states below this number are in the table. */
+  private indexed = 0;
+  private readonly hashes = new Int32Array(BATCH);
+
+  constructor(readonly log: Frontier) {}
+
+  /** The share of places in use; 0 once it cannot grow. */
+  get load(): number {
+    return this.bits < MOST_BITS ? this.log.length / this.places.length : 0;
+  }
+
+  /** Empties the table, at a size that leaves the log room to grow by `growth`. `catchUp` fills it again. */
+  reset(growth: number): void {
+    const { bits } = this;
+    while ((this.log.length + BATCH) * growth > CROWDED * 2 ** this.bits && this.bits < MOST_BITS) this.bits++;
+    // Filling a new array too makes each page fault once, and not for a read and again for a write.
+    this.places = (bits === this.bits ? this.places : new Int32Array(1 << this.bits)).fill(0);
+    this.indexed = 0;
+  }
+
+  /** Indexes up to `most` more of the log's states, and returns whether that is all of them. */
+  catchUp(most: number): boolean {
+    const { log } = this;
+    const end = Math.min(log.length, this.indexed + most);
+    while (this.indexed < end) {
+      const { states, from, to } = log.stretch(this.indexed, Math.min(end, this.indexed + BATCH));
+      this.prefetch(states, from * log.words, to - from, log.words);
+      this.placeBatch(to - from);
+    }
+    return this.indexed === log.length;
+  }
+
+  /** Adds to the log each record whose state is new. */
+  addAll(records: Int32Array, start: number, end: number, stride: number): void {
+    for (let first = start; first < end; first += BATCH * stride) {
+      if (this.log.length + BATCH > FULL * this.places.length) {
+        this.reset(2);
+        this.catchUp(Infinity);
+      }
+      const count = Math.min(BATCH, (end - first) / stride);
+      this.prefetch(records, first, count, stride);
+      this.addBatch(records, first, count, stride);
+    }
+  }
+
+  /** The number of the state at `start`, or -1. */
+  numberOf(states: Int32Array, start: number): number {
+    return this.numberAt(this.placeOf(states, start, hashOf(states, start, this.log.words)));
+  }
+
+  /** `numberOf` for `count` records at once. */
+  numbersOf(records: Int32Array, count: number, stride: number, numbers: Int32Array): void {
+    const { hashes } = this;
+    for (let first = 0; first < count; first += BATCH) {
+      const size = Math.min(BATCH, count - first);
+      this.prefetch(records, first * stride, size, stride);
+      for (let index = 0; index < size; index++) {
+        numbers[first + index] = this.numberAt(this.placeOf(records, (first + index) * stride, hashes[index]));
+      }
+    }
+  }
+
+  private addBatch(records: Int32Array, first: number, count: number, stride: number): void {
+    const { hashes, places, bits, log } = this;
+    for (let index = 0, record = first; index < count; index++, record += stride) {
+      const place = this.placeOf(records, record, hashes[index]);
+      if (places[place] !== 0) continue;
+      log.push(records, record);
+      places[place] = (hashes[index] << bits) | log.length;
+    }
+    this.indexed = log.length;
+  }
+
+  /** For states that are known to differ from all in the table. */
+  private placeBatch(count: number): void {
+    const { hashes, places, bits } = this;
+    const mask = places.length - 1;
+    for (let index = 0; index < count; index++) {
+      let place = hashes[index] >>> (32 - bits);
+      while (places[place] !== 0) place = (place + 1) & mask;
+      places[place] = (hashes[index] << bits) | (this.indexed + index + 1);
+    }
+    this.indexed += count;
+  }
+
+  /** Where the state's number is, or the empty place where it belongs. A place holds the number plus one. */
+  private placeOf(states: Int32Array, start: number, hash: number): number {
+    const { places, bits } = this;
+    const mask = (1 << bits) - 1;
+    const tag = hash << bits;
+    for (let place = hash >>> (32 - bits); ; place = (place + 1) & mask) {
+      const found = places[place];
+      if (found === 0) return place;
+      if ((found & ~mask) === tag && this.log.holds((found & mask) - 1, states, start)) return place;
+    }
+  }
+
+  private numberAt(place: number): number {
+    return (this.places[place] & ((1 << this.bits) - 1)) - 1;
+  }
+
+  /** Hashes a batch, then touches its places in a loop so short that the processor waits for many at once. */
+  private prefetch(records: Int32Array, first: number, count: number, stride: number): void {
+    const { hashes, places } = this;
+    const { words } = this.log;
+    const shift = 32 - this.bits;
+    for (let index = 0; index < count; index++) hashes[index] = hashOf(records, first + index * stride, words);
+    let touched = 0;
+    for (let index = 0; index < count; index += 4) {
+      touched ^=
+        places[hashes[index] >>> shift] ^
+        places[hashes[index + 1] >>> shift] ^
+        places[hashes[index + 2] >>> shift] ^
+        places[hashes[index + 3] >>> shift];
+    }
+    this.touched = touched;
+  }
+}

@@ -1,0 +1,156 @@
+import type { SpecError } from "../model/spec-error.js";
+import type { ForkRead } from "../model/transaction.js";
+import type { Path } from "./learn/path.js";
+import { Expander } from "./compile/expander.js";
+import { idAt, pack, setId, unpack } from "./layout.js";
+import type { Learner } from "./learn/learner.js";
+import * as N from "./nodes.js";
+import type { Tables } from "./tables.js";
+import type { Walker } from "./compile/walker.js";
+import { scramble } from "./scramble.js";
+import { EMPTY_SLEEP_SETS } from "../store/frontier.js";
+import { below } from "../checkers/random/dice.js";
+
+/** The result of an attempt that met no label: the rule was not enabled. */
+export const NO_LABEL = -1;
+const IDLE_IDS = 256;
+
+/** Holds one state and moves it along one branch of one rule at a time, on the same tables as the search. */
+export class Stepper {
+  /** Whether the last attempt changed the state. */
+  hasMoved = false;
+  /** The choices of the last attempt; kept only when asked for. */
+  choices: number[] | undefined;
+  /** Learning runs every branch twice, so it finds mistakes that one attempt would not. */
+  errorWhileLearning: SpecError | undefined;
+  private readonly expander: Expander;
+  private readonly walker: Walker;
+  private readonly judging: Expander;
+  private generation = 0;
+  /** For each rule, the field that its tree tests first, and a 1 for each id of it that rules the rule out. */
+  private readonly rootFields: Int32Array;
+  private readonly idleAt: Uint8Array;
+
+  constructor(
+    private readonly tables: Tables,
+    private readonly learner: Learner,
+    compileAfter: number,
+  ) {
+    this.judging = new Expander(tables.shared, "none", compileAfter);
+    this.rootFields = new Int32Array(tables.rules.length);
+    this.idleAt = new Uint8Array(tables.rules.length * IDLE_IDS);
+    this.expander = new Expander(tables.shared, "self-loops", Infinity);
+    this.walker = this.expander.walker;
+  }
+
+  reset(ids: Int32Array): void {
+    pack(this.walker.layout, ids, this.walker.state, 0);
+  }
+
+  /** A quick look that spares most attempts. */
+  isIdle(rule: number): boolean {
+    const id = idAt(this.walker.state, 0, this.rootFields[rule]);
+    return id < IDLE_IDS && this.idleAt[rule * IDLE_IDS + id] === 1;
+  }
+
+  /** Whether these judges are known to find nothing in the state. */
+  passes(judgeRoots: readonly number[]): boolean {
+    const { successors, misses } = this.judging.walker;
+    successors.end = misses.end = 0;
+    this.judging.run(judgeRoots, this.walker.state, EMPTY_SLEEP_SETS, 0, 1);
+    return successors.end === 0 && misses.end === 0;
+  }
+
+  /**
+   * Runs a rule, forking by `roll` or as planned, and returns the label that it met. What it does never depends on
+   * how much has been learned, so a seed always gives the same run.
+   */
+  attempt(rule: number, roll: number, planned?: readonly number[]): number {
+    const root = this.tables.forest.firstRoot + rule;
+    const label = this.attemptOnTables(root, roll, planned);
+    if (label !== undefined) return label;
+    this.learn(root);
+    return this.attemptOnTables(root, roll, planned) ?? this.attemptOnHandlers(rule, roll, planned);
+  }
+
+  private attemptOnTables(root: number, roll: number, planned: readonly number[] | undefined): number | undefined {
+    const { walker } = this;
+    const { code, state } = walker;
+    this.hasMoved = false;
+    if (this.choices) this.choices = [];
+    let node = walker.descend(code[root]);
+    for (let fork = 0; node > N.COUNTS && code[node] === N.FORK; fork++) {
+      const choice = choiceAt(fork, code[node + N.BRANCH_COUNT], roll, planned);
+      this.choices?.push(choice);
+      node = walker.descend(code[node + N.BRANCHES + choice]);
+    }
+    if (node === N.NOTHING) return this.noteIdle(root);
+    if (node === N.UNKNOWN) return undefined;
+    if (code[node] === N.STEP) {
+      const changed = walker.write(node, state, 0);
+      if (changed === undefined) return undefined;
+      this.hasMoved = changed;
+    }
+    return code[node + N.LABEL];
+  }
+
+  private noteIdle(root: number): number {
+    const { code, layout } = this.walker;
+    const [test, rule] = [code[root], root - this.tables.forest.firstRoot];
+    if (code[test] !== N.TEST) return NO_LABEL;
+    const id = idAt(this.walker.state, 0, (this.rootFields[rule] = layout.fields[code[test + N.SLOT]]));
+    if (id < IDLE_IDS && N.childFor(code, test, id) === N.NOTHING) this.idleAt[rule * IDLE_IDS + id] = 1;
+    return NO_LABEL;
+  }
+
+  private attemptOnHandlers(rule: number, roll: number, planned: readonly number[] | undefined): number {
+    const { tables, walker } = this;
+    const ids = this.ids();
+    const forksOf = ({ reads }: Path): ForkRead[] => reads.filter((read) => read.kind === "fork");
+    const path = tables
+      .pathsOf(rule, ids, [], { record: "flat" })
+      .find((one) =>
+        forksOf(one).every(({ options, choice }, fork) => choice === choiceAt(fork, options, roll, planned)),
+      );
+    this.makeRoom();
+    if (!path) return NO_LABEL;
+    if (this.choices) this.choices = forksOf(path).map(({ choice }) => choice);
+    this.hasMoved = path.writes.some(({ slot, id }) => id !== (ids[slot.index] ?? 0));
+    for (const { slot, id } of path.writes) setId(walker.state, 0, walker.layout.fields[slot.index], id);
+    return path.label?.index ?? NO_LABEL;
+  }
+
+  private learn(root: number): void {
+    const { walker, tables } = this;
+    const errors = tables.labels.notable.length;
+    walker.recordMiss(root);
+    while (walker.misses.end > 0) {
+      this.learner.resolveOne(this.expander);
+      walker.successors.end = 0;
+      this.makeRoom();
+    }
+    this.errorWhileLearning ??= tables.labels.notable.slice(errors).find((label) => label.error)?.error;
+  }
+
+  private makeRoom(): void {
+    const { tables } = this;
+    tables.forest.forgetOutdated();
+    const ids = tables.domains.outgrowsLayout ? this.ids() : undefined;
+    if (ids) tables.relayOut();
+    this.expander.adopt(tables.shared);
+    this.judging.adopt(tables.shared);
+    if (ids) this.reset(ids);
+    if (ids || tables.heap.code[N.GENERATION] !== this.generation) this.idleAt.fill(0);
+    this.generation = tables.heap.code[N.GENERATION];
+  }
+
+  private ids(): Int32Array {
+    const ids = new Int32Array(this.tables.system.slots.list.length);
+    unpack(this.walker.layout, this.walker.state, 0, ids);
+    return ids;
+  }
+}
+
+function choiceAt(fork: number, options: number, roll: number, planned: readonly number[] | undefined): number {
+  return planned ? (planned[fork] ?? 0) % options : below(scramble(roll + fork), options);
+}
