@@ -21,7 +21,12 @@ export function commandAnswer(result: CommandResult, files: ReadonlyMap<Trace, s
 function runAnswer(run: RunResult, files: ReadonlyMap<Trace, string>): object {
   const { spec, engine, scenario, verdict, status, error, properties, ...rest } = run;
   return {
-    ...{ spec, engine, scenario, verdict, status, error: error && problemLine(error) },
+    spec,
+    engine,
+    scenario,
+    verdict,
+    status,
+    error: error && problemLine(error),
     ...rest,
     neverFired: Object.keys(run.fired).filter((action) => run.fired[action] === 0),
     properties: properties.map(({ trace, ...property }) => ({

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import type { Attempt } from "../confirm/confirm.js";
 import type { Problem } from "../run/result.js";
 import { jsonOption } from "./options.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
-export function addConfirm(program: Command, session: Session): void {
+export function addConfirm(program: Command, invocation: Invocation): void {
   program
     .command("confirm")
     .summary("force a saved counterexample on real servers")
@@ -19,39 +19,39 @@ export function addConfirm(program: Command, session: Session): void {
     .option("--spec <spec>", "the spec, if it is no longer where the trace says")
     .addOption(jsonOption())
     .action(async (file: string, flags: { server?: string; engine?: string; spec?: string }) => {
-      const signal = session.interruption();
+      const signal = invocation.interruption();
       const { runConfirm, STATUS_OF } = await import("../confirm/confirm.js");
       const { answerOf, attemptText, progressText } = await import("../confirm/words.js");
-      const pen = (await import("../report/terminal/pen.js")).penFor(session.style);
+      const pen = (await import("../report/terminal/pen.js")).penFor(invocation.style);
       const result = await runConfirm(file, {
         ...flags,
         signal,
-        onStep: (story, step, isCompared) => session.print(progressText(story, step, isCompared, pen)),
+        onStep: (execution, step, isCompared) => invocation.print(progressText(execution, step, isCompared, pen)),
       });
-      if (result.outcome === "interrupted") session.print("Interrupted. No server is left running.");
-      if ("trace" in result) session.print(attemptText(result, pen));
-      const errors = "trace" in result ? await record(file, result, session) : result.errors;
+      if (result.outcome === "interrupted") invocation.print("Interrupted. No server is left running.");
+      if ("trace" in result) invocation.print(attemptText(result, pen));
+      const errors = "trace" in result ? await record(file, result, invocation) : result.errors;
       const status = errors.length > 0 ? "error" : STATUS_OF[result.outcome];
       const answer = { ok: status === "passed", command: "confirm", status, ...answerOf(result), runs: [] };
-      await session.end(status, errors, answer);
+      await invocation.end(status, errors, answer);
     });
 }
 
 /** An outcome is kept only with the very steps that it is about. */
-async function record(file: string, attempt: Attempt, session: Session): Promise<Problem[]> {
+async function record(file: string, attempt: Attempt, invocation: Invocation): Promise<Problem[]> {
   const { trace, engine, replay } = attempt;
   const isAsSaved = replay.differences.length === 0 && replay.violation?.property === trace.violation.property;
   if (engine !== trace.engine || !isAsSaved) {
     const cause =
       engine === trace.engine ? "the trace no longer goes as it was saved" : "this is not the trace's engine";
-    session.print(`\nNot recorded in the reports: ${cause}.`);
+    invocation.print(`\nNot recorded in the reports: ${cause}.`);
     return [];
   }
   const { confirmationOf } = await import("../confirm/words.js");
   const { saveConfirmation } = await import("../report/write.js");
   try {
     await saveConfirmation(file, trace, confirmationOf(attempt));
-    session.print("\nRecorded in the reports beside the trace.");
+    invocation.print("\nRecorded in the reports beside the trace.");
     return [];
   } catch (error) {
     return [{ message: (error as Error).message }];

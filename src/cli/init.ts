@@ -3,11 +3,11 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { PACKAGE_ROOT } from "../run/package.js";
 import { jsonOption } from "./options.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
 const TEMPLATE = join(PACKAGE_ROOT, "templates", "lock.ts");
 
-export function addInit(program: Command, session: Session): void {
+export function addInit(program: Command, invocation: Invocation): void {
   program
     .command("init")
     .summary("write a first spec into this project")
@@ -17,15 +17,15 @@ export function addInit(program: Command, session: Session): void {
     .action(async (folder: string) => {
       const file = join(folder, "lock.ts");
       if (existsSync(file))
-        await session.refuse(`${file} is already there, and is left as it is. Name another folder.`);
+        await invocation.refuse(`${file} is already there, and is left as it is. Name another folder.`);
       mkdirSync(folder, { recursive: true });
       writeFileSync(file, readFileSync(TEMPLATE), { flag: "wx" });
       const word = /^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
-      session.print(`Wrote ${file}: a lock service, with a bug and its fix. Try:
+      invocation.print(`Wrote ${file}: a lock service, with a bug and its fix. Try:
 
   npx everyrun check ${word} --engine buggy    # finds the bug
   npx everyrun check ${word}                   # clears the fix
   npx everyrun verify ${word}                  # does both, as CI would`);
-      await session.end("passed", [], { ok: true, file });
+      await invocation.end("passed", [], { ok: true, file });
     });
 }

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { jsonOption, SPEC_ARGUMENT } from "./options.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
-export function addList(program: Command, session: Session): void {
+export function addList(program: Command, invocation: Invocation): void {
   program
     .command("list")
     .summary("show engines, scenarios, parameters and properties")
@@ -17,7 +17,7 @@ export function addList(program: Command, session: Session): void {
       const { specs, errors } = await listSpecs(
         given.length > 0 ? given : existsSync("specs") ? ["specs"] : shippedNames(),
       );
-      session.print(specs.map((spec) => listingText(spec, session.style.color)).join("\n\n"));
-      await session.end(errors.length > 0 ? "error" : "passed", errors, { ok: errors.length === 0, specs });
+      invocation.print(specs.map((spec) => listingText(spec, invocation.style.color)).join("\n\n"));
+      await invocation.end(errors.length > 0 ? "error" : "passed", errors, { ok: errors.length === 0, specs });
     });
 }

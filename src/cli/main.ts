@@ -7,13 +7,13 @@ import { addInit } from "./init.js";
 import { addList } from "./list.js";
 import { addMerge } from "./merge.js";
 import { addReplay } from "./replay.js";
-import { Session } from "./session.js";
+import { Invocation } from "./invocation.js";
 import { addSimulate } from "./simulate.js";
 import { addVerify } from "./verify.js";
 
 const words = process.argv.slice(2);
 // Looked for by hand, because a command line that does not parse is answered in JSON too.
-const session = new Session(words.slice(0, [...words, "--"].indexOf("--")).includes("--json"));
+const invocation = new Invocation(words.slice(0, [...words, "--"].indexOf("--")).includes("--json"));
 
 const program = new Command("everyrun")
   .description("Check every run of a distributed protocol written in TypeScript.")
@@ -21,16 +21,16 @@ const program = new Command("everyrun")
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
-  add(program, session);
+  add(program, invocation);
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) await session.crash(error);
-  else if (error.exitCode === 0) await session.end("passed", [], { ok: true });
-  else if (error.code === "commander.help") await session.refuse("Name a command.");
+  if (!(error instanceof CommanderError)) await invocation.crash(error);
+  else if (error.exitCode === 0) await invocation.end("passed", [], { ok: true });
+  else if (error.code === "commander.help") await invocation.refuse("Name a command.");
   else
-    await session.refuse(
+    await invocation.refuse(
       error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace(/\n\((.*)\)/, ". $1"),
     );
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { jsonOption, reportsOption } from "./options.js";
 import { finish, runPrinter } from "./present.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
-export function addMerge(program: Command, session: Session): void {
+export function addMerge(program: Command, invocation: Invocation): void {
   program
     .command("merge")
     .summary("join the results of verify --shard into one report")
@@ -16,7 +16,7 @@ export function addMerge(program: Command, session: Session): void {
       const { mergeShards } = await import("../run/shard.js");
       const { shards, errors } = await readShards(paths);
       const result = mergeShards(shards, errors);
-      result.runs.forEach(await runPrinter(session, "verify"));
-      await finish(session, result, flags.reports);
+      result.runs.forEach(await runPrinter(invocation, "verify"));
+      await finish(invocation, result, flags.reports);
     });
 }

@@ -2,16 +2,16 @@
 import type { CommandResult, RunResult } from "../run/result.js";
 import { optionsOf, type RunFlags } from "./options.js";
 import { ProgressDisplay } from "./progress.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
 export async function carryOut(
-  session: Session,
+  invocation: Invocation,
   command: CommandResult["command"],
   specs: string[],
   flags: RunFlags,
 ): Promise<never> {
-  const signal = session.interruption();
-  const [{ runCommand }, show] = await Promise.all([import("../run/command.js"), runPrinter(session, command)]);
+  const signal = invocation.interruption();
+  const [{ runCommand }, show] = await Promise.all([import("../run/command.js"), runPrinter(invocation, command)]);
   const display = new ProgressDisplay(process.stderr);
   const result = await runCommand(command, specs, {
     ...optionsOf(flags),
@@ -22,24 +22,24 @@ export async function carryOut(
       show(run);
     },
   });
-  return finish(session, result, flags.reports);
+  return finish(invocation, result, flags.reports);
 }
 
 export async function runPrinter(
-  session: Session,
+  invocation: Invocation,
   command: CommandResult["command"],
 ): Promise<(run: RunResult) => void> {
-  if (session.json) return () => undefined;
+  if (invocation.json) return () => undefined;
   const { runText } = await import("../report/terminal/index.js");
-  return (run) => session.print(runText(run, command, session.style));
+  return (run) => invocation.print(runText(run, command, invocation.style));
 }
 
-export async function finish(session: Session, found: CommandResult, reports: string): Promise<never> {
+export async function finish(invocation: Invocation, found: CommandResult, reports: string): Promise<never> {
   const { save } = await import("../api/save.js");
   const { result, saved } = await save(found, reports);
-  if (!session.json && (result.runs.length > 0 || result.shard)) {
+  if (!invocation.json && (result.runs.length > 0 || result.shard)) {
     const { summaryText } = await import("../report/terminal/index.js");
-    session.print(summaryText(result, session.style, saved));
+    invocation.print(summaryText(result, invocation.style, saved));
   }
   if (process.env.GITHUB_ACTIONS) {
     const { reportToGitHub } = await import("../report/github.js");
@@ -47,5 +47,5 @@ export async function finish(session: Session, found: CommandResult, reports: st
     if (annotations !== "") process.stdout.write(`${annotations}\n`);
   }
   const { commandAnswer } = await import("./answer.js");
-  return session.end(result.status, result.errors, commandAnswer(result, saved.files));
+  return invocation.end(result.status, result.errors, commandAnswer(result, saved.files));
 }

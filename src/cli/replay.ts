@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import type { ReplayResult } from "../run/replay.js";
 import { lengthOf } from "../trace/trace.js";
 import { jsonOption } from "./options.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
-export function addReplay(program: Command, session: Session): void {
+export function addReplay(program: Command, invocation: Invocation): void {
   program
     .command("replay")
     .summary("run a saved counterexample again")
@@ -18,8 +18,8 @@ export function addReplay(program: Command, session: Session): void {
       const { replayText } = await import("../report/terminal/index.js");
       const result = await runReplay(file, flags);
       const { trace, replay, engine } = result;
-      if (trace && replay && engine) session.print(replayText(trace, replay, engine, session.style));
-      await session.end(result.status, result.errors, replayAnswer(result, file));
+      if (trace && replay && engine) invocation.print(replayText(trace, replay, engine, invocation.style));
+      await invocation.end(result.status, result.errors, replayAnswer(result, file));
     });
 }
 
@@ -33,15 +33,19 @@ function replayAnswer({ ok, status, trace, replay, engine }: ReplayResult, file:
     ? { name: violation.property, verdict, explanation: violation.explanation, trace: { steps, file } }
     : { name: trace.violation.property, verdict: outcome === "passed" ? "holds" : "undecided" };
   const run = {
-    ...{ spec: trace.spec, engine, scenario: trace.scenario, params: trace.params, expected: [], verdict },
-    ...{
-      states: story.steps.length,
-      transitions: steps,
-      depth: steps,
-      seconds: process.uptime(),
-      properties: [property],
-    },
+    spec: trace.spec,
+    engine,
+    scenario: trace.scenario,
+    params: trace.params,
+    expected: [],
+    verdict,
+    states: story.steps.length,
+    transitions: steps,
+    depth: steps,
+    seconds: process.uptime(),
+    properties: [property],
     differsAt: differences.map(({ step }) => step),
+    undecided: outcome === "undecided" ? replay.remark : undefined,
     blocked: obstacle && { step: obstacle.step, reason: obstacle.reason },
   };
   return { ok, command: "replay", status, outcome, runs: [run] };

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type RunFlags, setOption, SPEC_ARGUMENT, wholeNumber, withRunOptions } from "./options.js";
 import { carryOut } from "./present.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
-export function addSimulate(program: Command, session: Session): void {
+export function addSimulate(program: Command, invocation: Invocation): void {
   withRunOptions(program.command("simulate"))
     .summary("make random runs of a model too large to finish")
     .description("Make seeded random runs, and shrink the first that fails. Finding nothing proves nothing.")
@@ -12,5 +12,5 @@ export function addSimulate(program: Command, session: Session): void {
     .option("--runs <n>", "how many runs (default: 10000, or with --timeout as many as fit)", wholeNumber(1))
     .option("--steps <n>", "the most steps in one run (default: 1000)", wholeNumber(1))
     .option("--seed <n>", "the same seed gives the same runs (default: random)", wholeNumber(0, 2 ** 32 - 1))
-    .action((specs: string[], flags: RunFlags) => carryOut(session, "simulate", specs, flags));
+    .action((specs: string[], flags: RunFlags) => carryOut(invocation, "simulate", specs, flags));
 }

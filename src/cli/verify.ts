@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type RunFlags, setOption, SPEC_ARGUMENT, withSearchOptions } from "./options.js";
 import { carryOut } from "./present.js";
-import type { Session } from "./session.js";
+import type { Invocation } from "./invocation.js";
 
 const NO_SET =
   'verify refuses --set: expectations are about a scenario\'s own parameters. Use "check", or add a scenario.';
 
-export function addVerify(program: Command, session: Session): void {
+export function addVerify(program: Command, invocation: Invocation): void {
   withSearchOptions(program.command("verify"))
     .summary("hold every engine and scenario against its expectation")
     .description("Explore every engine in every scenario. Each must break exactly what the scenario expects of it.")
@@ -16,7 +16,7 @@ export function addVerify(program: Command, session: Session): void {
     .addOption(new Option("--keep-going", "verify always does").hideHelp())
     .addOption(setOption().hideHelp())
     .action((specs: string[], flags: RunFlags) =>
-      flags.set ? session.refuse(NO_SET) : carryOut(session, "verify", specs, flags),
+      flags.set ? invocation.refuse(NO_SET) : carryOut(invocation, "verify", specs, flags),
     );
 }
 

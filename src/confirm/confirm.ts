@@ -8,20 +8,20 @@ import type { Problem, Status } from "../run/result.js";
 import type { Spec } from "../spec/define-spec.js";
 import type { Driver } from "../spec/driver.js";
 import type { Replay } from "../trace/replay.js";
-import type { Story, Trace } from "../trace/trace.js";
-import { type Drive, drive, messageOf, UnlikeStart } from "./drive.js";
-import { driverRunOf } from "./story.js";
+import type { Execution, Trace } from "../trace/trace.js";
+import { type Forcing, forceRun, messageOf, UnlikeStart } from "./force.js";
+import { driverRunOf } from "./driver-run.js";
 import { differenceLines } from "./words.js";
 
 export interface ConfirmOptions extends ReplayOptions {
   /** The server program, or its folder, if it is not on `PATH`. */
   readonly server?: string;
   /** Called when the servers are up, with 0, and after each step that they have followed. */
-  readonly onStep?: (story: Story, step: number, isCompared: boolean) => void;
+  readonly onStep?: (execution: Execution, step: number, isCompared: boolean) => void;
 }
 
 /** A trace that real servers were taken through, as far as they went. */
-export interface Attempt extends Drive {
+export interface Attempt extends Forcing {
   readonly outcome: "confirmed" | "ran-clean" | "parted";
   readonly trace: Trace;
   readonly engine: string;
@@ -45,10 +45,13 @@ export async function runConfirm(file: string, options: ConfirmOptions): Promise
     options.signal?.aborted ? { outcome: "interrupted", errors: [] } : { outcome: "could-not-start", errors };
   const { errors, trace, spec, engine, replay } = await runReplay(file, options);
   if (errors.length > 0 || !trace || !spec || !engine || !replay) return refusal(errors);
-  const { story, violation, obstacle } = replay;
+  const { story: execution, violation, obstacle, remark } = replay;
   if (obstacle) {
     const cause = `Step ${obstacle.step} cannot happen on the model of engine ${engine}`;
     return refusal([{ message: `${cause}, so there is no run to force. "everyrun replay" shows why.` }]);
+  }
+  if (replay.outcome === "undecided") {
+    return refusal([{ message: `The model of engine ${engine} gives no verdict on these steps: ${remark}.` }]);
   }
 
   let driver: Driver;
@@ -58,14 +61,14 @@ export async function runConfirm(file: string, options: ConfirmOptions): Promise
     return refusal([await problemOf(error)]);
   }
   try {
-    const driven = await drive(driver, driverRunOf(story, { engine, params: paramsFor(trace, spec) }), {
+    const forced = await forceRun(driver, driverRunOf(execution, { engine, params: paramsFor(trace, spec) }), {
       ...options,
       // One turn of a loop does not show that the servers stay in it.
       endsAtRest: (violation?.rest ?? violation?.loop) !== undefined,
-      onStep: (step, isCompared) => options.onStep?.(story, step, isCompared),
+      onStep: (step, isCompared) => options.onStep?.(execution, step, isCompared),
     });
-    const outcome = driven.parting ? "parted" : violation ? "confirmed" : "ran-clean";
-    return { ...driven, outcome, trace, engine, replay };
+    const outcome = forced.parting ? "parted" : violation ? "confirmed" : "ran-clean";
+    return { ...forced, outcome, trace, engine, replay };
   } catch (error) {
     const details = error instanceof UnlikeStart ? differenceLines(error.views) : [];
     return refusal([{ message: [messageOf(error), ...details].join("\n") }]);

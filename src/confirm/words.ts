@@ -7,7 +7,7 @@ import { pathText } from "../report/words/values.js";
 import type { Views } from "../spec/driver.js";
 import { changesBetween, partsOf } from "../trace/changes.js";
 import { toJson } from "../trace/json.js";
-import { lengthOf, type Story } from "../trace/trace.js";
+import { lengthOf, type Execution } from "../trace/trace.js";
 import { format } from "../values/format.js";
 import type { Attempt, ConfirmResult } from "./confirm.js";
 
@@ -22,8 +22,17 @@ export function answerOf(result: ConfirmResult): object {
   if (!("trace" in result)) return { outcome: result.outcome };
   const { outcome, trace, engine, replay, server, version, compared, parting, evidence } = result;
   return {
-    ...{ outcome, spec: trace.spec, engine, scenario: trace.scenario, property: replay.violation?.property },
-    ...{ server, version, summary: summaryOf(result), steps: lengthOf(replay.story), compared, evidence },
+    outcome,
+    spec: trace.spec,
+    engine,
+    scenario: trace.scenario,
+    property: replay.violation?.property,
+    server,
+    version,
+    summary: summaryOf(result),
+    steps: lengthOf(replay.story),
+    compared,
+    evidence,
     parted: parting && { ...parting, views: parting.views && toJson(parting.views) },
   };
 }
@@ -50,9 +59,9 @@ export function differenceLines({ model, real }: Views): string[] {
   });
 }
 
-export function progressText(story: Story, step: number, isCompared: boolean, pen: Pen): string {
+export function progressText(execution: Execution, step: number, isCompared: boolean, pen: Pen): string {
   if (step === 0) return "The servers are up.";
-  return stepLine(story, step, isCompared ? pen.green("agree ") : pen.dim("forced"), pen);
+  return stepLine(execution, step, isCompared ? pen.green("agree ") : pen.dim("forced"), pen);
 }
 
 export function attemptText(attempt: Attempt, pen: Pen): string {
@@ -82,6 +91,6 @@ export function attemptText(attempt: Attempt, pen: Pen): string {
   ]);
 }
 
-function stepLine(story: Story, step: number, mark: string, pen: Pen): string {
-  return `${String(step).padStart(4)}  ${mark}  ${pen.plain(headline(story.steps[step]))}`;
+function stepLine(execution: Execution, step: number, mark: string, pen: Pen): string {
+  return `${String(step).padStart(4)}  ${mark}  ${pen.plain(headline(execution.steps[step]))}`;
 }

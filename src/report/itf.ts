@@ -1,8 +1,8 @@
 /** A trace in the Informal Trace Format of Apalache's ADR-015, which the TLA+ and Quint viewers read. */
 import { statesOf } from "../trace/changes.js";
 import { defined, type Json, printJson } from "../trace/json.js";
-import { journeysOf } from "../trace/messages.js";
-import type { Trace, TraceMessage, TraceState } from "../trace/trace.js";
+import { journeysOf, messageIn } from "../trace/messages.js";
+import type { Trace, TraceState } from "../trace/trace.js";
 import { containerOf, isObject } from "../values/plain.js";
 import { headline } from "./words/steps.js";
 import { titleOf } from "./words/verdict.js";
@@ -36,7 +36,7 @@ export function itfJson(trace: Trace): string {
 function clusterVariables(trace: Trace): Variables[] {
   const journeys = journeysOf(trace);
   const envelopeOf = (id: number): Variables => {
-    const { from, to, channel, message, tag } = journeys.get(id)?.message as TraceMessage;
+    const { from, to, channel, message, tag } = messageIn(journeys, id);
     return defined({ from, to, channel, message, ghostTag: tag });
   };
   return statesOf(trace).map(({ nodes = {}, down, partition = [], ghost, figures }, at) =>

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { loadSpecs, type SpecArgument } from "./load.js";
 import type { CommandOptions } from "./options.js";
-import type { Task } from "./perform.js";
+import type { RunRequest } from "./perform.js";
 import { type Plan, type PlannedRun, planRuns } from "./plan.js";
 import { type CommandResult, conclude, type RunResult } from "./result.js";
 import { performAll } from "./schedule.js";
@@ -50,12 +50,17 @@ export async function performPlan(
   options: CommandOptions,
 ): Promise<RunResult[]> {
   const { maxStates, maxDepth, timeoutSeconds, maxMemoryMiB, symmetry, properties } = options;
-  const task: Task = {
-    ...{ command, maxStates, maxDepth, timeoutSeconds, maxMemoryMiB, symmetry },
+  const request: RunRequest = {
+    command,
+    maxStates,
+    maxDepth,
+    timeoutSeconds,
+    maxMemoryMiB,
+    symmetry,
     properties: properties?.length ? properties : undefined,
     keepGoing: command === "verify" || options.keepGoing,
   };
   const controls = { ...options, workers: options.workers ?? availableParallelism() };
-  if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, task, controls);
-  return performAll(runs, task, controls);
+  if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, request, controls);
+  return performAll(runs, request, controls);
 }

@@ -40,8 +40,12 @@ export async function listSpecs(given: readonly SpecArgument[]): Promise<{ specs
 function describe({ spec, source }: LoadedSpec): SpecListing {
   const engines = Object.keys(spec.engines);
   const scenarios = Object.entries(spec.scenarios).map(([name, scenario]) => ({
-    ...{ name, description: scenario.description, params: paramsOf(spec, name) },
-    ...{ engines: scenario.engines ?? engines, expect: scenario.expect ?? {}, slow: scenario.slow ?? false },
+    name,
+    description: scenario.description,
+    params: paramsOf(spec, name),
+    engines: scenario.engines ?? engines,
+    expect: scenario.expect ?? {},
+    slow: scenario.slow ?? false,
   }));
   const declared = scenarios.flatMap(({ engines, params }) =>
     engines.flatMap((engine) => outline(spec, buildModel(spec, engine, params)).properties),

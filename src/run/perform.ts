@@ -14,7 +14,7 @@ import type { CommandResult, Problem, PropertyResult, RunResult } from "./result
 import type { Share } from "./simulation.js";
 
 /** What is asked of each run of a command. Plain data, so that it can go to another thread. */
-export interface Task extends Omit<ExploreOptions, keyof Hooks> {
+export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
   readonly command: CommandResult["command"];
   readonly share?: Share;
 }
@@ -24,9 +24,9 @@ export type Found = Exploration & Pick<RunResult, "simulation">;
 export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
 
 /** Never rejects: whatever goes wrong is the run's `error`. */
-export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promise<RunResult> {
-  const { command } = task;
-  let evidence = untried(run, task.properties);
+export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks): Promise<RunResult> {
+  const { command } = request;
+  let evidence = untried(run, request.properties);
   if (hooks.signal?.aborted) return judge(command, { ...evidence, stoppedBy: "interrupt" });
   const explain = (error: unknown): Promise<Problem> =>
     problemOf(error, { file: run.from?.file, code: run.spec.model });
@@ -35,12 +35,12 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
     const system = outline(run.spec, model);
     checkProperties(run, system);
     const properties = system.properties
-      .filter(({ name }) => task.properties?.includes(name) ?? true)
+      .filter(({ name }) => request.properties?.includes(name) ?? true)
       .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
     const assumptions = [...evidence.assumptions, ...system.assumptions];
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
 
-    const found = await search(model, { ...task, properties: properties.map(({ name }) => name) }, hooks);
+    const found = await search(model, { ...request, properties: properties.map(({ name }) => name) }, hooks);
     const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing, simulation } =
       found;
     evidence = {
@@ -59,8 +59,8 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
     };
     let error = found.failure && (await explain(found.failure.error));
     if (error && found.failure?.route) {
-      const { storyOfFailure } = await import("../trace/build.js");
-      error = { ...error, story: storyOfFailure(model, found.failure.route) };
+      const { executionToFailure } = await import("../trace/build.js");
+      error = { ...error, story: executionToFailure(model, found.failure.route) };
     }
     for (const [index, property] of properties.entries()) {
       const {
@@ -86,9 +86,9 @@ export async function perform(run: PlannedRun, task: Task, hooks: Hooks): Promis
   }
 }
 
-async function search(model: Model, task: Task, hooks: Hooks): Promise<Found> {
-  if (task.share) return (await import("./simulation.js")).simulateShare(model, task, task.share, hooks);
-  return (await import("../checkers/bfs/explore.js")).explore(model, { ...task, ...hooks });
+async function search(model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {
+  if (request.share) return (await import("./simulation.js")).simulateShare(model, request, request.share, hooks);
+  return (await import("../checkers/bfs/explore.js")).explore(model, { ...request, ...hooks });
 }
 
 /** What is known of a run before its model is built. */
@@ -96,10 +96,27 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
   const { spec, source, engine, scenario, params, overrides } = run;
   const { description: scenarioDescription, assumptions = [] } = spec.scenarios[scenario];
   return {
-    ...{ spec: spec.name, description: spec.description, source, engine, scenario, scenarioDescription },
-    ...{ params, overrides, expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true) },
-    ...{ states: 0, transitions: 0, depth: 0, seconds: 0, properties: [], bounds: [], assumptions },
-    ...{ fired: {}, cuts: {}, symmetry: false, threads: 0, growing: [] },
+    spec: spec.name,
+    description: spec.description,
+    source,
+    engine,
+    scenario,
+    scenarioDescription,
+    params,
+    overrides,
+    expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true),
+    states: 0,
+    transitions: 0,
+    depth: 0,
+    seconds: 0,
+    properties: [],
+    bounds: [],
+    assumptions,
+    fired: {},
+    cuts: {},
+    symmetry: false,
+    threads: 0,
+    growing: [],
   };
 }
 
@@ -134,7 +151,10 @@ async function traceOf(
   const { spec, source, engine, scenario, params, overrides } = run;
   const others = Object.keys(spec.engines).filter((other) => other !== engine);
   const counterexample = {
-    ...{ origin: { spec: spec.name, source, engine, scenario, params, overrides }, model, property, route },
+    origin: { spec: spec.name, source, engine, scenario, params, overrides },
+    model,
+    property,
+    route,
     assumptions: [...(spec.scenarios[scenario].assumptions ?? [])],
     otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
   };

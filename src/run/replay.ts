@@ -14,7 +14,7 @@ import type { Problem, Status } from "./result.js";
 export interface ReplayResult {
   /** Whether every step happened and nothing broke. */
   readonly ok: boolean;
-  /** `failed`: the violation came back. `incomplete`: a step cannot happen here. */
+  /** `failed`: the violation came back. `incomplete`: a step cannot happen here, or the replay gave up. */
   readonly status: Status;
   readonly errors: readonly Problem[];
   /** The rest is there once the trace could be tried. */
@@ -24,7 +24,13 @@ export interface ReplayResult {
   readonly replay?: Omit<Replay, "error">;
 }
 
-const STATUS = { passed: "passed", violated: "failed", error: "error", blocked: "incomplete" } as const;
+const STATUS = {
+  passed: "passed",
+  violated: "failed",
+  error: "error",
+  blocked: "incomplete",
+  undecided: "incomplete",
+} as const;
 
 export async function runReplay(given: string | Trace, options: ReplayOptions): Promise<ReplayResult> {
   const refusal = (errors: Problem[]): ReplayResult => ({ ok: false, status: "error", errors });

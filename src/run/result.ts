@@ -2,7 +2,7 @@
 import type { PropertyKind } from "../model/properties.js";
 import type { Exploration, StopReason } from "../checkers/exploration.js";
 import type { Params } from "../spec/define-spec.js";
-import type { Story, Trace } from "../trace/trace.js";
+import type { Execution, Trace } from "../trace/trace.js";
 
 /** What the search showed. Only a simulation gives `nothing-found`, and it never gives `holds`. */
 export type Verdict = "holds" | "violated" | "incomplete" | "nothing-found";
@@ -17,7 +17,7 @@ export interface Problem {
   /** Where in the user's code. The path is absolute. */
   readonly place?: Place;
   /** The steps that lead to the state where it shows. */
-  readonly story?: Story;
+  readonly story?: Execution;
 }
 
 export interface Place {

@@ -3,10 +3,10 @@ import { Worker } from "node:worker_threads";
 import type { SpareThreads } from "./budget.js";
 import type { SpecFile } from "./discover.js";
 import { judge } from "./judge.js";
-import { type Hooks, type Task, untried } from "./perform.js";
+import { type Hooks, type RunRequest, untried } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
-import type { Order, Reply } from "./run-worker.js";
+import type { ToRunWorker, FromRunWorker } from "./run-worker.js";
 
 /** Carries out runs on another thread. The thread starts with the first run, and again after it has died. */
 export class RunThread {
@@ -14,10 +14,10 @@ export class RunThread {
 
   constructor(private readonly spare: SpareThreads) {}
 
-  async perform(run: PlannedRun, task: Task, { signal, onProgress }: Hooks): Promise<RunResult> {
+  async perform(run: PlannedRun, request: RunRequest, { signal, onProgress }: Hooks): Promise<RunResult> {
     const { spec, ...portable } = run;
     const worker = (this.worker ??= this.start());
-    const send = (order: Order): void => worker.postMessage(order);
+    const send = (message: ToRunWorker): void => worker.postMessage(message);
     const interrupt = (): void => send("interrupt");
     const listeners = new AbortController();
     signal?.addEventListener("abort", interrupt, { signal: listeners.signal });
@@ -27,17 +27,19 @@ export class RunThread {
     };
     try {
       return await new Promise<RunResult>((resolve, reject) => {
-        listen("message", (reply: Reply) => ("result" in reply ? resolve(reply.result) : onProgress?.(reply.progress)));
+        listen("message", (reply: FromRunWorker) =>
+          "result" in reply ? resolve(reply.result) : onProgress?.(reply.progress),
+        );
         listen("error", reject);
         listen("exit", (code: number) => reject(`it exited with code ${code}`));
         if (signal?.aborted) interrupt();
-        send({ run: { ...portable, from: run.from as SpecFile }, task });
+        send({ run: { ...portable, from: run.from as SpecFile }, request });
       });
     } catch (cause) {
       this.stop();
       const message = `The thread that ran ${spec.name} died: ${String(cause)}. With --workers 1 no thread is started.`;
       const error = { message, place: run.from && { file: run.from.file } };
-      return judge(task.command, { ...untried(run, task.properties), stoppedBy: "error", error });
+      return judge(request.command, { ...untried(run, request.properties), stoppedBy: "error", error });
     } finally {
       listeners.abort();
     }

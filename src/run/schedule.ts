@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { SpareThreads } from "./budget.js";
 import type { Controls } from "./options.js";
-import { type Hooks, perform, type Task } from "./perform.js";
+import { type Hooks, perform, type RunRequest } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 import { RunThread } from "./run-thread.js";
@@ -18,7 +18,7 @@ type Lane = Pick<RunThread, "perform">;
  */
 export async function performAll(
   runs: readonly PlannedRun[],
-  task: Task,
+  request: RunRequest,
   controls: Controls & { workers: number },
 ): Promise<RunResult[]> {
   const { workers, signal, onProgress, onRun } = controls;
@@ -26,7 +26,9 @@ export async function performAll(
   const spare = new SpareThreads();
   spare.release(workers - width);
 
-  const here: Lane = { perform: (run, _, hooks) => spare.lend((workers) => perform(run, task, { ...hooks, workers })) };
+  const here: Lane = {
+    perform: (run, _, hooks) => spare.lend((workers) => perform(run, request, { ...hooks, workers })),
+  };
   const threads = Array.from({ length: width - 1 }, () => new RunThread(spare));
   const idle: Lane[] = [...threads, here];
   const limit = pLimit(1);
@@ -40,7 +42,7 @@ export async function performAll(
     const hooks: Hooks = { signal, onProgress: onProgress && ((progress) => onProgress(progress, name)) };
     const lane = idle.pop() as Lane;
     if (--waiting === 0) spare.release(idle.length);
-    results[index] = await (signal?.aborted ? here : lane).perform(run, task, hooks);
+    results[index] = await (signal?.aborted ? here : lane).perform(run, request, hooks);
     if (waiting === 0) spare.release(1);
     else idle.push(lane);
     for (; results[announced]; announced++) onRun?.(results[announced]);

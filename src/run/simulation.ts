@@ -5,7 +5,7 @@ import type { Progress } from "../checkers/exploration.js";
 import { SpareThreads } from "./budget.js";
 import { judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
-import { type Found, type Hooks, perform, type Task } from "./perform.js";
+import { type Found, type Hooks, perform, type RunRequest } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 import { RunThread } from "./run-thread.js";
@@ -28,7 +28,7 @@ export interface Share {
 
 export async function simulateAll(
   runs: readonly PlannedRun[],
-  task: Task,
+  request: RunRequest,
   options: SimulateOptions & { workers: number },
 ): Promise<RunResult[]> {
   const { seed = randomInt(2 ** 32), steps = DEFAULT_STEPS, workers, signal, onProgress, onRun } = options;
@@ -47,7 +47,7 @@ export async function simulateAll(
           if (index === 0) onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions) }, name);
         };
         const share = { index, count: lanes.length, seed, steps, runs: limit };
-        const result = await lane.perform(run, { ...task, share }, { signal, onProgress: report });
+        const result = await lane.perform(run, { ...request, share }, { signal, onProgress: report });
         if (result.error || result.verdict === "violated") limit[0] = Math.min(limit[0], failureIndex(result));
         return result;
       };
@@ -61,17 +61,27 @@ export async function simulateAll(
   }
 }
 
-export async function simulateShare(model: Model, task: Task, share: Share, hooks: Hooks): Promise<Found> {
+export async function simulateShare(model: Model, request: RunRequest, share: Share, hooks: Hooks): Promise<Found> {
   const { simulate } = await import("../checkers/random/simulate.js");
   const { seed, steps } = share;
   const { runs, longestRun, failingRun, ...found } = await simulate(model, {
-    ...{ ...task, seed, steps, share, signal: hooks.signal },
+    ...request,
+    seed,
+    steps,
+    share,
+    signal: hooks.signal,
     runs: () => share.runs[0],
     onProgress: (progress) =>
       hooks.onProgress?.({ ...progress, states: 0, transitions: progress.steps, depth: progress.longestRun }),
   });
   return {
-    ...{ ...found, states: 0, transitions: found.steps, depth: longestRun, symmetry: false, threads: 1, growing: [] },
+    ...found,
+    states: 0,
+    transitions: found.steps,
+    depth: longestRun,
+    symmetry: false,
+    threads: 1,
+    growing: [],
     simulation: { seed, runs, steps, failingRun },
   };
 }

@@ -14,7 +14,7 @@ export function paramCheck(spec: Spec, name: string): Check {
     (value) => typeof value === type && !Number.isNaN(value),
     type === "boolean" ? "true or false" : `a ${type}`,
   );
-  const isInRange = range ? rangeCheck(range) : type === "number" ? likeness(initial as number) : anything;
+  const isInRange = range ? rangeCheck(range) : type === "number" ? countCheck(initial as number) : anything;
   return (value, where) => {
     hasType(value, where);
     isInRange(value, where);
@@ -32,7 +32,7 @@ function rangeCheck(range: Range<ParamValue>): Check {
 }
 
 /** With no range, a parameter whose default is a count stays one: `nodes=2.5` or `nodes=-1` would check nonsense. */
-function likeness(initial: number): Check {
+function countCheck(initial: number): Check {
   if (!Number.isInteger(initial) || initial < 0) return anything;
   return that(
     (value) => value === Infinity || (Number.isSafeInteger(value) && (value as number) >= 0),

@@ -2,11 +2,11 @@
 import { type Route, START, take } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import { judge } from "./judge.js";
+import { violationAtEnd } from "./violation.js";
 import { replayTrace } from "./replay.js";
 import { defined } from "./json.js";
-import { type Comparison, type Origin, type Story, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
-import { advance, type Stop, storyOf } from "./walk.js";
+import { type Comparison, type Origin, type Execution, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
+import { advance, type TraceNode, executionOf } from "./walk.js";
 
 /** A step takes about 3 kB of the heap while its reports are made. */
 const MAX_STEPS = 250_000;
@@ -30,11 +30,11 @@ export function buildTrace({ origin, model, property, route, assumptions, otherE
     );
   }
   const system = model.lower({ properties: [property] });
-  const stops = [...follow(system, route)];
+  const trail = [...follow(system, route)];
   const violation =
-    stops.length === route.moves.length + 1
-      ? judge(system, system.properties[0], stops, { backTo: route.loopFrom, maxRestStates: Infinity })
-      : `step ${stops.length} cannot happen`;
+    trail.length === route.moves.length + 1
+      ? violationAtEnd(system, system.properties[0], trail, { backTo: route.loopFrom, maxRestStates: Infinity })
+      : `step ${trail.length} cannot happen`;
   if (typeof violation === "string") {
     throw new Error(
       `The search found a run that breaks "${property}", but on the spec's own handlers ${violation}. ` +
@@ -43,11 +43,18 @@ export function buildTrace({ origin, model, property, route, assumptions, otherE
   }
   const { spec, source, engine, scenario, params, overrides } = origin;
   const trace: Trace = {
-    ...{ format: TRACE_FORMAT, version: TRACE_VERSION, spec, source, engine, scenario, params, overrides },
+    format: TRACE_FORMAT,
+    version: TRACE_VERSION,
+    spec,
+    source,
+    engine,
+    scenario,
+    params,
+    overrides,
     assumptions: [...(assumptions ?? []), ...system.assumptions],
     bounds: system.bounds,
     violation,
-    ...storyOf(system, stops),
+    ...executionOf(system, trail),
     comparisons: [],
   };
   const others = Object.entries(otherEngines ?? {}).filter(([name]) => name !== engine);
@@ -55,35 +62,35 @@ export function buildTrace({ origin, model, property, route, assumptions, otherE
 }
 
 /** As much of the way to a mistake in the spec as can be shown. The step that fails has no effects, and is left out. */
-export function storyOfFailure(model: Model, route: Route): Story | undefined {
+export function executionToFailure(model: Model, route: Route): Execution | undefined {
   if (route.moves.length > MAX_STEPS) return undefined;
-  const stops: Stop[] = [];
+  const trail: TraceNode[] = [];
   let system: System | undefined;
   try {
     system = model.lower({ properties: [] });
-    for (const stop of follow(system, route)) stops.push(stop);
+    for (const traceNode of follow(system, route)) trail.push(traceNode);
   } catch {
     // The spec is known to be broken, and its first mistake is the one to report.
   }
-  return system && stops.length > 0 ? storyOf(system, stops) : undefined;
+  return system && trail.length > 0 ? executionOf(system, trail) : undefined;
 }
 
 /** Ends early at a move that is no step. */
-function* follow(system: System, route: Route): Generator<Stop> {
-  let stop: Stop | undefined;
+function* follow(system: System, route: Route): Generator<TraceNode> {
+  let traceNode: TraceNode | undefined;
   for (const move of [{ rule: START, choices: route.start }, ...route.moves]) {
-    const successor = take(system, stop?.state ?? [], move);
+    const successor = take(system, traceNode?.state ?? [], move);
     if (successor.error) throw successor.error;
     const isAsPlanned = successor.transaction.forks.every((fork) => fork.choice < fork.options);
     if (!successor.step || !isAsPlanned) return;
-    yield (stop = advance(system, stop, successor));
+    yield (traceNode = advance(system, traceNode, successor));
   }
 }
 
 /** A mistake in another engine is for that engine's own run to report. */
 function compare(trace: Trace, engine: string, build: () => Model): Comparison {
   try {
-    const { outcome, differences, obstacle, remark } = replayTrace(trace, build(), { alone: true });
+    const { outcome, differences, obstacle, remark } = replayTrace(trace, build(), { isComparison: true });
     return defined({ engine, outcome, differences, obstacle, remark });
   } catch {
     return { engine, outcome: "error", differences: [] };

@@ -1,7 +1,7 @@
 /** The differences between two states, and the states that a list of differences leads to. */
 import { compare, encode, equal } from "../values/encode.js";
 import { containerOf, isObject } from "../values/plain.js";
-import type { Change, Story, TraceState } from "./trace.js";
+import type { Change, Execution, TraceState } from "./trace.js";
 
 /** A field with more changes than this is recorded as one change. */
 const MAX_CHANGES = 64;
@@ -58,9 +58,9 @@ export function valueAt(root: unknown, path: readonly unknown[]): { value: unkno
 }
 
 /** The whole state after each step, from the start on. Throws a `RangeError` if a change has no place in it. */
-export function statesOf(story: Story): TraceState[] {
-  let state = story.initial;
-  return story.steps.map(
+export function statesOf(execution: Execution): TraceState[] {
+  let state = execution.initial;
+  return execution.steps.map(
     ({ changes }) => (state = changes.reduce((before, change) => applied(before, change, 0) as TraceState, state)),
   );
 }

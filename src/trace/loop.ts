@@ -1,32 +1,30 @@
 /** Whether a run that ends in a loop is a counterexample to a liveness property. */
 import { meets, type State } from "../model/concrete.js";
-import type { StepKind } from "../model/step.js";
 import type { System, SystemProperty } from "../model/system.js";
 import { defined } from "./json.js";
 import { outcomesOf } from "./rest.js";
+import { IS_FAULT } from "./step-kinds.js";
 import type { Loop } from "./trace.js";
-import { keyOf, type Stop } from "./walk.js";
-
-const FAULTS: readonly (StepKind | undefined)[] = ["lose", "reset", "crash", "partition"];
+import { keyOf, type TraceNode } from "./walk.js";
 
 /** Returns the loop if it closes, breaks the property and is fair; otherwise says which of these it does not. */
 export function loopOf(
   system: System,
   property: SystemProperty,
-  stops: readonly Stop[],
+  trail: readonly TraceNode[],
   backTo: number,
 ): Loop | string {
-  const states = stops.map((stop) => stop.state);
+  const states = trail.map((traceNode) => traceNode.state);
   const keys = states.slice(backTo).map(keyOf);
   if (keys.length === 0 || keys[0] !== keys.at(-1)) return `the last step does not lead back to step ${backTo}`;
   const breach = breachOf(system, property, states, backTo);
   if (!breach) return "the loop satisfies the property";
 
   const taken = new Set(
-    stops
+    trail
       .slice(backTo + 1)
       .filter((_, index) => keys[index] !== keys[index + 1])
-      .map((stop) => stop.move.rule),
+      .map((traceNode) => traceNode.move.rule),
   );
   const neglected: Loop["neglected"][number][] = [];
   for (const [index, rule] of system.rules.entries()) {
@@ -42,7 +40,7 @@ export function loopOf(
       const fault = keys.length === 1 ? "the run cannot stop there" : "the loop is not fair";
       return `${fault}: ${rule.title} has ${rule.fair} fairness, and must still happen`;
     }
-    if (ways.some((way) => way?.step && !FAULTS.includes(way.step.kind))) neglected.push({ rule: rule.title, needs });
+    if (ways.some((way) => way?.step && !IS_FAULT[way.step.kind])) neglected.push({ rule: rule.title, needs });
   }
   return defined({ backTo, ...breach, neglected });
 }

@@ -1,8 +1,9 @@
 /** Gives messages identities. A link holds only values, so which copy a step took is worked out from its order. */
+import assert from "node:assert";
 import type { Envelope, Link, StepRecord } from "../model/step.js";
 import { encode } from "../values/encode.js";
 import { defined } from "./json.js";
-import type { Story, TraceMessage } from "./trace.js";
+import type { Execution, TraceMessage } from "./trace.js";
 
 export interface Mail {
   /** How many messages have been sent. */
@@ -77,15 +78,22 @@ export interface Journey {
   inFlightUntil: number;
 }
 
-/** Every message of a story, by id. */
-export function journeysOf(story: Story): Map<number, Journey> {
+/** The message with an id that some step of the execution refers to. */
+export function messageIn(journeys: ReadonlyMap<number, Journey>, id: number): TraceMessage {
+  const journey = journeys.get(id);
+  assert(journey, `Message ${id} was sent`);
+  return journey.message;
+}
+
+/** Every message of an execution, by id. */
+export function journeysOf(execution: Execution): Map<number, Journey> {
   const journeys = new Map<number, Journey>();
   const journeyOf = (id: number): Journey => {
     const journey = journeys.get(id);
     if (!journey) throw new RangeError(`message ${id} is never sent`);
     return journey;
   };
-  story.steps.forEach((step, at) => {
+  execution.steps.forEach((step, at) => {
     for (const message of step.sent)
       journeys.set(message.id, { message, sentAt: at, deliveredAt: [], inFlightUntil: -1 });
     if (step.delivered) journeyOf(step.delivered.id).deliveredAt.push(at);

@@ -3,15 +3,15 @@ import type { Successor } from "../model/concrete.js";
 import { encode } from "../values/encode.js";
 import { format } from "../values/format.js";
 import { defined } from "./json.js";
-import { type Counterparts, samePlace, sameSort } from "./likeness.js";
+import { type Counterparts, samePlace, sameSort } from "./step-matching.js";
 import { typeOf } from "./messages.js";
 import type { Happening, Obstacle, TraceStep } from "./trace.js";
-import type { Stop } from "./walk.js";
+import type { TraceNode } from "./walk.js";
 
 export interface DeadEnd {
   readonly at: number;
   readonly recorded: TraceStep;
-  readonly from: Stop | undefined;
+  readonly from: TraceNode | undefined;
   readonly counterparts: Counterparts;
   /** The outcomes of the rule that made the recorded step. */
   readonly ownRule: readonly Successor[];
@@ -21,12 +21,12 @@ export interface DeadEnd {
 
 export function obstacleAt(deadEnd: DeadEnd): Obstacle {
   const { at, recorded, possible } = deadEnd;
-  const likeness = (step: Happening): number =>
+  const similarity = (step: Happening): number =>
     4 * Number(samePlace(recorded, step)) +
     2 * Number(step.node === recorded.node) +
     Number(step.kind === recorded.kind);
   const distinct = new Map(possible.map(happeningOf).map((happening) => [encode(happening), happening]));
-  const instead = [...distinct.values()].sort((left, right) => likeness(right) - likeness(left));
+  const instead = [...distinct.values()].sort((left, right) => similarity(right) - similarity(left));
   return { step: at, reason: reasonFor(deadEnd), instead };
 }
 

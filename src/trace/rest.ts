@@ -18,9 +18,17 @@ interface Visit {
   earliest: number;
 }
 
+/** The search for the way back met more states than it was allowed. This is neither a yes nor a no. */
+export class RestUndecided extends Error {
+  constructor(maxStates: number) {
+    super(`the system goes on for over ${maxStates} states, too many to tell whether it is at rest`);
+  }
+}
+
 /**
- * Returns the resting place, or says why the state is not in one. This is Tarjan's search, stopped at the first
- * component that it completes: that one is terminal, so the state is at rest only if it is the state's own.
+ * Returns the resting place, or says why the state is not in one, or throws `RestUndecided`.
+ * This is Tarjan's search, stopped at the first component that it completes: that one is terminal, so the state is at
+ * rest only if it is the state's own.
  */
 export function restAt(system: System, state: State, maxStates: number): Rest | string {
   const rules = system.rules.map((rule, index) => ({ ...rule, index }));
@@ -39,7 +47,7 @@ export function restAt(system: System, state: State, maxStates: number): Rest | 
   visit(state, keyOf(state));
   for (let top = path.at(-1); top; top = path.at(-1)) {
     if (cutBy !== undefined) return `the system is not at rest: it goes on to the bound "${cutBy}"`;
-    if (orders.size > maxStates) return `the system is not seen to be at rest: it goes on for over ${maxStates} states`;
+    if (orders.size > maxStates) throw new RestUndecided(maxStates);
     const next = top.next.pop();
     if (next) {
       const key = keyOf(next);

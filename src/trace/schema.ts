@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { statesOf } from "./changes.js";
 import { journeysOf } from "./messages.js";
+import { IS_FAULT } from "./step-kinds.js";
 import type { Trace } from "./trace.js";
 
 const text = v.string();
@@ -12,12 +13,16 @@ const params = v.record(text, v.union([text, v.number(), v.boolean()]));
 const fields = v.record(text, v.unknown());
 
 const message = v.object({
-  ...{ id: index, from: text, to: text, channel: text, message: v.object({ type: text }) },
+  id: index,
+  from: text,
+  to: text,
+  channel: text,
+  message: v.object({ type: text }),
   dropped: v.optional(v.picklist(["down", "partition", "coalesced", "duplicate"])),
 });
 
 const happening = v.object({
-  kind: v.picklist("start action deliver environment lose reset crash restart partition heal".split(" ")),
+  kind: v.picklist(Object.keys(IS_FAULT)),
   name: text,
   node: v.optional(text),
   delivered: v.optional(message),
@@ -51,15 +56,22 @@ const violation = v.object({
 
 const comparison = v.object({
   engine: text,
-  outcome: v.picklist(["violated", "passed", "blocked", "error"]),
+  outcome: v.picklist(["violated", "passed", "blocked", "undecided", "error"]),
   differences: v.array(v.object({ step: index, instead: step })),
   obstacle: v.optional(v.object({ step: index, reason: text, instead: v.array(happening) })),
   remark: v.optional(text),
 });
 
 const schema = v.object({
-  ...{ spec: text, source: text, engine: text, scenario: text, params, overrides: params },
-  ...{ assumptions: texts, bounds: texts, violation },
+  spec: text,
+  source: text,
+  engine: text,
+  scenario: text,
+  params,
+  overrides: params,
+  assumptions: texts,
+  bounds: texts,
+  violation,
   model: v.picklist(["cluster", "machine"]),
   nodes: v.array(v.object({ id: text, role: text })),
   initial: v.object({
@@ -78,6 +90,8 @@ export function expectTrace(value: unknown): asserts value is Trace {
   if (issue) throw new TypeError(`${v.getDotPath(issue)} is ${issue.input === undefined ? "missing" : "not valid"}`);
   const trace = value as Trace;
   if ((trace.violation.loop?.backTo ?? 0) >= trace.steps.length) throw new RangeError("its loop starts past its end");
+  const bare = trace.steps.findIndex(({ kind, delivered }) => kind === "deliver" && !delivered);
+  if (bare >= 0) throw new TypeError(`steps.${bare}.delivered is missing`);
   statesOf(trace);
   journeysOf(trace);
 }

@@ -75,7 +75,7 @@ export interface TraceStep extends Happening {
 }
 
 /** A run of a model, with all that it takes to draw it. */
-export interface Story {
+export interface Execution {
   readonly model: "cluster" | "machine";
   readonly nodes: readonly { readonly id: NodeId; readonly role: string }[];
   readonly initial: TraceState;
@@ -124,16 +124,16 @@ export interface Obstacle {
 /** How a trace's steps went on another engine. */
 export interface Comparison {
   readonly engine: string;
-  /** `error` means that the spec threw. */
-  readonly outcome: "violated" | "passed" | "blocked" | "error";
+  /** `error` means that the spec threw, and `undecided` that there was too much to look through. */
+  readonly outcome: "violated" | "passed" | "blocked" | "undecided" | "error";
   /** The steps that came out otherwise, as they went on that engine. */
   readonly differences: readonly { readonly step: number; readonly instead: TraceStep }[];
   readonly obstacle?: Obstacle;
-  /** For a run that passed: why its end is not a violation, where the steps do not show it. */
+  /** For a run that passed: why its end is not a violation, where the steps do not show it. Or why it is undecided. */
   readonly remark?: string;
 }
 
-export interface Trace extends Origin, Story {
+export interface Trace extends Origin, Execution {
   readonly format: typeof TRACE_FORMAT;
   readonly version: typeof TRACE_VERSION;
   /** The scenario's assumptions, then the model's. */
@@ -144,6 +144,6 @@ export interface Trace extends Origin, Story {
 }
 
 /** The number of steps, which leaves out the start. */
-export function lengthOf(story: Story): number {
-  return story.steps.length - 1;
+export function lengthOf(execution: Execution): number {
+  return execution.steps.length - 1;
 }

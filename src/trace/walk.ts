@@ -1,17 +1,17 @@
 /** A run of a system on real values, recorded step by step. */
+import assert from "node:assert";
 import { lookUp, type Move, START, type State, type Successor } from "../model/concrete.js";
 import { blame } from "../model/spec-error.js";
-import type { StepRecord } from "../model/step.js";
 import type { Picture, System } from "../model/system.js";
 import { encode } from "../values/encode.js";
 import { changesBetween } from "./changes.js";
 import { defined } from "./json.js";
 import { handle, type Mail, NO_MAIL } from "./messages.js";
-import type { Story, TraceState, TraceStep } from "./trace.js";
+import type { Execution, TraceState, TraceStep } from "./trace.js";
 
-/** Where a run stands after a step. Stops link backwards, so that several continuations can share a past. */
-export interface Stop {
-  readonly previous?: Stop;
+/** A node of the tree of executions: where one stands after a step. Nodes link backwards, so that several continuations can share a past. */
+export interface TraceNode {
+  readonly previous?: TraceNode;
   readonly move: Move;
   readonly state: State;
   /** The conditions on steps that the step met. */
@@ -22,8 +22,9 @@ export interface Stop {
 }
 
 /** Records a successor that has a step. */
-export function advance(system: System, previous: Stop | undefined, successor: Successor): Stop {
-  const record = successor.step as StepRecord;
+export function advance(system: System, previous: TraceNode | undefined, successor: Successor): TraceNode {
+  const record = successor.step;
+  assert(record, "Only a successor with a step is recorded");
   const picture = system.picture(lookUp(successor.state));
   const view = viewOf(system, picture, successor.state);
   const mail = handle(previous?.mail ?? NO_MAIL, record, picture.inFlight);
@@ -57,19 +58,19 @@ function titleOf(system: System, rule: number): string {
   return (rule === START ? system.start : system.rules[rule]).title;
 }
 
-/** The stops from the start to this one. */
-export function stopsTo(last: Stop | undefined): Stop[] {
-  const stops: Stop[] = [];
-  for (let stop = last; stop; stop = stop.previous) stops.push(stop);
-  return stops.reverse();
+/** The nodes from the start to this one. */
+export function trailTo(last: TraceNode | undefined): TraceNode[] {
+  const trail: TraceNode[] = [];
+  for (let traceNode = last; traceNode; traceNode = traceNode.previous) trail.push(traceNode);
+  return trail.reverse();
 }
 
-export function storyOf(system: System, stops: readonly Stop[]): Story {
+export function executionOf(system: System, trail: readonly TraceNode[]): Execution {
   return {
     model: system.kind,
     nodes: system.picture(lookUp([])).nodes.map(({ id, role }) => ({ id, role })),
-    initial: stops[0]?.view ?? {},
-    steps: stops.map((stop) => stop.step),
+    initial: trail[0]?.view ?? {},
+    steps: trail.map((traceNode) => traceNode.step),
   };
 }
 

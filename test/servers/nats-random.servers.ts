@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import driver from "../../specs/nats-catchup/driver/index.js";
 import spec from "../../specs/nats-catchup/index.js";
-import { drive } from "../../src/confirm/drive.js";
-import { driverRunOf } from "../../src/confirm/story.js";
+import { forceRun } from "../../src/confirm/force.js";
+import { driverRunOf } from "../../src/confirm/driver-run.js";
 import { begin } from "../specs/nats-script.js";
 import { IS_FULL, NATS_29 } from "./installed.js";
 
@@ -36,7 +36,7 @@ const SEEDS = IS_FULL ? Array.from({ length: 30 }, (_, index) => index + 1) : [1
 
 test.concurrent.each(SEEDS)("2.9.10 follows random run %i, up to any known difference", async (seed) => {
   const run = randomRun(seed);
-  const { parting, compared } = await drive(driver, run, { server: NATS_29 });
+  const { parting, compared } = await forceRun(driver, run, { server: NATS_29 });
   expect(parting?.step, JSON.stringify(parting)).toBe(KNOWN_PARTINGS[seed]);
   expect(compared).toBe(parting ? parting.step - 1 : run.steps.length);
 });

@@ -2,10 +2,10 @@
 import fc from "fast-check";
 import { FAILOVER } from "../../specs/redis-subreplica/model.js";
 import spec from "../../specs/redis-subreplica/index.js";
-import { driverRunOf } from "../../src/confirm/story.js";
+import { driverRunOf } from "../../src/confirm/driver-run.js";
 import { initialStates, meets, successors } from "../../src/model/concrete.js";
 import { restAt } from "../../src/trace/rest.js";
-import { advance, stopsTo, storyOf } from "../../src/trace/walk.js";
+import { advance, trailTo, executionOf } from "../../src/trace/walk.js";
 
 const DRAWS = 2000;
 /** Each link keeps its speed for a whole run, so that some frames are overtaken by many others. */
@@ -36,12 +36,13 @@ export function randomRun(seed) {
   for (;;) {
     const { state } = stop;
     const next = successors(system, state);
-    const isOver = next.every(({ step }) => step.name === "ping") && typeof restAt(system, state, 100) !== "string";
+    const isOver =
+      next.every(({ step }) => step.name === "ping") && typeof restAt(system, state, Infinity) !== "string";
     if (isOver) break;
     stop = advance(system, stop, pick(next, weightOf));
   }
   const broken = system.properties
     .filter(({ kind, conditions }) => kind === "atQuiescence" && meets(system, stop.state, conditions[0]))
     .map(({ name }) => name);
-  return { run: driverRunOf(storyOf(system, stopsTo(stop)), { engine: "buggy", params }), broken };
+  return { run: driverRunOf(executionOf(system, trailTo(stop)), { engine: "buggy", params }), broken };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import driver from "../../specs/redis-subreplica/driver/index.js";
-import { drive } from "../../src/confirm/drive.js";
+import { forceRun } from "../../src/confirm/force.js";
 import { IS_FULL, REDIS_88 } from "./installed.js";
 import { randomRun } from "./random-run.js";
 
@@ -14,7 +14,7 @@ test(
     const note = (counts, key) => (counts[key] = (counts[key] ?? 0) + 1);
     for (const seed of seeds) {
       const { run, broken } = randomRun(seed);
-      const { parting, compared } = await drive(driver, run, { server: REDIS_88, endsAtRest: true });
+      const { parting, compared } = await forceRun(driver, run, { server: REDIS_88, endsAtRest: true });
       expect.soft(parting, `seed ${seed}, ${JSON.stringify(run.params)}`).toBeUndefined();
       tally.steps += compared;
       note(tally.ends, broken.join(", ") || "healthy");

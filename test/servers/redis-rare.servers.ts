@@ -1,8 +1,8 @@
 /** Branches of the model that random runs seldom reach. The search finds a run to each. */
 import { expect, test } from "vitest";
 import driver from "../../specs/redis-subreplica/driver/index.js";
-import { drive } from "../../src/confirm/drive.js";
-import { driverRunOf } from "../../src/confirm/story.js";
+import { forceRun } from "../../src/confirm/force.js";
+import { driverRunOf } from "../../src/confirm/driver-run.js";
 import { differenceLines } from "../../src/confirm/words.js";
 import { claimFirst, counterexample, reaching } from "../specs/redis-runs.js";
 import { REDIS_88 } from "./installed.js";
@@ -48,7 +48,7 @@ test.each([
 ])("Redis 8.8.0 agrees with the buggy engine when %s", async (_, wanted) => {
   const trace = await counterexample(wanted);
   const endsAtRest = trace.violation.rest !== undefined;
-  const { parting, compared } = await drive(driver, driverRunOf(trace, trace), { server: REDIS_88, endsAtRest });
+  const { parting, compared } = await forceRun(driver, driverRunOf(trace, trace), { server: REDIS_88, endsAtRest });
   expect(parting, parting?.views && differenceLines(parting.views).join("\n")).toBeUndefined();
   expect(compared).toBe(trace.steps.length - 1);
 });

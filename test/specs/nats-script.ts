@@ -1,7 +1,7 @@
 /** Steps the NATS model by a script, so that a test can set out one particular run. */
 import spec from "../../specs/nats-catchup/index.js";
 import { initialStates, successors } from "../../src/model/concrete.js";
-import { advance, stopsTo, storyOf } from "../../src/trace/walk.js";
+import { advance, trailTo, executionOf } from "../../src/trace/walk.js";
 
 function wordsFor({ name, node, subject, kind }) {
   if (kind === "heal") return kind;
@@ -21,7 +21,7 @@ export function begin(engine, params) {
       return next !== undefined;
     },
     end() {
-      const story = storyOf(system, stopsTo(stop));
+      const story = executionOf(system, trailTo(stop));
       return { story, servers: stop.view.nodes, events: story.steps.flatMap((step) => step.events) };
     },
   };

@@ -1,6 +1,6 @@
 import { always, cluster, eventuallyAlways, everyStep, leadsTo, machine, atQuiescence } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { buildTrace, storyOfFailure } from "../../src/trace/build.js";
+import { buildTrace, executionToFailure } from "../../src/trace/build.js";
 import { statesOf } from "../../src/trace/changes.js";
 import { lengthOf } from "../../src/trace/trace.js";
 import { found, ORIGIN, routeOf, taking } from "./found.js";
@@ -155,7 +155,10 @@ describe("messages keep their identity", () => {
 
 test("the way to a handler that throws is shown up to the step that fails", () => {
   const model = payments({ onPay: (me) => me.missing.field });
-  expect(storyOfFailure(model, routeOf(model, [PAY, DELIVER])).steps.map(({ name }) => name)).toEqual(["start", "pay"]);
+  expect(executionToFailure(model, routeOf(model, [PAY, DELIVER])).steps.map(({ name }) => name)).toEqual([
+    "start",
+    "pay",
+  ]);
 });
 
 test("a run too long to hold is refused before it is retraced", () => {

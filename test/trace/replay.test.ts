@@ -1,4 +1,4 @@
-import { always, cluster, machine } from "everyrun";
+import { always, atQuiescence, cluster, eventually, machine } from "everyrun";
 import { expect, test } from "vitest";
 import { replayTrace } from "../../src/trace/replay.js";
 import { found, taking } from "./found.js";
@@ -122,4 +122,72 @@ test("a trace records how each other engine fares, and survives one that is brok
   };
   const { comparisons } = await found(payments(), "charged-once", { otherEngines });
   expect(comparisons.map(({ outcome }) => outcome)).toEqual(["passed", "blocked", "violated", "error"]);
+});
+
+const ticking = (period) =>
+  machine({ init: { ok: true, tick: 0 } })
+    .action("break", { when: (state) => state.ok, run: (state) => void (state.ok = false) })
+    .action("tick", { run: (state) => void (state.tick = (state.tick + 1) % period) })
+    .properties({ fine: atQuiescence((state) => state.ok) });
+
+test("a rest too large to look through is undecided, and a replay looks further than a comparison", async () => {
+  const small = await found(ticking(1), "fine", { otherEngines: { large: () => ticking(2500) } });
+  expect(small.comparisons).toMatchObject([{ outcome: "undecided", remark: expect.stringContaining("too many") }]);
+  expect(replayTrace(small, ticking(2500)).outcome).toBe("violated");
+  expect(replayTrace(small, ticking(Infinity)).outcome).toBe("undecided");
+});
+
+const twoSteps = (first, second, properties) =>
+  machine({ init: { n: 0 } })
+    .action("first", { run: (state, _, { choose }) => first(state, choose) })
+    .action("second", second)
+    .properties({ small: always((state) => state.n >= 0), ...properties });
+const sinking = taking(
+  twoSteps(() => undefined, { run: (state) => void (state.n = -1) }),
+  "small",
+  ["action first", "action second"],
+);
+
+test.each([
+  ["pass", { run: (state) => void (state.n = state.pick === 99 ? -1 : 1) }],
+  ["be blocked", { when: (state) => state.pick === 99, run: (state) => void (state.n = -1) }],
+])("a replay that had to drop some ways is undecided, though those it followed %s", (_, second) => {
+  const wide = twoSteps((state, choose) => void (state.pick = choose([...Array(100).keys()])), second);
+  expect(replayTrace(sinking, wide, { isComparison: true }).outcome).toBe("undecided");
+  expect(replayTrace(sinking, wide).outcome).toBe("violated");
+});
+
+test.each([0, 1])("another property broken on one way is not forgotten when the ways meet again: %i", (bad) => {
+  const meeting = twoSteps(
+    (state, choose) => void (state.pick = choose([0, 1])),
+    { run: (state) => void (state.pick = 2) },
+    { other: always((state) => state.pick !== bad) },
+  );
+  expect(replayTrace(sinking, meeting).violation.property).toBe("other");
+});
+
+test.each([0, 1])("a way that met the goal does not stand for one that did not: %i", async (lucky) => {
+  const model = (pick) =>
+    machine({ init: { at: 0 } })
+      .action("first", {
+        when: ({ at }) => at === 0,
+        run: (state, _, { choose }) => void Object.assign(state, { at: 1 }, pick(choose)),
+        fair: "weak",
+      })
+      .action("second", {
+        when: ({ at }) => at === 1,
+        run: (state) => void Object.assign(state, { at: 2, pick: 2 }),
+        fair: "weak",
+      })
+      .properties({ lucky: eventually((state) => state.pick === lucky) });
+  const unlucky = await found(
+    model(() => ({})),
+    "lucky",
+  );
+  expect(
+    replayTrace(
+      unlucky,
+      model((choose) => ({ pick: choose([0, 1]) })),
+    ).outcome,
+  ).toBe("violated");
 });

@@ -1,8 +1,8 @@
 /** Buggy beside fixed: the same steps on the other engines. */
 import type { Comparison, Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
-import { briefHeadline, type Effect, effectText } from "../words/steps.js";
-import { groupBy, some } from "../words/text.js";
+import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
+import { groupBy, firstFew } from "../words/text.js";
 import { comparisonGroups, contrast, NO_EFFECT, outcomeText, type Parting } from "../words/verdict.js";
 import { during } from "./timed.js";
 
@@ -10,16 +10,17 @@ const OUTCOMES = {
   violated: ["bad", "breaks it too"],
   passed: ["good", "does not break it"],
   blocked: ["good", "cannot take these steps"],
+  undecided: ["warn", "undecided"],
   error: ["warn", "throws"],
 } as const;
 
-export function effectList(effects: readonly Effect[]): Markup {
+export function effectList(effects: readonly EffectLine[]): Markup {
   const items = effects.map((effect) => element("li", { class: effect.kind }, effectText(effect)));
   return element("ul", { class: "effect-list" }, items);
 }
 
 function sideBySide({ recorded, instead }: Parting, own: string, other: string): Markup {
-  const side = (engine: string, effects: readonly Effect[]): Markup =>
+  const side = (engine: string, effects: readonly EffectLine[]): Markup =>
     element(
       "div",
       {},
@@ -50,7 +51,7 @@ export function comparisonsView(trace: Trace): Content {
         element(
           "p",
           { class: "name" },
-          `In place of step ${obstacle.step}: ${some(obstacle.instead.map(briefHeadline), 3, "; ") || "nothing"}.`,
+          `In place of step ${obstacle.step}: ${firstFew(obstacle.instead.map(briefHeadline), 3, "; ") || "nothing"}.`,
         ),
     );
   };

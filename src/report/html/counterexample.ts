@@ -89,8 +89,8 @@ export function counterexampleView({ trace, file, confirmations }: Exhibit, isIn
 }
 
 function panel(trace: Trace, timeline: Timeline): Markup {
-  const { moments } = timeline;
-  const [min, max] = [moments[0].number, moments[moments.length - 1].number];
+  const { frames } = timeline;
+  const [min, max] = [frames[0].number, frames[frames.length - 1].number];
   const controls = element(
     "div",
     { class: "controls" },
@@ -99,7 +99,7 @@ function panel(trace: Trace, timeline: Timeline): Markup {
     element("input", { type: "range", min, max, value: min, "aria-label": "Step" }),
     element("span", {}, "step ", element("output", {}, min), ` of ${max}`),
   );
-  const current = moments.map(({ number, headline, aside, effects }) =>
+  const current = frames.map(({ number, headline, aside, effects }) =>
     element(
       "div",
       { class: "timed", ...during(number) },
@@ -112,7 +112,7 @@ function panel(trace: Trace, timeline: Timeline): Markup {
     { class: "panel" },
     controls,
     element("section", { class: "current", "aria-live": "polite" }, current, differencesView(trace)),
-    figuresView(moments),
+    figuresView(frames),
     element(
       "div",
       { class: "scroll" },

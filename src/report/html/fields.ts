@@ -2,7 +2,7 @@
 import { partsOf } from "../../trace/changes.js";
 import { format } from "../../values/format.js";
 import { type Content, element } from "../markup.js";
-import type { Moment } from "../words/timeline.js";
+import type { Frame } from "../words/timeline.js";
 import { during, type Stretch, stretchesOf } from "./timed.js";
 
 /** A value with more parts than this stays in one row. */
@@ -15,11 +15,11 @@ export interface Field {
   readonly cells: readonly (readonly Stretch[])[];
 }
 
-/** A column's value at each moment, boxed so that a missing one differs from `undefined`. */
+/** A column's value at each frame, boxed so that a missing one differs from `undefined`. */
 type Column = readonly ({ readonly value: unknown } | undefined)[];
 
-/** `columns` holds a value for each moment. One that is ever longer than `width` gets a row for each of its parts. */
-export function fieldsOf(moments: readonly Moment[], columns: readonly (readonly unknown[])[], width: number): Field[] {
+/** `columns` holds a value for each frame. One that is ever longer than `width` gets a row for each of its parts. */
+export function fieldsOf(frames: readonly Frame[], columns: readonly (readonly unknown[])[], width: number): Field[] {
   const rows = (path: readonly unknown[], boxed: readonly Column[]): Field[] => {
     const texts = boxed.map((column) => column.map((box) => box && format(box.value)));
     const parts = boxed.map((column) =>
@@ -29,7 +29,7 @@ export function fieldsOf(moments: readonly Moment[], columns: readonly (readonly
     const isLong = texts.flat().some((text = "") => text.length > width);
     const splits = path.length === 0 || (isLong && keys.size <= MAX_PARTS);
     const cells = texts.map((column, lane) =>
-      stretchesOf(moments, (_, at) => (splits && parts[lane][at].size > 0 ? undefined : column[at])),
+      stretchesOf(frames, (_, at) => (splits && parts[lane][at].size > 0 ? undefined : column[at])),
     );
     const partNamed = (name: string): Column[] => parts.map((column) => column.map((named) => named.get(name)));
     return [

@@ -1,7 +1,7 @@
 /** The figures that a spec names, each as a strip along the steps. Numbers share one scale, so they can be compared. */
 import { type Content, element, type Markup } from "../markup.js";
 import { groupBy } from "../words/text.js";
-import type { Moment } from "../words/timeline.js";
+import type { Frame } from "../words/timeline.js";
 import { pathText } from "../words/values.js";
 import { fieldsOf, valueCell } from "./fields.js";
 import type { Stretch } from "./timed.js";
@@ -10,16 +10,16 @@ const WIDTH = 200;
 const HEIGHT = 22;
 const DIGIT_WIDTH = 6.5;
 
-export function figuresView(moments: readonly Moment[]): Content {
-  if (!moments[0].state.figures) return undefined;
+export function figuresView(frames: readonly Frame[]): Content {
+  if (!frames[0].state.figures) return undefined;
   // One node's figures go together: bound.a and votes.a, then bound.b and votes.b.
-  const leaves = fieldsOf(moments, [moments.map(({ state }) => state.figures)], 0);
+  const leaves = fieldsOf(frames, [frames.map(({ state }) => state.figures)], 0);
   const fields = [...groupBy(leaves, ({ path }) => pathText(path.slice(1))).values()]
     .flat()
     .map(({ path, cells }) => ({ name: pathText(path), stretches: cells[0] }));
   const numbers = fields.flatMap(({ stretches }) => stretches.map(({ text }) => Number(text))).filter(Number.isFinite);
   const [low, high] = [Math.min(0, ...numbers), Math.max(1, ...numbers)];
-  const x = (step: number): number => Math.round((10 * WIDTH * (step - moments[0].number)) / moments.length) / 10;
+  const x = (step: number): number => Math.round((10 * WIDTH * (step - frames[0].number)) / frames.length) / 10;
 
   const bar = ({ text, from, to }: Stretch, at: number): Content => {
     const isNumber = Number.isFinite(Number(text));
@@ -39,11 +39,11 @@ export function figuresView(moments: readonly Moment[]): Content {
       "svg",
       { class: "strip", width: WIDTH, height: HEIGHT },
       stretches.map(bar),
-      element("rect", { class: "cursor", width: Math.max(2, WIDTH / moments.length), height: HEIGHT }),
+      element("rect", { class: "cursor", width: Math.max(2, WIDTH / frames.length), height: HEIGHT }),
     );
   const rows = fields.map(({ name, stretches }) => [
     element("span", { class: "name" }, name),
-    element("span", {}, valueCell(stretches, moments[0].number)),
+    element("span", {}, valueCell(stretches, frames[0].number)),
     strip(stretches),
   ]);
   return element(

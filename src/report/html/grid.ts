@@ -1,7 +1,7 @@
 /** Where things go in the sequence diagram: a column for each lane and a row for each step. */
 import type { TraceStep } from "../../trace/trace.js";
 import type { Lanes } from "../words/lanes.js";
-import type { Moment } from "../words/timeline.js";
+import type { Frame } from "../words/timeline.js";
 
 /** The height of a row of the step list in diagram.css, which the drawing lies over. */
 export const ROW = 46;
@@ -27,13 +27,13 @@ export class Grid {
 
   constructor(
     readonly lanes: Lanes,
-    private readonly moments: readonly Moment[],
+    private readonly frames: readonly Frame[],
   ) {
     this.laneWidth = Math.max(MIN_LANE, Math.min(MAX_LANE, Math.floor(WIDTH_TO_SHARE / lanes.names.length)));
     this.width = this.laneWidth * lanes.names.length + 2 * MARGIN;
-    this.height = ROW * moments.length;
-    this.first = moments[0].number;
-    this.marks = moments.flatMap(({ step, number }) => {
+    this.height = ROW * frames.length;
+    this.first = frames[0].number;
+    this.marks = frames.flatMap(({ step, number }) => {
       const [lane, last] = lanes.spanOf(step);
       return lane === last ? [{ x: this.x(lane), y: this.y(number) }] : [];
     });
@@ -48,7 +48,7 @@ export class Grid {
   }
 
   stepAt(number: number): TraceStep | undefined {
-    return this.moments[number - this.first]?.step;
+    return this.frames[number - this.first]?.step;
   }
 
   at(node: string, step: number): Point {

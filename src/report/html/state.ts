@@ -1,10 +1,10 @@
 /** The state after the current step: each node's fields with the changes marked, and the messages in flight. */
-import type { Story, TraceState } from "../../trace/trace.js";
+import type { Execution, TraceState } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { channelText, sidesText } from "../words/steps.js";
 import { groupBy } from "../words/text.js";
-import type { Moment, Timeline } from "../words/timeline.js";
+import type { Frame, Timeline } from "../words/timeline.js";
 import { labelOf, pathText } from "../words/values.js";
 import { fieldsOf, valueCell } from "./fields.js";
 import { during, stretchesOf } from "./timed.js";
@@ -19,19 +19,19 @@ interface Column {
 }
 
 /** Nodes of one role stand side by side, so that it shows where they disagree. */
-export function stateView(story: Story, { moments }: Timeline): Content {
+export function stateView(execution: Execution, { frames }: Timeline): Content {
   const flag = (textIn: (state: TraceState) => string | undefined): Content =>
-    stretchesOf(moments, ({ state }) => textIn(state)).map(({ text, from, to }) =>
+    stretchesOf(frames, ({ state }) => textIn(state)).map(({ text, from, to }) =>
       element("span", { class: "timed tag bad", ...during(from, to) }, text),
     );
-  const nodeColumn = ({ id }: Story["nodes"][number]): Column => ({
+  const nodeColumn = ({ id }: Execution["nodes"][number]): Column => ({
     title: [id, " ", flag(({ down }) => (down?.includes(id) ? "down" : undefined))],
     valueIn: ({ nodes }) => nodes?.[id],
   });
-  const roles = [...groupBy(story.nodes, ({ role }) => role).values()];
+  const roles = [...groupBy(execution.nodes, ({ role }) => role).values()];
   const tables: Column[][] = roles.flatMap(inChunks).map((nodes) => nodes.map(nodeColumn));
-  if (story.model === "machine") tables.push([{ title: "value", valueIn: ({ state }) => state }]);
-  if (moments.some(({ state }) => state.ghost !== undefined)) {
+  if (execution.model === "machine") tables.push([{ title: "value", valueIn: ({ state }) => state }]);
+  if (frames.some(({ state }) => state.ghost !== undefined)) {
     tables.push([{ title: "ghost, which no node sees", valueIn: ({ ghost }) => ghost }]);
   }
   const partition = flag((state) => state.partition && `partition: ${sidesText(state.partition)}`);
@@ -39,7 +39,7 @@ export function stateView(story: Story, { moments }: Timeline): Content {
     "section",
     {},
     element("h3", {}, "State", partition),
-    tables.map((columns) => table(columns, moments)),
+    tables.map((columns) => table(columns, frames)),
   );
 }
 
@@ -49,14 +49,14 @@ function inChunks<T>(items: readonly T[]): T[][] {
   return Array.from({ length: chunks }, (_, chunk) => items.slice(chunk * size, (chunk + 1) * size));
 }
 
-function table(columns: readonly Column[], moments: readonly Moment[]): Markup {
-  const values = columns.map(({ valueIn }) => moments.map(({ state }) => valueIn(state)));
-  const rows = fieldsOf(moments, values, ROW_ROOM / columns.length).map(({ path, cells }) =>
+function table(columns: readonly Column[], frames: readonly Frame[]): Markup {
+  const values = columns.map(({ valueIn }) => frames.map(({ state }) => valueIn(state)));
+  const rows = fieldsOf(frames, values, ROW_ROOM / columns.length).map(({ path, cells }) =>
     element(
       "tr",
       { class: "field" },
       element("th", { class: "name" }, pathText(path)),
-      cells.map((cell) => element("td", {}, valueCell(cell, moments[0].number))),
+      cells.map((cell) => element("td", {}, valueCell(cell, frames[0].number))),
     ),
   );
   const head = element(
@@ -68,9 +68,9 @@ function table(columns: readonly Column[], moments: readonly Moment[]): Markup {
   return element("table", { class: "nodes" }, head, rows);
 }
 
-export function inFlightView({ moments, journeys }: Timeline): Content {
+export function inFlightView({ frames, journeys }: Timeline): Content {
   const items = [...journeys.values()]
-    .filter(({ inFlightUntil }) => inFlightUntil >= moments[0].number)
+    .filter(({ inFlightUntil }) => inFlightUntil >= frames[0].number)
     .map(({ message, sentAt, inFlightUntil }) =>
       element(
         "li",
@@ -85,7 +85,7 @@ export function inFlightView({ moments, journeys }: Timeline): Content {
         ),
       ),
     );
-  const none = stretchesOf(moments, ({ step }: Moment) => (step.inFlight.length === 0 ? "nothing" : undefined)).map(
+  const none = stretchesOf(frames, ({ step }: Frame) => (step.inFlight.length === 0 ? "nothing" : undefined)).map(
     ({ text, from, to }) => element("li", { class: "timed name", ...during(from, to) }, text),
   );
   return element("section", {}, element("h3", {}, "In flight"), element("ul", { class: "in-flight" }, items, none));

@@ -1,17 +1,17 @@
 /** Each step told in words, in a row beside its place in the diagram. */
 import type { Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
-import { briefHeadline, type Effect, effectText } from "../words/steps.js";
+import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
 import { groupBy } from "../words/text.js";
-import type { Moment } from "../words/timeline.js";
+import type { Frame } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
 import { isCured, loopStart, partingOf } from "../words/verdict.js";
 import { during } from "./timed.js";
 
 /** A row has room for little, so the most telling effects come first. The panel has them all. */
-const TOLD: readonly Effect["kind"][] = ["fault", "event", "change", "figure", "loss"];
+const TOLD: readonly EffectLine["kind"][] = ["fault", "event", "change", "figure", "loss"];
 
-export function stepList(trace: Trace, moments: readonly Moment[]): Markup {
+export function stepList(trace: Trace, frames: readonly Frame[]): Markup {
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   const last = trace.steps.length - 1;
   const partings = groupBy(trace.comparisons.filter(isCured), (comparison) =>
@@ -25,16 +25,12 @@ export function stepList(trace: Trace, moments: readonly Moment[]): Markup {
     : trace.violation.rest
       ? "at rest, violated"
       : "violated";
-  const rows = moments.map((moment, at) => {
-    const { number, effects } = moment;
+  const rows = frames.map((frame, at) => {
+    const { number, effects } = frame;
     const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
     const parting = partings.get(String(number))?.map(({ engine }) => engine);
     const title = [
-      element(
-        "span",
-        { class: "headline", title: moment.headline },
-        at === 0 ? moment.headline : shortHeadline(moment),
-      ),
+      element("span", { class: "headline", title: frame.headline }, at === 0 ? frame.headline : shortHeadline(frame)),
 
       number === loopsFrom && tag("loop", "loop starts"),
       number === last && tag("bad", ending),
@@ -63,7 +59,7 @@ export function stepList(trace: Trace, moments: readonly Moment[]): Markup {
 }
 
 /** A message's fields go last, where a narrow row can cut them off. */
-function shortHeadline({ step }: Moment): Content {
+function shortHeadline({ step }: Frame): Content {
   const fields = step.delivered && labelOf(step.delivered.message).slice(step.name.length);
   return [briefHeadline(step), fields && element("span", { class: "name" }, fields)];
 }

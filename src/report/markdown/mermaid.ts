@@ -1,9 +1,9 @@
 /** A trace as a Mermaid sequence diagram. Mermaid's arrows are level, so each is drawn at the step that ends it. */
 import { lengthOf, type Trace, type TraceMessage } from "../../trace/trace.js";
 import { lanesOf } from "../words/lanes.js";
-import { type Effect, effectText, WHY_DROPPED } from "../words/steps.js";
-import { shortened, some, visible } from "../words/text.js";
-import type { Moment, Timeline } from "../words/timeline.js";
+import { type EffectLine, effectText, WHY_DROPPED } from "../words/steps.js";
+import { shortened, firstFew, visible } from "../words/text.js";
+import type { Frame, Timeline } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
 import { loopStart } from "../words/verdict.js";
 
@@ -12,7 +12,7 @@ const MAX_CHARACTERS = 45_000;
 const MAX_LINE = 56;
 const MAX_NOTE_LINES = 5;
 /** A note is short, so the most telling effects come first. The table of steps has them all. */
-const NOTED: readonly Effect["kind"][] = ["fault", "event", "send", "change", "figure"];
+const NOTED: readonly EffectLine["kind"][] = ["fault", "event", "send", "change", "figure"];
 
 /** Whatever could mean something to Mermaid or to HTML becomes one of Mermaid's numeric entities. */
 function text(raw: string): string {
@@ -23,17 +23,17 @@ function text(raw: string): string {
   return escaped || "#32;";
 }
 
-export function mermaidLines(trace: Trace, { moments }: Timeline): string[] {
+export function mermaidLines(trace: Trace, { frames }: Timeline): string[] {
   const lanes = lanesOf(trace);
   const actor = (id: string): string => `n${lanes.names.indexOf(id)}`;
   const note = ([first, last]: readonly [number, number], lines: readonly string[]): string[] => {
     const over = first === last ? `n${first}` : `n${first},n${last}`;
-    return lines.length > 0 ? [`Note over ${over}: ${some(lines.map(text), MAX_NOTE_LINES, "<br/>")}`] : [];
+    return lines.length > 0 ? [`Note over ${over}: ${firstFew(lines.map(text), MAX_NOTE_LINES, "<br/>")}`] : [];
   };
   const arrow = (message: TraceMessage, line: string, ...labels: string[]): string =>
     `${actor(message.from)}${line}${actor(message.to)}: ${labels.map(text).join("<br/>")}`;
 
-  const draw = ({ number, step, headline, aside, effects }: Moment): string[] => {
+  const draw = ({ number, step, headline, aside, effects }: Frame): string[] => {
     const { delivered, node } = step;
     const kinds = number > 0 ? NOTED : ["send"];
     const told = kinds.flatMap((kind) => effects.filter((effect) => effect.kind === kind)).flatMap(noteLines);
@@ -54,7 +54,7 @@ export function mermaidLines(trace: Trace, { moments }: Timeline): string[] {
   };
 
   const all = [0, lanes.names.length - 1] as const;
-  const drawn = lastThatFit(moments.map((moment) => ({ number: moment.number, lines: draw(moment) })));
+  const drawn = lastThatFit(frames.map((frame) => ({ number: frame.number, lines: draw(frame) })));
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   const linesOf = (isInLoop: boolean): string[] =>
     drawn.filter(({ number }) => number >= loopsFrom === isInLoop).flatMap(({ lines }) => lines);
@@ -75,7 +75,7 @@ function lastThatFit<Drawn extends { lines: string[] }>(drawn: readonly Drawn[])
   return drawn.slice(drawn.findLastIndex(({ lines }) => (left -= lines.join("\n    ").length + 5) < 0) + 1);
 }
 
-function noteLines(effect: Effect): string[] {
+function noteLines(effect: EffectLine): string[] {
   const mark = effect.kind === "event" ? "◆ " : "";
   // A message's fields are on its arrow.
   const brief = (phrase: string): string => (effect.kind === "send" ? phrase.replace(/ \{.*\}/s, "") : phrase);

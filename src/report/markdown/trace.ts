@@ -4,7 +4,7 @@ import type { Confirmation } from "../confirmations.js";
 import { SIGNATURE } from "../own-files.js";
 import { checkCommand, replayCommand } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
-import { type Effect, effectText } from "../words/steps.js";
+import { type EffectLine, effectText } from "../words/steps.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
 
 import {
@@ -54,19 +54,19 @@ export function traceMarkdown(trace: Trace, fileName: string, confirmations: rea
   return `${document}\n`;
 }
 
-function effectsCell(effects: readonly Effect[]): string {
-  const line = (effect: Effect): string => {
+function effectsCell(effects: readonly EffectLine[]): string {
+  const line = (effect: EffectLine): string => {
     const text = plain(effectText(effect));
     return effect.kind === "event" ? `**${text}**` : effect.kind === "figure" ? `_${text}_` : text;
   };
   return effects.map(line).join("<br>");
 }
 
-function stepTable(trace: Trace, { moments }: Timeline): string {
+function stepTable(trace: Trace, { frames }: Timeline): string {
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   return table(
     ["#", "Step", "What it changed"],
-    moments.map(({ number, headline, aside, effects }) => [
+    frames.map(({ number, headline, aside, effects }) => [
       `${number}${number >= loopsFrom ? " (loop)" : ""}`,
       plain(aside ? `${headline} (${aside})` : headline),
       effectsCell(effects),

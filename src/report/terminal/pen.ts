@@ -16,8 +16,15 @@ export function penFor({ color = false, width = 120 }: Style): Pen {
   const colors = picocolors.createColors(color);
   const ink = (name: Exclude<Colour, "plain">) => (text: string) => colors[name](visible(text));
   return {
-    ...{ plain: visible, bold: ink("bold"), dim: ink("dim"), red: ink("red"), green: ink("green") },
-    ...{ yellow: ink("yellow"), cyan: ink("cyan"), magenta: ink("magenta"), width: Math.max(60, width) },
+    plain: visible,
+    bold: ink("bold"),
+    dim: ink("dim"),
+    red: ink("red"),
+    green: ink("green"),
+    yellow: ink("yellow"),
+    cyan: ink("cyan"),
+    magenta: ink("magenta"),
+    width: Math.max(60, width),
   };
 }
 

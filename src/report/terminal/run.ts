@@ -4,7 +4,7 @@ import { boundTexts, caveatsOf, coverageText, neverFired, paramsText, placeText 
 import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
 import { counted, duration, numeral } from "../words/text.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
-import { storyLines, traceLines } from "./trace.js";
+import { executionLines, traceLines } from "./trace.js";
 
 export const STATUS_LOOKS = {
   passed: { mark: "✓", colour: "green" },
@@ -18,7 +18,7 @@ const STATUS_OF = { holds: "passed", violated: "failed", undecided: "incomplete"
 export function problemLines({ message, place, story }: Problem, pen: Pen): string[] {
   return spaced(
     [...`error: ${message}`.split(/\r?\n/).map(pen.red), ...(place ? [pen.plain(`  at ${placeText(place)}`)] : [])],
-    story ? ["The steps that lead there:", ...indent(storyLines(story, pen))] : [],
+    story ? ["The steps that lead there:", ...indent(executionLines(story, pen))] : [],
   );
 }
 

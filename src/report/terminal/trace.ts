@@ -1,10 +1,10 @@
 /** A run, step by step, and why it breaks its property. */
 
-import { agree } from "../../trace/likeness.js";
+import { agree } from "../../trace/step-matching.js";
 import type { Replay } from "../../trace/replay.js";
-import { lengthOf, type Obstacle, type Story, type Trace, type Violation } from "../../trace/trace.js";
+import { lengthOf, type Obstacle, type Execution, type Trace, type Violation } from "../../trace/trace.js";
 import { runName } from "../words/runs.js";
-import { type Effect, headline } from "../words/steps.js";
+import { type EffectLine, headline } from "../words/steps.js";
 import { counted, sentence } from "../words/text.js";
 import { timelineOf } from "../words/timeline.js";
 
@@ -35,7 +35,7 @@ const LOOKS = {
   figure: { mark: "#", colour: "yellow" },
 } as const;
 
-function effectLines(effects: readonly Effect[], pen: Pen, margin: number, quiet = false): string[] {
+function effectLines(effects: readonly EffectLine[], pen: Pen, margin: number, quiet = false): string[] {
   return effects.flatMap(({ kind, owner, phrases }) => {
     const pieces = phrases.map((phrase, at) => (at < phrases.length - 1 ? `${phrase},` : phrase));
     const { mark, colour } = LOOKS[kind];
@@ -45,9 +45,9 @@ function effectLines(effects: readonly Effect[], pen: Pen, margin: number, quiet
   });
 }
 
-export function storyLines(story: Story, pen: Pen, loopsFrom = Infinity): string[] {
-  const digits = String(lengthOf(story)).length;
-  return timelineOf(story).moments.flatMap(({ number, headline, aside, effects }, at) => {
+export function executionLines(execution: Execution, pen: Pen, loopsFrom = Infinity): string[] {
+  const digits = String(lengthOf(execution)).length;
+  return timelineOf(execution).frames.flatMap(({ number, headline, aside, effects }, at) => {
     const margin = digits + 6;
     const [first, ...rest] = wrap([headline], pen.width - margin, "    ").map(pen.bold);
     const title = [`${pen.dim(String(number).padStart(digits))}  ${first}`, ...indent(rest, " ".repeat(digits + 2))];
@@ -57,7 +57,7 @@ export function storyLines(story: Story, pen: Pen, loopsFrom = Infinity): string
     return [
       ...(number === loopsFrom ? [pen.yellow("╭─ the loop")] : []),
       ...indent(lines, pen.yellow("│ ")),
-      ...(number === lengthOf(story) ? [pen.yellow(`╰─ back to step ${loopsFrom}`)] : []),
+      ...(number === lengthOf(execution) ? [pen.yellow(`╰─ back to step ${loopsFrom}`)] : []),
     ];
   });
 }
@@ -66,13 +66,13 @@ function prose(text: string | undefined, pen: Pen): string[] {
   return text === undefined ? [] : wrap([text], pen.width - 6, "");
 }
 
-function violationLines(story: Story, violation: Violation, pen: Pen): string[] {
-  const figures = finalFigures(timelineOf(story), violation);
+function violationLines(execution: Execution, violation: Violation, pen: Pen): string[] {
+  const figures = finalFigures(timelineOf(execution), violation);
   return [
     ...wrap([`✗ ${reasonOf(violation)}`], pen.width - 4).map(pen.red),
     ...indent([
       ...prose(figures, pen).map(pen.yellow),
-      ...endingOf(story, violation).flatMap((text) => prose(text, pen).map(pen.plain)),
+      ...endingOf(execution, violation).flatMap((text) => prose(text, pen).map(pen.plain)),
     ]),
   ];
 }
@@ -99,7 +99,7 @@ export function traceLines(trace: Trace, pen: Pen): string[] {
   const { violation } = trace;
   return spaced(
     [pen.bold(titleOf(trace)), ...prose(violation.description, pen).map(pen.dim)],
-    indent(storyLines(trace, pen, loopStart(trace, violation))),
+    indent(executionLines(trace, pen, loopStart(trace, violation))),
     indent(violationLines(trace, violation, pen)),
     indent(comparisonLines(trace, pen)),
   );
@@ -117,21 +117,24 @@ function obstacleLines(trace: Trace, { step, reason, instead }: Obstacle, pen: P
 }
 
 export function replayLines(trace: Trace, replay: Replay, engine: string, pen: Pen): string[] {
-  const { story, violation, obstacle, remark } = replay;
+  const { story: execution, violation, obstacle, remark } = replay;
   const { property } = trace.violation;
   const parting = partingOf(trace, replay);
   const sides = engine === trace.engine ? (["saved", "now"] as const) : ([trace.engine, engine] as const);
   const broken = violation?.property === property ? `${property} is violated again.` : undefined;
   return spaced(
     [pen.bold(`Replaying ${property} on ${runName({ ...trace, engine })}`)],
-    indent(storyLines(story, pen, violation && loopStart(story, violation))),
-    story.steps.length > 0 && !agree(trace.initial, story.initial)
+    indent(executionLines(execution, pen, violation && loopStart(execution, violation))),
+    execution.steps.length > 0 && !agree(trace.initial, execution.initial)
       ? [pen.yellow("The start is not the one in the trace.")]
       : [],
     parting ? [`Step ${parting.step} goes differently:`, ...indent(partingLines(parting, sides, pen))] : [],
-    violation ? indent(violationLines(story, violation, pen)) : [],
+    violation ? indent(violationLines(execution, violation, pen)) : [],
     violation ? [pen.red(broken ?? `${property} is not violated, but ${violation.property} is.`)] : [],
     obstacle ? obstacleLines(trace, obstacle, pen) : [],
+    replay.outcome === "undecided"
+      ? [pen.yellow(`Undecided: ${remark}.`), pen.plain('  "everyrun check" on this engine can tell.')]
+      : [],
     replay.outcome === "passed"
       ? [
           pen.green(`✓ Every step ran, and ${property} was not violated.`),

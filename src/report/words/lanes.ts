@@ -1,5 +1,5 @@
 /** The columns of a sequence diagram, and which of them a step concerns. */
-import type { Story, TraceStep } from "../../trace/trace.js";
+import type { Execution, TraceStep } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
 import { isObject } from "../../values/plain.js";
 import { crashedIn } from "./steps.js";
@@ -14,13 +14,13 @@ export interface Lanes {
   spanOf(step: TraceStep): readonly [first: number, last: number];
 }
 
-export function lanesOf(story: Story): Lanes {
-  if (story.nodes.length === 0) return machineLanes(story);
-  const names = story.nodes.map((node) => node.id);
+export function lanesOf(execution: Execution): Lanes {
+  if (execution.nodes.length === 0) return machineLanes(execution);
+  const names = execution.nodes.map((node) => node.id);
   return {
     names,
     spanOf(step) {
-      const touched = step.kind === "start" ? [] : nodesTouchedBy(step).map((id) => names.indexOf(id));
+      const touched = nodesTouchedBy(step).map((id) => names.indexOf(id));
       return touched.length > 0 ? [Math.min(...touched), Math.max(...touched)] : [0, names.length - 1];
     },
   };
@@ -28,18 +28,30 @@ export function lanesOf(story: Story): Lanes {
 
 export function nodesTouchedBy(step: TraceStep): string[] {
   if (step.node !== undefined) return [step.node];
-  if (step.kind === "lose" || step.kind === "reset") return step.lost.flatMap(({ from, to }) => [from, to]);
-  if (step.kind !== "environment") return [];
-  return [
-    ...step.changes.flatMap(({ path }) => (path[0] === "nodes" ? [path[1] as string] : [])),
-    ...step.sent.map(({ from }) => from),
-    ...step.events.flatMap(({ node }) => node ?? []),
-    ...crashedIn(step),
-  ];
+  switch (step.kind) {
+    case "lose":
+    case "reset":
+      return step.lost.flatMap(({ from, to }) => [from, to]);
+    case "environment":
+      return [
+        ...step.changes.flatMap(({ path }) => (path[0] === "nodes" ? [String(path[1])] : [])),
+        ...step.sent.map(({ from }) => from),
+        ...step.events.flatMap(({ node }) => node ?? []),
+        ...crashedIn(step),
+      ];
+    case "action":
+    case "deliver":
+    case "crash":
+    case "restart":
+    case "start":
+    case "partition":
+    case "heal":
+      return [];
+  }
 }
 
 /** The subjects of a machine's actions are mostly its processes, so each gets a column. */
-function machineLanes({ steps }: Story): Lanes {
+function machineLanes({ steps }: Execution): Lanes {
   const laneOf = ({ subject }: TraceStep): string => {
     const first = Array.isArray(subject) ? subject[0] : subject;
     return first === undefined || isObject(first) ? SHARED_LANE : format(first);

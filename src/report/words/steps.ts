@@ -1,4 +1,5 @@
 /** A step as a sentence, and what came of it as a list. */
+import assert from "node:assert";
 import type { Link, NodeId } from "../../model/step.js";
 import { typeOf } from "../../trace/messages.js";
 import type { Change, Happening, TraceMessage, TraceState, TraceStep } from "../../trace/trace.js";
@@ -8,7 +9,7 @@ import { changeText, fieldTexts, labelOf } from "./values.js";
 
 const MAX_MENTION = 90;
 
-export interface Effect {
+export interface EffectLine {
   readonly kind: "change" | "event" | "send" | "loss" | "fault" | "ghost" | "figure";
   /** Whose it is, when that is neither the node that took the step nor the step's subject. */
   readonly owner?: string;
@@ -63,8 +64,10 @@ export function headline(step: Happening): string {
 
 function plainHeadline(step: Happening): string {
   const { node, subject, delivered } = step;
-  if (delivered) return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
   switch (step.kind) {
+    case "deliver":
+      assert(delivered, "A delivery has a message");
+      return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
     case "start":
       return "start";
     case "lose":
@@ -79,7 +82,8 @@ function plainHeadline(step: Happening): string {
       return `the network splits into ${sidesText(subject as NodeId[][])}`;
     case "heal":
       return "the partition heals";
-    default:
+    case "action":
+    case "environment":
       return node === undefined ? actionText(step) : `${node}: ${actionText(step)}`;
   }
 }
@@ -91,24 +95,28 @@ export function crashedIn(step: TraceStep): NodeId[] {
   return ([change.to].flat() as NodeId[]).filter((id) => ![change.from].flat().includes(id));
 }
 
-export function effectsOf(step: TraceStep): Effect[] {
+export function effectsOf(step: TraceStep): EffectLine[] {
   const owned = (node: NodeId | undefined): string | undefined =>
     node === (step.node ?? step.subject) ? undefined : node;
   const under = (root: keyof TraceState): Change[] => step.changes.filter(({ path }) => path[0] === root);
   const changed = (changes: readonly Change[], skipped: number): string[] =>
     changes.map((change) => changeText(change, skipped));
-  const effects: Effect[] = [
+  const effects: EffectLine[] = [
     { kind: "fault", phrases: crashedIn(step).flatMap((id) => (id === step.node ? [] : [`${id} crashes`])) },
     ...Array.from(
       groupBy(under("nodes"), ({ path }) => path[1] as NodeId),
-      ([node, changes]): Effect => {
+      ([node, changes]): EffectLine => {
         return { kind: "change", owner: owned(node), phrases: changed(changes, 2) };
       },
     ),
     { kind: "change", phrases: changed(under("state"), 1) },
-    ...step.events.map(({ node, event }): Effect => ({ kind: "event", owner: owned(node), phrases: [labelOf(event)] })),
-    ...sendsOf(step).map(({ from, text }): Effect => ({ kind: "send", owner: owned(from), phrases: [text] })),
-    ...(step.kind === "lose" ? [] : step.lost).map((lost): Effect => {
+    ...step.events.map(({ node, event }): EffectLine => ({
+      kind: "event",
+      owner: owned(node),
+      phrases: [labelOf(event)],
+    })),
+    ...sendsOf(step).map(({ from, text }): EffectLine => ({ kind: "send", owner: owned(from), phrases: [text] })),
+    ...(step.kind === "lose" ? [] : step.lost).map((lost): EffectLine => {
       return { kind: "loss", phrases: [`${messageText(lost)} is lost`] };
     }),
     { kind: "ghost", owner: "ghost", phrases: changed(under("ghost"), 1) },
@@ -128,10 +136,10 @@ function sendsOf(step: TraceStep): { from: NodeId; text: string }[] {
 }
 
 /** A whole state, with nodes that are alike on one line. */
-export function effectsOfState(state: TraceState): Effect[] {
+export function effectsOfState(state: TraceState): EffectLine[] {
   const alike = groupBy(Object.entries(state.nodes ?? {}), ([, fields]) => format(fields));
-  const effects: Effect[] = [
-    ...Array.from(alike.values(), (group): Effect => {
+  const effects: EffectLine[] = [
+    ...Array.from(alike.values(), (group): EffectLine => {
       return { kind: "change", owner: group.map(([id]) => id).join(", "), phrases: fieldTexts(group[0][1]) };
     }),
     { kind: "change", phrases: state.nodes ? [] : fieldTexts(state.state) },
@@ -141,6 +149,6 @@ export function effectsOfState(state: TraceState): Effect[] {
   return effects.filter((effect) => effect.phrases.length > 0);
 }
 
-export function effectText({ owner, phrases }: Effect): string {
+export function effectText({ owner, phrases }: EffectLine): string {
   return `${owner === undefined ? "" : `${owner}: `}${phrases.join(", ")}`;
 }

@@ -24,7 +24,7 @@ export function duration(seconds: number): string {
 }
 
 /** The first few items, and how many more there are. */
-export function some(items: readonly string[], most: number, separator = ", "): string {
+export function firstFew(items: readonly string[], most: number, separator = ", "): string {
   const more = items.length > most + 1 ? [`and ${numeral(items.length - most)} more`] : items.slice(most);
   return [...items.slice(0, most), ...more].join(separator);
 }

@@ -1,10 +1,10 @@
 /** Why a run breaks its property, and how the same steps go on other engines. */
 import { type Comparison, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
-import type { Story, Trace, TraceStep, Violation } from "../../trace/trace.js";
-import { outwardDifferences } from "../../trace/likeness.js";
+import type { Execution, Trace, TraceStep, Violation } from "../../trace/trace.js";
+import { outwardDifferences } from "../../trace/step-matching.js";
 import type { Confirmation } from "../confirmations.js";
-import { briefHeadline, type Effect, effectsOf, effectText } from "./steps.js";
-import { counted, groupBy, some } from "./text.js";
+import { briefHeadline, type EffectLine, effectsOf, effectText } from "./steps.js";
+import { counted, groupBy, firstFew } from "./text.js";
 import type { Timeline } from "./timeline.js";
 import { fieldTexts } from "./values.js";
 
@@ -15,8 +15,8 @@ export function titleOf(trace: Trace): string {
 }
 
 /** The first step of the part that repeats. A run that stutters has none. */
-export function loopStart(story: Story, { loop }: Violation): number | undefined {
-  return loop && loop.backTo < lengthOf(story) ? loop.backTo + 1 : undefined;
+export function loopStart(execution: Execution, { loop }: Violation): number | undefined {
+  return loop && loop.backTo < lengthOf(execution) ? loop.backTo + 1 : undefined;
 }
 
 /** Why the property fails, in the spec's words if it has any. */
@@ -26,15 +26,15 @@ export function reasonOf({ explanation, property, kind, loop }: Violation): stri
 }
 
 /** None for `everyStep`, where the fault is in the step, and the state after it may no longer show it. */
-export function finalFigures({ moments }: Timeline, { kind }: Violation): string | undefined {
-  const { figures } = moments[moments.length - 1].state;
+export function finalFigures({ frames }: Timeline, { kind }: Violation): string | undefined {
+  const { figures } = frames[frames.length - 1].state;
   return figures && kind !== "everyStep" ? `In the end: ${fieldTexts(figures).join(", ")}.` : undefined;
 }
 
 /** What the steps alone do not show: why the system is at rest, or how it goes on for ever. */
-export function endingOf(story: Story, violation: Violation): string[] {
+export function endingOf(execution: Execution, violation: Violation): string[] {
   if (violation.rest) return restSentences(violation.rest);
-  return violation.loop ? loopSentences(violation, violation.loop, lengthOf(story)) : [];
+  return violation.loop ? loopSentences(violation, violation.loop, lengthOf(execution)) : [];
 }
 
 function restSentences({ states, circling, optional }: Rest): string[] {
@@ -42,8 +42,8 @@ function restSentences({ states, circling, optional }: Rest): string[] {
   return [
     circling.length === 0
       ? "The system is at rest: no step is left to take."
-      : `The system is at rest. What can still happen ${outcome}: ${some(circling, 8)}.`,
-    ...(optional.length > 0 ? [`Possible, but never bound to happen: ${some(optional, 8)}.`] : []),
+      : `The system is at rest. What can still happen ${outcome}: ${firstFew(circling, 8)}.`,
+    ...(optional.length > 0 ? [`Possible, but never bound to happen: ${firstFew(optional, 8)}.`] : []),
   ];
 }
 
@@ -59,13 +59,15 @@ function loopSentences({ kind }: Violation, { backTo, triggeredAt, neglected }: 
   const missing = (["weak", "strong"] as const).flatMap((fairness) => {
     const rules = neglected.filter(({ needs }) => needs === fairness).map(({ rule }) => rule);
     const when = fairness === "weak" ? "Possible all the while" : "Possible again and again";
-    return rules.length > 0 ? [`${when}, but with no ${fairness} fairness to force it: ${some(rules, 6, "; ")}.`] : [];
+    return rules.length > 0
+      ? [`${when}, but with no ${fairness} fairness to force it: ${firstFew(rules, 6, "; ")}.`]
+      : [];
   });
   return [`${backTo === length ? stays : `${steps} for ever, and the run is fair.`} ${breach}`, ...missing];
 }
 
 /** Where another engine parts ways: the first step that sends or emits something else, or else the first that differs. */
-export function partingOf(trace: Story, { differences }: Pick<Comparison, "differences">): Parting | undefined {
+export function partingOf(trace: Execution, { differences }: Pick<Comparison, "differences">): Parting | undefined {
   const shows = differences.find(({ step, instead }) => outwardDifferences(trace.steps[step], instead) > 0);
   const difference = shows ?? differences.at(0);
   return difference && contrast(difference.step, trace.steps[difference.step], difference.instead);
@@ -74,13 +76,13 @@ export function partingOf(trace: Story, { differences }: Pick<Comparison, "diffe
 export interface Parting {
   readonly step: number;
   /** The effects that only the trace's own engine has. */
-  readonly recorded: readonly Effect[];
-  readonly instead: readonly Effect[];
+  readonly recorded: readonly EffectLine[];
+  readonly instead: readonly EffectLine[];
 }
 
 export function contrast(step: number, recorded: TraceStep, instead: TraceStep): Parting {
-  const only = (own: TraceStep, other: TraceStep): Effect[] => {
-    const texts = (effect: Effect): string[] =>
+  const only = (own: TraceStep, other: TraceStep): EffectLine[] => {
+    const texts = (effect: EffectLine): string[] =>
       effect.phrases.map((phrase) => effectText({ ...effect, phrases: [phrase] }));
     const shared = new Set(effectsOf(other).flatMap(texts));
     return effectsOf(own)
@@ -106,13 +108,14 @@ export function isCured({ outcome }: Comparison): boolean {
 
 export const NO_EFFECT = "nothing more";
 
-export function outcomeText(trace: Story, comparison: Omit<Comparison, "engine">): string {
+export function outcomeText(trace: Execution, comparison: Omit<Comparison, "engine">): string {
   const { outcome, obstacle, remark } = comparison;
   const parting = partingOf(trace, comparison);
   const parts = parting ? `Parts ways at step ${parting.step}. ` : "";
   if (obstacle) {
     return `${parts}Step ${obstacle.step} (${briefHeadline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
   }
+  if (outcome === "undecided") return `${parts}Undecided: ${remark}.`;
   if (outcome === "error") return `${parts}The spec throws on these steps.`;
   if (outcome === "violated")
     return parting ? `Differs at step ${parting.step}, but breaks it too.` : "Takes the same steps, and breaks it too.";

@@ -5,7 +5,7 @@ import { snapshot } from "../values/snapshot.js";
 import { findServer } from "./find-server.js";
 import { TemporaryLab } from "./lab.js";
 
-export interface DriveOptions {
+export interface ForceOptions {
   /** Where the server is, if not on `PATH`. */
   readonly server?: string;
   /** The run ends at rest, so the servers must stay as they are when they are left to run freely. */
@@ -16,7 +16,7 @@ export interface DriveOptions {
 }
 
 /** Where the servers stopped following the model: they differ from it, or the step could not be forced on them. */
-export interface Parting {
+export interface Divergence {
   /** Counts from 1. */
   readonly step: number;
   /** It showed only once they ran freely after the last step. */
@@ -25,11 +25,11 @@ export interface Parting {
   readonly reason?: string;
 }
 
-export interface Drive {
+export interface Forcing {
   readonly server: string;
   readonly version: string;
   /** Absent if the servers followed the model to the end. */
-  readonly parting?: Parting;
+  readonly parting?: Divergence;
   /** After how many of the steps the servers were compared with the model, and agreed. */
   readonly compared: number;
   readonly isSettled: boolean;
@@ -37,7 +37,7 @@ export interface Drive {
 }
 
 /** Rejects if the servers cannot be started, or on an interrupt. However it ends, nothing is left behind. */
-export async function drive(driver: Driver, run: DriverRun, options: DriveOptions = {}): Promise<Drive> {
+export async function forceRun(driver: Driver, run: DriverRun, options: ForceOptions = {}): Promise<Forcing> {
   const { signal = new AbortController().signal } = options;
   const found = await findServer(driver.server, options.server);
   signal.throwIfAborted();
@@ -55,14 +55,14 @@ async function startAndFollow(
   driver: Driver,
   lab: TemporaryLab,
   run: DriverRun,
-  { endsAtRest, onStep }: DriveOptions,
-): Promise<Omit<Drive, "server" | "version">> {
+  { endsAtRest, onStep }: ForceOptions,
+): Promise<Omit<Forcing, "server" | "version">> {
   const session = await start(driver, lab, run).catch((error: unknown) => Promise.reject(lab.failure ?? error));
   onStep?.(0, true);
   let compared = 0;
   let isSettled = false;
 
-  const attempt = async (step: number, act: () => unknown, moment: Moment): Promise<Parting | Views | undefined> => {
+  const attempt = async (step: number, act: () => unknown, moment: Moment): Promise<Divergence | Views | undefined> => {
     try {
       await act();
       const views = await look(session, moment);
@@ -71,7 +71,7 @@ async function startAndFollow(
       return { step, whileSettling: isSettled, reason: messageOf(lab.failure ?? error) };
     }
   };
-  const follow = async (): Promise<Parting | undefined> => {
+  const follow = async (): Promise<Divergence | undefined> => {
     const last = run.steps.length;
     for (const [index, step] of run.steps.entries()) {
       const seen = await attempt(index + 1, () => session.perform(step), step.after);

@@ -3,7 +3,7 @@ import { writeSync } from "node:fs";
 import picocolors from "picocolors";
 import { EXIT_CODES, type Problem, type Status } from "../run/result.js";
 
-export class Session {
+export class Invocation {
   readonly style = {
     color: picocolors.isColorSupported && Boolean(process.stdout.isTTY || process.env.FORCE_COLOR),
     width: process.stdout.columns || undefined,

@@ -8,7 +8,7 @@ import { defined } from "./json.js";
 import { loopOf } from "./loop.js";
 import { restAt } from "./rest.js";
 import type { Violation } from "./trace.js";
-import type { Stop } from "./walk.js";
+import type { TraceNode } from "./walk.js";
 
 export interface Ending {
   /** Where the run's loop begins, if it has one. */
@@ -18,26 +18,26 @@ export interface Ending {
 }
 
 /** Whether one step, or the state after it, breaks an `always` or an `everyStep`. */
-export function breaksAt(system: System, property: SystemProperty, { marks, state }: Stop): boolean {
+export function breaksAt(system: System, property: SystemProperty, { marks, state }: TraceNode): boolean {
   const [condition] = property.conditions;
   if (property.kind === "everyStep") return marks.includes(condition.mark);
   return property.kind === "always" && meets(system, state, condition);
 }
 
 /** The violation at the end of a run, or why there is none. */
-export function judge(
+export function violationAtEnd(
   system: System,
   property: SystemProperty,
-  stops: readonly Stop[],
+  trail: readonly TraceNode[],
   ending: Ending,
 ): Violation | string {
-  const last = stops[stops.length - 1];
+  const last = trail[trail.length - 1];
   if (isLiveness(property.kind)) {
-    const loop = ending.backTo === undefined ? "the run has no loop" : loopOf(system, property, stops, ending.backTo);
+    const loop = ending.backTo === undefined ? "the run has no loop" : loopOf(system, property, trail, ending.backTo);
     if (typeof loop === "string") return loop;
     // Only some states of this kind of loop fail, and `explain` is written for one that does.
-    const fails = (stop: Stop): boolean => !meets(system, stop.state, property.conditions[0]);
-    const shown = property.kind === "eventuallyAlways" ? stops.findLast(fails) : undefined;
+    const fails = (traceNode: TraceNode): boolean => !meets(system, traceNode.state, property.conditions[0]);
+    const shown = property.kind === "eventuallyAlways" ? trail.findLast(fails) : undefined;
     return { ...violationAt(system, property, shown ?? last), loop };
   }
   if (property.kind === "atQuiescence") {
@@ -50,7 +50,7 @@ export function judge(
     : "the property holds after the last step";
 }
 
-export function violationAt(system: System, property: SystemProperty, { previous, move, state }: Stop): Violation {
+export function violationAt(system: System, property: SystemProperty, { previous, move, state }: TraceNode): Violation {
   const { name, kind, description } = property;
   const taken = kind === "everyStep" ? take(system, previous?.state ?? [], move) : undefined;
   try {
