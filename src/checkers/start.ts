@@ -25,7 +25,10 @@ export async function withLowered<Result>(
   const spreadExcept: (readonly unknown[])[] = [];
   for (;;) {
     try {
-      return await attempt(model.lower({ properties, spreadExcept }));
+      const system = model.lower({ properties, spreadExcept });
+      const result = await attempt(system);
+      system.watch?.finish();
+      return result;
     } catch (error) {
       if (!(error instanceof Reshape)) throw error;
       spreadExcept.push(error.path);

@@ -26,6 +26,7 @@ export function executeOnce(
   const transaction = new Transaction(valueOf, choices, options);
   let step: StepRecord | undefined;
   let error: SpecError | undefined;
+  system.watch?.beforeRun();
   running.rule = rule;
   running.transaction = transaction;
   try {
@@ -36,6 +37,8 @@ export function executeOnce(
   } finally {
     running.rule = running.transaction = undefined;
   }
+  const refusal = system.watch?.afterRun();
+  if (refusal) error ??= blame(rule.title, refusal, transaction.code);
   if (system.slots.overflow) throw system.slots.overflow;
   const { cutBy } = transaction;
   return cutBy === undefined ? { transaction, step, error } : { transaction, cutBy };

@@ -3,12 +3,16 @@ import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import { ACTION_OPTIONS, type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
 import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
+import { expectNoDroppedState } from "./dropped-state.js";
 import { checkInitial } from "./initial.js";
 import type { Property } from "./properties.js";
 import { aFunction, aName, anArray, fields, listOf, that } from "./settings.js";
 import type { Shape } from "./shape.js";
 import { Slots } from "./slots.js";
-import { blame, expectBoolean, expectNoNewState, expectSynchronous, SpecError } from "./spec-error.js";
+import { derived } from "./source/lineage.js";
+import { rootsOfMachine } from "./source/roots.js";
+import { underWatch } from "./source/watch.js";
+import { blame, expectBoolean, expectSynchronous, SpecError } from "./spec-error.js";
 import { spread } from "./spread.js";
 import { newStep, type Step } from "./step.js";
 import type { LowerOptions, Model, Rule, System } from "./system.js";
@@ -47,7 +51,8 @@ export class Machine<State, Event> implements Model {
     aName(name, "the name of an action");
     checkAction(action, `actions.${name}`);
     if (this.actions.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
-    return new Machine(this.config, new Map(this.actions).set(name, action as unknown as AnyAction), this.declared);
+    const actions = new Map(this.actions).set(name, action as unknown as AnyAction);
+    return derived(this, new Machine(this.config, actions, this.declared));
   }
 
   properties(properties: Record<string, Property<State, MachineTransition<State, Event>>>): Machine<State, Event> {
@@ -86,7 +91,7 @@ export class Machine<State, Event> implements Model {
     const world = (reader: Reader): unknown => shape.open(reader, false).value();
     const rules = [...this.actions].flatMap(([name, action]) => actionRules(name, action, slots, shape));
     const actions = [...this.actions].filter(([, action]) => action.budget !== 0).map(([name]) => name);
-    return assemble(
+    const system = assemble(
       {
         ...{ kind: "machine", slots, start, rules, actions, symmetric, bounds: [], world },
         picture: (reader) => ({ nodes: [], inFlight: [], state: snapshot(world(reader)) }),
@@ -94,10 +99,11 @@ export class Machine<State, Event> implements Model {
       this.declared,
       options,
     );
+    return underWatch(this, system, () => rootsOfMachine(this.actions.values(), this.declared));
   }
 
   private declaring<Kind extends keyof Declarations>(kind: Kind, added: Declarations[Kind]): Machine<State, Event> {
-    return new Machine(this.config, this.actions, declare(this.declared, kind, added));
+    return derived(this, new Machine(this.config, this.actions, declare(this.declared, kind, added)));
   }
 }
 
@@ -139,7 +145,7 @@ function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape
       const result: unknown = action.run(state.value() as never, subject, stepContext(transaction, step));
       expectSynchronous(result, "it");
       state.commit(transaction);
-      if (result && transaction.effects.size === 0) expectNoNewState(result, state.value() as object);
+      if (isObject(result)) expectNoDroppedState(result, shape.open(transaction.before, false).value(), state.value());
       budget.spend(transaction);
       return step;
     },

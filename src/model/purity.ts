@@ -1,42 +1,112 @@
+/** Keeps chance, time, the outside world and work for later out of a model's code. */
+import { syncBuiltinESMExports } from "node:module";
+import { callSites } from "./call-sites.js";
 import { running } from "./execute.js";
+import { type Forbidden, forbiddenFunctions } from "./forbidden.js";
+import { cancel, describe, isPending, type LaterWork, laterWorkHook } from "./later-work.js";
 import { SpecError } from "./spec-error.js";
 
-const USE_CHOOSE = "Use choose([...]), so that every outcome is explored.";
-const USE_ACTION = "Model a timer as an action that may fire at any moment.";
+type Callable = (...values: unknown[]) => unknown;
 
+/** Printing and loading a module use the clock, files and callbacks, in ways that the step cannot see. */
+const BYSTANDER = /^node:internal\/(console\/|streams\/writable|bootstrap\/switches\/|modules\/|process\/warning)/;
+
+let isGuarding = false;
 let isForbiddenThroughout = false;
+/** Kept apart from the throw, which the user's code may catch. */
+let refusal: SpecError | undefined;
+let leftForLater: { work: LaterWork; error: SpecError }[] = [];
+const guards = new WeakMap<object, Callable>();
+const originals = new WeakMap<object, Forbidden>();
 
-/** Runs `body` with the clock and random numbers off limits to any handler or property that it calls, or to all of it. */
+const hook = laterWorkHook((work) => {
+  if (running.transaction && !isBystander()) {
+    leftForLater.push({ work, error: new SpecError(describe(work), { code: running.transaction.code }) });
+  }
+});
+
+/**
+ * Runs `body` with guards in place against any handler or property that it calls, or against all of it.
+ * A guard that a module takes hold of meanwhile keeps working in later calls.
+ */
 export function withoutChance(body: () => void, { throughout = false } = {}): void {
+  const outer = { isGuarding, isForbiddenThroughout };
+  const lowerGuards = isGuarding ? undefined : raiseGuards();
+  isGuarding = true;
   isForbiddenThroughout = throughout;
-  const restores = [
-    forbid(Math, "random", `Math.random() was called. ${USE_CHOOSE}`),
-    forbid(Date, "now", `Date.now() was called. ${USE_ACTION}`),
-    forbid(performance, "now", `performance.now() was called. ${USE_ACTION}`),
-    forbid(process, "hrtime", `process.hrtime() was called. ${USE_ACTION}`),
-    forbid(process.hrtime, "bigint", `process.hrtime.bigint() was called. ${USE_ACTION}`),
-    forbid(globalThis, "Date", `the clock was read through Date. ${USE_ACTION}`, (values) => values.length === 0),
-  ];
   try {
     body();
+    if (refusal) throw refusal;
   } finally {
-    for (const restore of restores.reverse()) restore();
+    ({ isGuarding, isForbiddenThroughout } = outer);
+    takeRefusal();
+    lowerGuards?.();
   }
 }
 
-function forbid<Owner>(
-  owner: Owner,
-  name: keyof Owner,
-  message: string,
-  isChance: (values: unknown[]) => boolean = () => true,
-): () => void {
-  const original = owner[name] as Owner[keyof Owner] & ((...values: unknown[]) => unknown);
-  const check = (values: unknown[]): void => {
-    if ((running.transaction || isForbiddenThroughout) && isChance(values)) throw new SpecError(message);
+/** What the code that has just run did wrong, if anything. Its work for later is cancelled. */
+export function takeRefusal(): SpecError | undefined {
+  if (!refusal && leftForLater.length === 0) return undefined;
+  const pending = leftForLater.filter(({ work }) => isPending(work));
+  const first = refusal ?? pending[0]?.error;
+  refusal = undefined;
+  leftForLater = [];
+  for (const { work } of pending) cancel(work);
+  return first;
+}
+
+/** The objection to a function that was taken hold of before any guard stood in for it. */
+export function objectionTo(value: object): string | undefined {
+  const forbidden = isGuarding ? originals.get(value) : undefined;
+  return forbidden?.when ? undefined : forbidden?.message;
+}
+
+function raiseGuards(): () => void {
+  const restores = forbiddenFunctions().map(replace);
+  syncBuiltinESMExports();
+  hook.enable();
+  return () => {
+    hook.disable();
+    for (const restore of restores.reverse()) restore();
+    syncBuiltinESMExports();
   };
-  owner[name] = new Proxy(original, {
-    apply: (target, self, values) => (check(values), Reflect.apply(target, self, values)),
-    construct: (target, values, newTarget) => (check(values), Reflect.construct(target, values, newTarget)),
+}
+
+function replace(forbidden: Forbidden): () => void {
+  const { owner, key } = forbidden;
+  const own = Object.getOwnPropertyDescriptor(owner, key);
+  const guarded: PropertyDescriptor = own?.get
+    ? {
+        get(): Callable {
+          return guardOf(own.get?.call(this), forbidden);
+        },
+      }
+    : { value: guardOf(Reflect.get(owner, key), forbidden), writable: true };
+  Object.defineProperty(owner, key, { configurable: true, ...guarded });
+  return () => void (own ? Object.defineProperty(owner, key, own) : Reflect.deleteProperty(owner, key));
+}
+
+function guardOf(original: Callable, forbidden: Forbidden): Callable {
+  let guard = guards.get(original);
+  if (guard) return guard;
+  guard = new Proxy(original, {
+    apply: (target, self, values) => (check(forbidden, values, false), Reflect.apply(target, self, values)),
+    construct: (target, values, kind) => (check(forbidden, values, true), Reflect.construct(target, values, kind)),
   });
-  return () => void (owner[name] = original);
+  guards.set(original, guard);
+  originals.set(original, forbidden);
+  return guard;
+}
+
+function check({ message, when, inStepsOnly }: Forbidden, values: unknown[], isConstructed: boolean): void {
+  if (!running.transaction && (inStepsOnly || !isForbiddenThroughout)) return;
+  if (when?.(values, isConstructed) === false || isBystander()) return;
+  throw (refusal ??= new SpecError(message));
+}
+
+/** Looks no further out than the step, or than the watchdog: either may itself run while a module loads. */
+function isBystander(): boolean {
+  const sites = callSites();
+  const end = sites.findIndex((site) => site.getFunctionName() === "executeOnce" || site.getFileName() === "node:vm");
+  return sites.slice(0, end < 0 ? undefined : end).some((site) => BYSTANDER.test(site.getFileName() ?? ""));
 }

@@ -46,7 +46,7 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
   const candidates = candidatesIn(items, predicate);
   const test = tester(predicate, wanted);
   const sum = <Item>(list: readonly Item[], holds: Predicate<Item>): number =>
-    running.transaction?.learnsItemsApart && isKnownPure(predicate)
+    running.transaction?.learnsItemsApart && isKnownPure(predicate, candidates ? [] : list)
       ? running.transaction.sumApart(list, holds, enough)
       : Math.min(enough, list.filter(holds).length);
   return candidates ? sum(candidates, (candidate) => isMemberThat(candidate, test)) : sum([...items], test);

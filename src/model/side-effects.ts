@@ -44,7 +44,7 @@ const HARMLESS_CALLEES = new Set([
 const bySource = new Map<string, boolean>();
 
 /** True if it was promised, or if its source neither changes anything nor calls a function that might. */
-export function isKnownPure(predicate: Predicate): boolean {
+export function isKnownPure(predicate: Predicate, _items: readonly unknown[] = []): boolean {
   if (PURE in predicate) return true;
   const source = predicate.toString();
   let verdict = bySource.get(source);

@@ -1,4 +1,4 @@
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { isObject, NotPlainData, TooLarge } from "../values/plain.js";
 
 /** A mistake in a user's spec. The message names the cause and the remedy. */
@@ -46,17 +46,8 @@ export function expectBoolean(result: unknown, what: string): boolean {
 }
 
 export function expectSynchronous(result: unknown, what: string): void {
-  if (!(result instanceof Promise)) return;
-  result.catch(() => undefined);
+  if (!isObject(result)) return;
+  if (result instanceof Promise) result.catch(() => undefined);
+  else if (!types.isGeneratorObject(result) && typeof (result as { then?: unknown }).then !== "function") return;
   throw new SpecError(`${what} is async. A step is atomic: remove "async", and model the wait as another step.`);
-}
-
-/** For a handler that changed nothing. One written as a reducer would otherwise do nothing, and every check would pass. */
-export function expectNoNewState(result: unknown, state: object): void {
-  if (!isObject(result) || result === state) return;
-  const fields = Object.keys(state);
-  if (fields.length === 0 || !fields.every((field) => Object.hasOwn(result, field))) return;
-  throw new SpecError(
-    "the handler returned a new state. Change the state in place, as with Object.assign(state, next).",
-  );
 }

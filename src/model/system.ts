@@ -1,5 +1,6 @@
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
+import type { SpecError } from "./spec-error.js";
 import type { Envelope, NodeId, StepRecord } from "./step.js";
 import type { Transaction } from "./transaction.js";
 
@@ -51,6 +52,15 @@ export interface Picture {
   readonly state?: unknown;
 }
 
+/** Looks out for what the user's code does besides what it was called for. Each method may throw a `SpecError`. */
+export interface CodeWatch {
+  beforeRun(): void;
+  /** Returns a mistake that belongs to the run that has just ended. */
+  afterRun(): SpecError | undefined;
+  /** Must be called before any result is believed. */
+  finish(): void;
+}
+
 /** A model lowered to rules over slots: all that the checker knows of it. */
 export interface System {
   readonly kind: "cluster" | "machine";
@@ -65,6 +75,7 @@ export interface System {
   readonly symmetric: readonly (readonly NodeId[])[];
   readonly bounds: readonly string[];
   readonly assumptions: readonly string[];
+  readonly watch?: CodeWatch;
   picture(valueOf: (slot: Slot) => unknown): Picture;
   /** The figures that the spec names, in this state. */
   figures(valueOf: (slot: Slot) => unknown): Record<string, unknown>;

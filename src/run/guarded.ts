@@ -7,8 +7,7 @@ import { watched } from "../runtime/slices.js";
 export function guarded<T>(what: string, seconds: number, work: () => T, { withChance = true } = {}): T {
   let result: T | undefined;
   const watch = (): void => watched(() => (result = work()), seconds, what);
-  if (withChance) watch();
-  else withoutChance(watch, { throughout: true });
+  withoutChance(watch, { throughout: !withChance });
   return result as T;
 }
 

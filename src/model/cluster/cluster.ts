@@ -2,6 +2,9 @@ import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js"
 import { checkInitial } from "../initial.js";
 import type { Property } from "../properties.js";
 import { aFunction, aName, recordOf } from "../settings.js";
+import { derived } from "../source/lineage.js";
+import { rootsOfCluster } from "../source/roots.js";
+import { underWatch } from "../source/watch.js";
 import { blame, SpecError } from "../spec-error.js";
 import type { Link } from "../step.js";
 import type { LowerOptions, Model, System } from "../system.js";
@@ -35,7 +38,7 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   ): Cluster<R, Ghost, NewTag> {
     aFunction(tagger, "the tagger");
     if (this.plan.tagger) throw new SpecError("tag is called twice. Return both facts from one tagger.");
-    return new Cluster({ ...this.plan, tagger: tagger as ClusterPlan["tagger"] }, this.declared);
+    return derived(this, new Cluster({ ...this.plan, tagger: tagger as ClusterPlan["tagger"] }, this.declared));
   }
 
   /** Updates the ghost state at the end of every step. */
@@ -44,7 +47,7 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   ): Cluster<R, Ghost, Tag> {
     aFunction(observer, "the observer");
     const observers = [...this.plan.observers, observer as ClusterPlan["observers"][number]];
-    return new Cluster({ ...this.plan, observers }, this.declared);
+    return derived(this, new Cluster({ ...this.plan, observers }, this.declared));
   }
 
   environment<Subject = undefined>(
@@ -55,13 +58,13 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
     checkAction(action, `environment.${name}`);
     if (this.plan.environment.has(name)) throw new SpecError(`Action "${name}" is declared twice. Rename one.`);
     const environment = new Map(this.plan.environment).set(name, action as never);
-    return new Cluster({ ...this.plan, environment }, this.declared);
+    return derived(this, new Cluster({ ...this.plan, environment }, this.declared));
   }
 
   properties(
     properties: Record<string, Property<World<R, Ghost, Tag>, ClusterTransition<R, Ghost, Tag>>>,
   ): Cluster<R, Ghost, Tag> {
-    return new Cluster(this.plan, declare(this.declared, "properties", properties));
+    return derived(this, new Cluster(this.plan, declare(this.declared, "properties", properties)));
   }
 
   /** A step into a state that fails one of these is cut and counted. */
@@ -72,22 +75,23 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
       if (typeof bound === "function") declared = declare(declared, "bounds", { [name]: bound });
       else plan = { ...plan, nodeBounds: [...plan.nodeBounds, [name, bound as NodeBound<Roles>]] };
     }
-    return new Cluster(plan, declared);
+    return derived(this, new Cluster(plan, declared));
   }
 
   /** A step that fails one of these cannot happen. Reports list them by name. */
   assume(assumptions: Record<string, (step: ClusterTransition<R, Ghost, Tag>) => boolean>): Cluster<R, Ghost, Tag> {
-    return new Cluster(this.plan, declare(this.declared, "assumptions", assumptions));
+    return derived(this, new Cluster(this.plan, declare(this.declared, "assumptions", assumptions)));
   }
 
   /** Values that a counterexample shows at every step. */
   figures(figures: Record<string, (world: World<R, Ghost, Tag>) => unknown>): Cluster<R, Ghost, Tag> {
-    return new Cluster(this.plan, declare(this.declared, "figures", figures));
+    return derived(this, new Cluster(this.plan, declare(this.declared, "figures", figures)));
   }
 
   /** For the checker's own use. */
   lower(options: LowerOptions = {}): System {
-    return lowerCluster(this.plan, this.declared, options);
+    const { plan, declared } = this;
+    return underWatch(this, lowerCluster(plan, declared, options), () => rootsOfCluster(plan, declared));
   }
 }
 

@@ -3,7 +3,8 @@ import { snapshot } from "../../values/snapshot.js";
 import { budgetOf, stepContext } from "../action.js";
 import { assemble, type Declarations } from "../declarations.js";
 import { anArray } from "../settings.js";
-import { expectBoolean, expectSynchronous } from "../spec-error.js";
+import { expectInPlace } from "../source/reassignment.js";
+import { expectBoolean } from "../spec-error.js";
 import { newStep } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
 import type { Transaction } from "../transaction.js";
@@ -114,7 +115,7 @@ function environmentRules(
         return undefined;
       const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
       transaction.code = transaction.handler = action.run;
-      expectSynchronous(action.run(environmentOf(topology, transaction, run), subject), "it");
+      run.expectGhostInPlace(action.run(environmentOf(topology, transaction, run), subject), "it");
       budget.spend(transaction);
       return run.finish();
     },
@@ -134,6 +135,7 @@ function environmentOf(
   const powers: Pick<Environment<Roles, unknown, unknown>, "call" | "crash"> = {
     call(role, id, handler) {
       const node = topology.node(id, role);
+      expectInPlace(handler);
       if (topology.isUp(transaction, node)) run.call(node, handler as never);
     },
     crash(id, inFlight) {

@@ -1,10 +1,12 @@
 import { contentsOf, draftOf } from "../../values/draft.js";
 import { suggest } from "../../values/nearest.js";
+import { isObject } from "../../values/plain.js";
 import { snapshot } from "../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
+import { expectNoDroppedState } from "../dropped-state.js";
 import type { Opened } from "../shape.js";
 import type { Slot } from "../slots.js";
-import { expectBoolean, expectNoNewState, expectSynchronous, SpecError } from "../spec-error.js";
+import { expectBoolean, expectSynchronous, SpecError } from "../spec-error.js";
 import type { NodeId, Sent, StepRecord } from "../step.js";
 import type { Transaction } from "../transaction.js";
 import { transform } from "../transform.js";
@@ -85,7 +87,7 @@ export class StepRun {
     this.isInHandler = false;
     const after = contentsOf(me);
     if (after !== before) this.transaction.write(node.state, after);
-    else expectNoNewState(result, me);
+    expectNoDroppedState(result, before, after);
     if (after !== before || this.step.kind === "start") this.enforceBounds(node);
   }
 
@@ -121,10 +123,17 @@ export class StepRun {
     for (const observer of this.topology.plan.observers) {
       const before = worldOf(this.topology, this.transaction.before);
       this.transaction.code = observer;
-      expectSynchronous(observer(this.ghost(), this.step, before), "the observer");
+      this.expectGhostInPlace(observer(this.ghost(), this.step, before), "the observer");
     }
     this.openedGhost?.commit(this.transaction);
     return this.step;
+  }
+
+  /** Checks the result of code that may change the ghost state. */
+  expectGhostInPlace(result: unknown, what: string): void {
+    expectSynchronous(result, what);
+    if (!isObject(result)) return;
+    expectNoDroppedState(result, this.topology.ghost.open(this.transaction.before, false).value(), this.ghost());
   }
 
   private loseAnyPart(link: ClusterLink): boolean {

@@ -1,0 +1,5 @@
+import type { Model } from "../system.js";
+
+export function derived<Child extends Model>(_parent: Model, child: Child): Child {
+  return child;
+}

@@ -1,0 +1,51 @@
+/** The user's functions that a run of a model may call. Those that only build the model or explain a trace are left out. */
+import type { ClusterPlan } from "../cluster/config.js";
+import type { AnyRole } from "../cluster/role.js";
+import type { Declarations } from "../declarations.js";
+import { isCode, type Code } from "./syntax.js";
+
+export interface Root {
+  readonly code: Code;
+  /** Its `this`. */
+  readonly self: unknown;
+  /** It is there to change its first argument, and its result is not used. */
+  readonly isHandler: boolean;
+}
+
+interface Action {
+  readonly when?: unknown;
+  readonly run: unknown;
+}
+
+export function rootsOfMachine(actions: Iterable<Action>, declared: Declarations): Root[] {
+  return [...[...actions].flatMap(rootsOfAction), ...rootsOfDeclarations(declared)];
+}
+
+export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[] {
+  const { losses } = plan.faults ?? {};
+  const nodeBounds = plan.nodeBounds.flatMap(([, bound]) => Object.values(bound));
+  return [
+    ...(Object.values(plan.roles) as AnyRole[]).flatMap((role) => [
+      ...roots([role.start, role.recover], true, role),
+      ...roots(Object.values(role.on ?? {}), true, role.on),
+      ...Object.values(role.actions ?? {}).flatMap(rootsOfAction),
+    ]),
+    ...[...plan.environment.values()].flatMap(rootsOfAction),
+    ...roots(plan.observers, true),
+    ...roots([plan.tagger, typeof losses === "object" && losses.messages, ...nodeBounds], false),
+    ...rootsOfDeclarations(declared),
+  ];
+}
+
+function rootsOfAction(action: Action): Root[] {
+  return [...roots([action.run], true, action), ...roots([action.when], false, action)];
+}
+
+function rootsOfDeclarations({ properties, bounds, assumptions }: Declarations): Root[] {
+  const predicates = Object.values(properties).flatMap(({ ofStates, ofSteps }) => (ofStates ?? ofSteps)?.predicates);
+  return roots([...predicates, ...Object.values(bounds), ...Object.values(assumptions)], false);
+}
+
+function roots(candidates: readonly unknown[], isHandler: boolean, self?: unknown): Root[] {
+  return candidates.filter(isCode).map((code) => ({ code, self, isHandler }));
+}
