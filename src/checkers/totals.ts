@@ -1,19 +1,23 @@
-import type { System } from "../model/system.js";
-import type { Label } from "../tables/learn/labels.js";
-import type { Exploration } from "./exploration.js";
+import type { Label, TransitionRelation } from "../tables/index.js";
+import type { Totals } from "./checker.js";
 
 /** How often each action fired and each bound cut, from how often each label was reached. */
-export function totalsOf(
-  system: System,
-  labels: readonly Label[],
-  counts: ArrayLike<number>,
-): Pick<Exploration, "fired" | "cuts"> {
-  const totalsBy = (field: "action" | "cutBy", declared: readonly string[]): Record<string, number> => {
-    const met = labels.filter((label) => label[field] !== undefined && counts[label.index] > 0);
-    const names = [...declared, ...met.map((label) => label[field] as string).sort()];
-    const totals = new Map<string | undefined, number>(names.map((name) => [name, 0]));
-    for (const label of met) totals.set(label[field], (totals.get(label[field]) ?? 0) + counts[label.index]);
-    return Object.fromEntries(totals);
-  };
-  return { fired: totalsBy("action", system.actions), cuts: totalsBy("cutBy", system.bounds) };
+export function totalsOf({ system, labels }: TransitionRelation, counts: ArrayLike<number>): Totals {
+  const reached = labels.filter(({ index }) => counts[index] > 0);
+  const countsBy = (nameOf: (label: Label) => string | undefined): [string, number][] =>
+    reached.flatMap((label) => {
+      const name = nameOf(label);
+      return name === undefined ? [] : [[name, counts[label.index]]];
+    });
+  const fired = countsBy(({ action }) => action);
+  const cuts = countsBy(({ cutBy }) => cutBy);
+  return { fired: sumByName(system.actions, fired), cuts: sumByName(system.bounds, cuts) };
+}
+
+/** The declared names come first, and then the others in alphabetical order. */
+function sumByName(declared: readonly string[], counts: readonly [string, number][]): Record<string, number> {
+  const names = [...declared, ...counts.map(([name]) => name).sort()];
+  const totals = new Map(names.map((name) => [name, 0]));
+  for (const [name, count] of counts) totals.set(name, (totals.get(name) ?? 0) + count);
+  return Object.fromEntries(totals);
 }

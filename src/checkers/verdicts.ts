@@ -1,9 +1,8 @@
 import type { Route } from "../model/concrete.js";
 import { isLiveness } from "../model/properties.js";
 import type { SystemProperty } from "../model/system.js";
-import type { Tables } from "../tables/tables.js";
-import type { Label } from "../tables/learn/labels.js";
-import type { Finding } from "./exploration.js";
+import type { Label, TransitionRelation } from "../tables/index.js";
+import type { Failure, Finding } from "./checker.js";
 
 /** Whether a property can be judged only once every state is known. */
 export function needsGraph({ kind }: SystemProperty): boolean {
@@ -21,15 +20,17 @@ export class Verdicts {
   /** The roots of the trees that judge states for them. */
   judgeRoots: readonly number[] = [];
   hasCounterexample = false;
+  /** The mistake in the spec that ended the check. */
+  failure: Failure | undefined;
   private readonly decided = new Map<SystemProperty, Finding>();
 
-  constructor(private readonly tables: Tables) {
+  constructor(private readonly relation: TransitionRelation) {
     this.open = [];
-    this.keepOpen(tables.system.properties.filter((property) => !needsGraph(property)));
+    this.keepOpen(relation.system.properties.filter((property) => !needsGraph(property)));
   }
 
   get findings(): Finding[] {
-    const { properties } = this.tables.system;
+    const { properties } = this.relation.system;
     return properties.map((property) => this.decided.get(property) ?? { name: property.name, verdict: "undecided" });
   }
 
@@ -63,6 +64,6 @@ export class Verdicts {
 
   keepOpen(properties: readonly SystemProperty[]): void {
     this.open = properties;
-    this.judgeRoots = this.tables.judgeRoots(properties.flatMap(({ conditions }) => conditions));
+    this.judgeRoots = this.relation.judgeRoots(properties.flatMap(({ conditions }) => conditions));
   }
 }

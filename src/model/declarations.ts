@@ -67,7 +67,12 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
           transaction.marks.push(mark);
       };
       if (property.ofSteps) stepChecks.push(check);
-      const judge: Rule = { key: ["judge", mark], title, run: (transaction) => check(world(transaction), transaction) };
+      const judge: Rule = {
+        kind: "judge",
+        key: ["judge", mark],
+        title,
+        run: (transaction) => check(world(transaction), transaction),
+      };
       return { mark, judge: property.ofStates ? judge : undefined };
     });
     const explain: SystemProperty["explain"] = (transaction, step) =>

@@ -81,6 +81,7 @@ export class Machine<State, Event> implements Model {
     const symmetric = this.config.symmetric ?? [];
     const shape = spread(slots, ["state"], inits[0], options.spreadExcept, symmetric);
     const start: Rule = {
+      kind: "start",
       key: "start",
       title: "the initial state",
       run(transaction) {
@@ -128,6 +129,8 @@ function initialStatesOf<State>(config: MachineConfig<State>): readonly State[] 
 function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape): Rule[] {
   const budget = budgetOf(slots, [name], action.budget);
   return snapshot(action.each ?? [undefined as never]).map((subject) => ({
+    kind: "action",
+    variant: name,
     key: [`action ${name}`, subject],
     title: action.each ? `action ${name}(${format(subject)})` : `action ${name}`,
     optional: action.optional,

@@ -1,13 +1,19 @@
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
-import type { Envelope, NodeId, StepRecord } from "./step.js";
+import type { Envelope, NodeId, StepKind, StepRecord } from "./step.js";
 import type { Transaction } from "./transaction.js";
 
 export type Fairness = "weak" | "strong";
 
+/** A judge evaluates a predicate of states, and makes no step. */
+export type RuleKind = StepKind | "judge";
+
 /** One kind of step at one place: deliver on this link, fire that node's timer. */
 export interface Rule {
+  readonly kind: RuleKind;
+  /** Tells apart rules of one kind that do different things: an action's name, or what a crash leaves its node. */
+  readonly variant?: string;
   /** Plain data that identifies the rule. Renaming the node ids in it gives the rule's mirror image. */
   readonly key: unknown;
   /** Names the rule in messages. */

@@ -1,6 +1,6 @@
 import { blame, expectSynchronous, SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import { DEFAULT_TUNING } from "../runtime/limits.js";
+import { DEFAULT_TUNING } from "../checkers/tuning.js";
 import type { Params, Spec } from "../spec/define-spec.js";
 import { guarded } from "./guarded.js";
 

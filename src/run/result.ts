@@ -1,6 +1,7 @@
 /** What a command found. Everything here is plain data, so it can cross threads and be saved. */
 import type { PropertyKind } from "../model/properties.js";
-import type { Exploration, StopReason } from "../checkers/exploration.js";
+import type { StopReason } from "../checkers/checker.js";
+import type { Exploration } from "../checkers/exploration.js";
 import type { Params } from "../spec/define-spec.js";
 import type { Execution, Trace } from "../trace/trace.js";
 

@@ -1,8 +1,5 @@
 import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
-import { MAX_VALUES } from "../tables/learn/domains.js";
-import type { Tables } from "../tables/tables.js";
-import type { ExploreOptions, StopReason, Tuning } from "../checkers/exploration.js";
 
 const MIB = 2 ** 20;
 const PROGRESS_SECONDS = 0.2;
@@ -15,13 +12,14 @@ const HEAP_HEADROOM = 0.5;
 /** V8 counts this in the heap's limit, though nothing that lasts can stay there. */
 const YOUNG_GENERATION = 48 * MIB;
 
-export const DEFAULT_TUNING: Tuning = {
-  compileAfter: 20_000,
-  threadsFrom: 30_000,
-  skipCommuting: true,
-  freeLeaves: 20_000,
-  handlerSeconds: 10,
-};
+export interface Allowance {
+  readonly timeoutSeconds?: number;
+  /** For the whole process. By default it follows the machine and its container. */
+  readonly maxMemoryMiB?: number;
+  readonly signal?: AbortSignal;
+}
+
+export type LimitReason = "timeout" | "max-memory" | "interrupt";
 
 /** Says whether time, memory or the user has ended a run. */
 export class Watch {
@@ -31,7 +29,7 @@ export class Watch {
   private reportedAt = 0;
   private graceEnds = Infinity;
 
-  constructor(private readonly options: Pick<ExploreOptions, "signal" | "timeoutSeconds" | "maxMemoryMiB">) {
+  constructor(private readonly options: Allowance) {
     const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
     this.memoryLimit =
       options.maxMemoryMiB === undefined ? available * DEFAULT_MEMORY_SHARE : options.maxMemoryMiB * MIB;
@@ -52,7 +50,7 @@ export class Watch {
     return this.seconds >= this.graceEnds;
   }
 
-  reasonToStop(tables: Tables): StopReason | undefined {
+  reasonToStop(): LimitReason | undefined {
     const { signal, timeoutSeconds = Infinity } = this.options;
     if (signal?.aborted) return "interrupt";
     if (this.seconds >= timeoutSeconds) return "timeout";
@@ -60,6 +58,6 @@ export class Watch {
     const { used_heap_size: heap, heap_size_limit: heapLimit } = getHeapStatistics();
     const headroom = heap * HEAP_HEADROOM;
     const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > heapLimit - YOUNG_GENERATION;
-    return isFull || tables.domains.mostValues >= MAX_VALUES ? "max-memory" : undefined;
+    return isFull ? "max-memory" : undefined;
   }
 }

@@ -8,7 +8,7 @@ import type { Task } from "./task.js";
 const SLICE_MILLISECONDS = 25;
 
 /** User code did not return. */
-export class Overrun extends SpecError {}
+class Overrun extends SpecError {}
 
 // Taken before any guard on the clock is in place, which would slow it.
 const now = performance.now.bind(performance);
@@ -17,20 +17,26 @@ let watchdogContext: { slice?: () => void } | undefined;
 
 /**
  * Runs a task in slices, returning to the event loop between them. `shouldStop` is asked after each.
- * Resolves to whether the task ran to its end.
+ * Resolves to undefined if the task was stopped before its end.
  */
-export async function runInSlices(task: Task, handlerSeconds: number, shouldStop: () => boolean): Promise<boolean> {
-  let isDone = false;
+export async function runInSlices<Result>(
+  task: Task<Result>,
+  handlerSeconds: number,
+  shouldStop: () => boolean,
+): Promise<{ readonly value: Result } | undefined> {
+  let end: { readonly value: Result } | undefined;
   const slice = (): void => {
     const deadline = now() + SLICE_MILLISECONDS;
-    do isDone = task.next().done === true;
-    while (!isDone && now() < deadline);
+    do {
+      const step = task.next();
+      if (step.done) end = step;
+    } while (!end && now() < deadline);
   };
   for (;;) {
     withoutChance(() => watched(slice, handlerSeconds));
-    if (isDone) return true;
+    if (end) return end;
     await setImmediate();
-    if (shouldStop()) return false;
+    if (shouldStop()) return undefined;
   }
 }
 

@@ -1,21 +1,23 @@
-import { type Layout, repack } from "../tables/layout.js";
-import { SLEEP_HIGH, SLEEP_LOW } from "../tables/records.js";
-
 const CHUNK_BITS = 15;
 const CHUNK = 1 << CHUNK_BITS;
 
 /** States `from` to `to` of one chunk. */
-export interface Stretch {
+export interface StateBatch {
   readonly states: Int32Array;
   readonly sleepSets: Int32Array;
   readonly from: number;
   readonly to: number;
 }
 
-/** For states whose sleep sets are not known. */
-export const EMPTY_SLEEP_SETS = new Int32Array(2 * CHUNK);
+/** Copies `count` states into a new layout. `target` may be `source`. */
+export type Repacker = (source: Int32Array, target: Int32Array, count: number) => void;
 
-/** Packed states in the order they were found, level after level, off the JS heap. A state's position is its number. */
+const RELEASED = new Int32Array(0);
+
+/**
+ * The queue of a breadth-first search, off the JS heap. Levels stay in it once they are expanded, so a state's position
+ * is its number.
+ */
 export class Frontier {
   length = 0;
   /** The first states, which another thread found before this one joined. They belong to no level. */
@@ -29,20 +31,19 @@ export class Frontier {
 
   constructor(
     public words: number,
-    private readonly keepsSleepSets: boolean,
+    private readonly sleepSetWords: number,
   ) {}
 
   push(records: Int32Array, start: number): void {
-    const { words } = this;
+    const { words, sleepSetWords } = this;
     const chunk = this.length >>> CHUNK_BITS;
     const index = this.length++ & (CHUNK - 1);
     if (index === 0) this.addChunk();
     const states = this.chunks[chunk];
     for (let word = 0; word < words; word++) states[index * words + word] = records[start + word];
-    if (!this.keepsSleepSets) return;
     const sleepSets = this.sleepChunks[chunk];
-    sleepSets[2 * index] = records[start + words + SLEEP_LOW];
-    sleepSets[2 * index + 1] = records[start + words + SLEEP_HIGH];
+    for (let word = 0; word < sleepSetWords; word++)
+      sleepSets[index * sleepSetWords + word] = records[start + words + word];
   }
 
   /** Whether the state with this number is the one at `start`. */
@@ -61,7 +62,7 @@ export class Frontier {
   }
 
   /** As many states from `start` toward `end` as lie in one chunk. */
-  stretch(start: number, end: number): Stretch {
+  batch(start: number, end: number): StateBatch {
     const chunk = start >>> CHUNK_BITS;
     const from = start & (CHUNK - 1);
     const to = Math.min(CHUNK, from + end - start);
@@ -72,38 +73,32 @@ export class Frontier {
   views(start: number, end: number): Int32Array[] {
     const views: Int32Array[] = [];
     for (let position = start; position < end;) {
-      const { states, from, to } = this.stretch(position, end);
+      const { states, from, to } = this.batch(position, end);
       views.push(states.subarray(from * this.words, to * this.words));
       position += to - from;
     }
     return views;
   }
 
-  level(depth: number): Int32Array[] {
-    return this.views(this.levelEnd(depth - 1), this.levelEnd(depth));
-  }
-
   releaseSleepSetsBefore(position: number): void {
-    for (; this.keepsSleepSets && (this.released + 1) * CHUNK <= position; this.released++) {
+    for (; (this.released + 1) * CHUNK <= position; this.released++) {
       this.spareSleepChunks.push(this.sleepChunks[this.released]);
-      this.sleepChunks[this.released] = EMPTY_SLEEP_SETS;
+      this.sleepChunks[this.released] = RELEASED;
     }
   }
 
-  /** Repacks one chunk, and returns false once there is no such chunk. The log is unusable from first to last. */
-  repackChunk(chunk: number, from: Layout, to: Layout): boolean {
-    this.words = to.words;
+  /** Repacks one chunk, and returns false once there is no such chunk. The states are unusable from first to last. */
+  repackChunk(chunk: number, words: number, repack: Repacker): boolean {
+    this.words = words;
     const old = this.chunks[chunk];
     if (!old) return false;
-    this.chunks[chunk] = to.words === from.words ? old : new Int32Array(CHUNK * to.words);
-    repack(from, to, old, this.chunks[chunk], Math.min(CHUNK, this.length - chunk * CHUNK), 0);
+    if (old.length !== CHUNK * words) this.chunks[chunk] = new Int32Array(CHUNK * words);
+    repack(old, this.chunks[chunk], Math.min(CHUNK, this.length - chunk * CHUNK));
     return true;
   }
 
   private addChunk(): void {
     this.chunks.push(new Int32Array(CHUNK * this.words));
-    this.sleepChunks.push(
-      this.keepsSleepSets ? (this.spareSleepChunks.pop() ?? new Int32Array(2 * CHUNK)) : EMPTY_SLEEP_SETS,
-    );
+    this.sleepChunks.push(this.spareSleepChunks.pop() ?? new Int32Array(CHUNK * this.sleepSetWords));
   }
 }

@@ -23,8 +23,8 @@ function hashOf(states: Int32Array, start: number, words: number): number {
 }
 
 /**
- * Makes a log into an exact set: an open hash table of the states' numbers. The high bits of a state's hash pick its
- * place, and the other bits stand beside its number, so that the log is consulted almost only for a true match.
+ * An exact set, by linear probing: a hash table of the states' numbers. The high bits of a state's hash pick its
+ * place, and the other bits stand beside its number, so that the frontier is consulted almost only for a true match.
  * Whole states are compared, so no collision can hide one.
  */
 export class VisitedSet {
@@ -36,38 +36,38 @@ export class VisitedSet {
   private indexed = 0;
   private readonly hashes = new Int32Array(BATCH);
 
-  constructor(readonly log: Frontier) {}
+  constructor(private readonly frontier: Frontier) {}
 
   /** The share of places in use; 0 once it cannot grow. */
   get load(): number {
-    return this.bits < MOST_BITS ? this.log.length / this.places.length : 0;
+    return this.bits < MOST_BITS ? this.frontier.length / this.places.length : 0;
   }
 
-  /** Empties the table, at a size that leaves the log room to grow by `growth`. `catchUp` fills it again. */
+  /** Empties the table, at a size that leaves the frontier room to grow by `growth`. `catchUp` fills it again. */
   reset(growth: number): void {
     const { bits } = this;
-    while ((this.log.length + BATCH) * growth > CROWDED * 2 ** this.bits && this.bits < MOST_BITS) this.bits++;
+    while ((this.frontier.length + BATCH) * growth > CROWDED * 2 ** this.bits && this.bits < MOST_BITS) this.bits++;
     // Filling a new array too makes each page fault once, and not for a read and again for a write.
     this.places = (bits === this.bits ? this.places : new Int32Array(1 << this.bits)).fill(0);
     this.indexed = 0;
   }
 
-  /** Indexes up to `most` more of the log's states, and returns whether that is all of them. */
+  /** Indexes up to `most` more of the frontier's states, and returns whether that is all of them. */
   catchUp(most: number): boolean {
-    const { log } = this;
-    const end = Math.min(log.length, this.indexed + most);
+    const { frontier } = this;
+    const end = Math.min(frontier.length, this.indexed + most);
     while (this.indexed < end) {
-      const { states, from, to } = log.stretch(this.indexed, Math.min(end, this.indexed + BATCH));
-      this.prefetch(states, from * log.words, to - from, log.words);
+      const { states, from, to } = frontier.batch(this.indexed, Math.min(end, this.indexed + BATCH));
+      this.prefetch(states, from * frontier.words, to - from, frontier.words);
       this.placeBatch(to - from);
     }
-    return this.indexed === log.length;
+    return this.indexed === frontier.length;
   }
 
-  /** Adds to the log each record whose state is new. */
+  /** Adds to the frontier each record whose state is new. */
   addAll(records: Int32Array, start: number, end: number, stride: number): void {
     for (let first = start; first < end; first += BATCH * stride) {
-      if (this.log.length + BATCH > FULL * this.places.length) {
+      if (this.frontier.length + BATCH > FULL * this.places.length) {
         this.reset(2);
         this.catchUp(Infinity);
       }
@@ -79,7 +79,7 @@ export class VisitedSet {
 
   /** The number of the state at `start`, or -1. */
   numberOf(states: Int32Array, start: number): number {
-    return this.numberAt(this.placeOf(states, start, hashOf(states, start, this.log.words)));
+    return this.numberAt(this.placeOf(states, start, hashOf(states, start, this.frontier.words)));
   }
 
   /** `numberOf` for `count` records at once. */
@@ -95,14 +95,14 @@ export class VisitedSet {
   }
 
   private addBatch(records: Int32Array, first: number, count: number, stride: number): void {
-    const { hashes, places, bits, log } = this;
+    const { hashes, places, bits, frontier } = this;
     for (let index = 0, record = first; index < count; index++, record += stride) {
       const place = this.placeOf(records, record, hashes[index]);
       if (places[place] !== 0) continue;
-      log.push(records, record);
-      places[place] = (hashes[index] << bits) | log.length;
+      frontier.push(records, record);
+      places[place] = (hashes[index] << bits) | frontier.length;
     }
-    this.indexed = log.length;
+    this.indexed = frontier.length;
   }
 
   /** For states that are known to differ from all in the table. */
@@ -125,7 +125,7 @@ export class VisitedSet {
     for (let place = hash >>> (32 - bits); ; place = (place + 1) & mask) {
       const found = places[place];
       if (found === 0) return place;
-      if ((found & ~mask) === tag && this.log.holds((found & mask) - 1, states, start)) return place;
+      if ((found & ~mask) === tag && this.frontier.holds((found & mask) - 1, states, start)) return place;
     }
   }
 
@@ -136,7 +136,7 @@ export class VisitedSet {
   /** Hashes a batch, then touches its places in a loop so short that the processor waits for many at once. */
   private prefetch(records: Int32Array, first: number, count: number, stride: number): void {
     const { hashes, places } = this;
-    const { words } = this.log;
+    const { words } = this.frontier;
     const shift = 32 - this.bits;
     for (let index = 0; index < count; index++) hashes[index] = hashOf(records, first + index * stride, words);
     let touched = 0;

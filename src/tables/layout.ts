@@ -32,11 +32,12 @@ export function unpack({ fields, live }: Layout, states: Int32Array, start: numb
   for (let index = 0; index < live.length; index++) ids[live[index]] = idAt(states, start, fields[live[index]]);
 }
 
+/** Slots past the end of `ids` hold id 0. */
 export function pack({ words, fields, live }: Layout, ids: ArrayLike<number>, states: Int32Array, start: number): void {
   for (let word = 0; word < words; word++) states[start + word] = 0;
   for (let index = 0; index < live.length; index++) {
     const field = fields[live[index]];
-    states[start + wordOf(field)] |= ids[live[index]] << shiftOf(field);
+    states[start + wordOf(field)] |= (ids[live[index]] ?? 0) << shiftOf(field);
   }
 }
 

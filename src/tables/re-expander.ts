@@ -1,91 +1,109 @@
-import { Expander } from "./compile/expander.js";
-import { pack, packsAlike } from "./layout.js";
-import type { Learner } from "./learn/learner.js";
-import { RULE, LABEL } from "./nodes.js";
-import { LEAF, type Records, SOURCE } from "./records.js";
-import type { Tables } from "./tables.js";
-import type { Label } from "./learn/labels.js";
 import type { State } from "../model/concrete.js";
-import { STATES_PER_BATCH } from "../checkers/bfs/searcher.js";
-import { EMPTY_SLEEP_SETS } from "../store/frontier.js";
-import type { Task } from "../runtime/task.js";
+import { complete, type Task } from "../runtime/task.js";
+import { Expander, NO_SLEEP_SETS } from "./compile/expander.js";
+import type { Walker } from "./compile/walker.js";
+import { pack } from "./layout.js";
+import type { Label } from "./learn/labels.js";
+import type { MissResolver, Repack } from "./miss-resolver.js";
+import { LABEL, RULE } from "./nodes.js";
+import { LEAF, SOURCE, type StateRecords } from "./records.js";
 
-/** A sweep met a value that the search had not. Only a level that the search left unfinished can hold one. */
+const BATCH = 256;
+
+/** Re-expansion met a value that the search had not. Only a level that the search left unfinished can hold one. */
 export class Unexplored extends Error {}
 
-/** Goes over states that the search has already found, giving every leaf that each one reaches. */
-export class ReExpander {
-  private readonly expander: Expander;
-  readonly words: number;
+/** Asking a set about a new member adds a slot, which needs no bits. Any other new layout means a new state. */
+const refuseRepack: Repack = () => {
+  throw new Unexplored("Re-expansion met a state outside the search.");
+};
 
+/** Every leaf that a batch of states reaches, in no set order. A leaf that is no step leads back to its source. */
+export class Edges {
   constructor(
-    readonly tables: Tables,
-    private readonly learner: Learner,
-    compileAfter: number,
-  ) {
-    this.expander = new Expander(tables.shared, "none", compileAfter);
-    this.words = tables.layout.words;
+    private readonly walker: Walker,
+    private readonly labels: readonly Label[],
+  ) {}
+
+  get count(): number {
+    return this.walker.successors.count;
   }
 
-  /**
-   * Calls `visit` for each batch of states with its records, in no set order. A record's source counts from `first`,
-   * the batch's position among the states. `visit` returns true to end the sweep.
-   */
-  *sweep(
+  /** The state that each edge leads to. */
+  get targets(): StateRecords {
+    return this.walker.successors;
+  }
+
+  /** The position, in the batch, of the state that it leaves. */
+  sourceOf(edge: number): number {
+    return this.word(edge, SOURCE);
+  }
+
+  labelOf(edge: number): Label {
+    return this.labels[this.walker.code[this.word(edge, LEAF) + LABEL]];
+  }
+
+  ruleOf(edge: number): number {
+    return this.walker.code[this.word(edge, LEAF) + RULE];
+  }
+
+  private word(edge: number, offset: number): number {
+    const { successors, layout } = this.walker;
+    return successors.data[edge * successors.stride + layout.words + offset];
+  }
+}
+
+/** Expands states that a search has already found once more, with no reduction. */
+export class ReExpander {
+  /** The size of a state. */
+  readonly words: number;
+  private readonly expander: Expander;
+  private readonly edges: Edges;
+
+  constructor(
+    private readonly resolver: MissResolver,
+    compileAfter: number,
+  ) {
+    const { shared, labels } = resolver.tables;
+    this.expander = new Expander(shared, "none", compileAfter);
+    this.edges = new Edges(this.expander.walker, labels.list);
+    this.words = shared.layout.words;
+  }
+
+  /** Calls `visit` for each batch with its edges and its place among the states. `visit` returns true to stop. */
+  *expand(
     roots: readonly number[],
     states: Int32Array,
-    visit: (records: Records, first: number, count: number) => boolean | void,
+    visit: (edges: Edges, first: number, count: number) => boolean | void,
   ): Task {
-    const { expander, tables, words } = this;
-    const { successors, misses } = expander.walker;
-    const total = states.length / words;
-    for (let first = 0; first < total; first += STATES_PER_BATCH) {
-      const count = Math.min(STATES_PER_BATCH, total - first);
-      successors.end = misses.end = 0;
-      expander.adopt(tables.shared);
-      expander.run(roots, states.subarray(first * words), EMPTY_SLEEP_SETS, 0, count);
-      while (misses.end > 0) {
-        this.learner.resolveOne(expander);
-        if (tables.domains.outgrowsLayout) this.addSlots();
-        yield;
-      }
-      expander.canonicalize();
-      if (visit(successors, first, count)) return;
+    const total = states.length / this.words;
+    for (let first = 0; first < total; first += BATCH) {
+      const count = Math.min(BATCH, total - first);
+      yield* this.expandBatch(roots, states.subarray(first * this.words), count);
+      this.expander.canonicalize();
+      if (visit(this.edges, first, count)) return;
       yield;
     }
   }
 
-  sourceOf(records: Records, record: number): number {
-    return records.data[record + this.words + SOURCE];
-  }
-
-  labelOf(records: Records, record: number): Label {
-    return this.tables.labels.list[this.expander.walker.code[records.data[record + this.words + LEAF] + LABEL]];
-  }
-
-  ruleOf(records: Records, record: number): number {
-    return this.expander.walker.code[records.data[record + this.words + LEAF] + RULE];
-  }
-
-  /** A concrete state as the search stored it: packed, and under symmetry the representative of its class. */
+  /** A concrete state as the search stored it: packed, and under symmetry the representative of its orbit. */
   packed(state: State): Int32Array {
-    const { tables, expander } = this;
-    const ids = tables.idsOf(state);
-    if (tables.domains.outgrowsLayout) this.addSlots();
-    expander.adopt(tables.shared);
-    const { successors } = expander.walker;
-    pack(tables.layout, ids, successors.data, 0);
+    const { resolver, expander } = this;
+    const ids = resolver.tables.idsOf(state);
+    complete(resolver.makeRoom(expander, refuseRepack));
+    const { successors, layout } = expander.walker;
+    pack(layout, ids, successors.data, 0);
     successors.end = successors.stride;
     expander.canonicalize();
     return successors.data.slice(0, this.words);
   }
 
-  /** Asking a set about a new member adds a slot, which needs no bits. */
-  private addSlots(): void {
-    const { tables } = this;
-    if (!packsAlike(tables.layout, tables.nextLayout()))
-      throw new Unexplored("A sweep met a state outside the search.");
-    tables.relayOut();
-    this.expander.adopt(tables.shared);
+  private *expandBatch(roots: readonly number[], states: Int32Array, count: number): Task {
+    const { resolver, expander } = this;
+    expander.walker.successors.clear();
+    expander.walker.misses.clear();
+    expander.adopt(resolver.tables.shared);
+    expander.run(roots, states, NO_SLEEP_SETS, 0, count);
+    yield* resolver.resolve(expander, refuseRepack);
   }
 }

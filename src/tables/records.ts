@@ -1,26 +1,39 @@
 import { type Layout, repack } from "./layout.js";
 
 /**
- * After a record's state come two words. They are the leaf of the step that led to it and the position, in its batch,
- * of the state that the step was taken from; or, when commuting steps are skipped, its sleep set.
+ * A record is a packed state and then the first few of these words. A successor has none, or its sleep set; an edge
+ * goes on to the leaf, and a miss to the cell.
  */
-export const LEAF = 0;
-export const SOURCE = 1;
 export const SLEEP_LOW = 0;
 export const SLEEP_HIGH = 1;
-/** For a miss only: the cell of the tree that could not answer. */
-export const CELL = 2;
+/** The position, in its batch, of the state that was being expanded. */
+export const SOURCE = 2;
+/** The leaf that was reached. */
+export const LEAF = 3;
+/** The cell of the tree that could not answer. */
+export const CELL = 4;
+
+export const SLEEP_SET_WORDS = SLEEP_HIGH + 1;
+export const EDGE_WORDS = LEAF + 1;
+export const MISS_WORDS = CELL + 1;
+
+/** Records as they are seen outside the tables: each starts with a packed state. */
+export interface StateRecords {
+  readonly data: Int32Array;
+  /** Words in use. */
+  readonly end: number;
+  readonly stride: number;
+}
 
 /** A growing list of packed states, each followed by `extra` words. */
-export class Records {
+export class Records implements StateRecords {
   data: Int32Array = new Int32Array(1024);
-  /** Words in use. */
   end = 0;
   stride: number;
 
   constructor(
     words: number,
-    private readonly extra: number,
+    readonly extra: number,
   ) {
     this.stride = words + extra;
   }
@@ -37,6 +50,10 @@ export class Records {
       this.data = larger;
     }
     return this.data;
+  }
+
+  clear(): void {
+    this.end = 0;
   }
 
   append(words: Int32Array): void {

@@ -1,15 +1,14 @@
 import type { SpecError } from "../model/spec-error.js";
 import type { ForkRead } from "../model/transaction.js";
+import { complete } from "../runtime/task.js";
+import { below, scramble } from "../values/scramble.js";
+import { Expander, NO_SLEEP_SETS } from "./compile/expander.js";
+import type { Walker } from "./compile/walker.js";
+import { idAt, type Layout, pack, setId, unpack } from "./layout.js";
 import type { Path } from "./learn/path.js";
-import { Expander } from "./compile/expander.js";
-import { idAt, pack, setId, unpack } from "./layout.js";
-import type { Learner } from "./learn/learner.js";
+import type { MissResolver } from "./miss-resolver.js";
 import * as N from "./nodes.js";
 import type { Tables } from "./tables.js";
-import type { Walker } from "./compile/walker.js";
-import { scramble } from "./scramble.js";
-import { EMPTY_SLEEP_SETS } from "../store/frontier.js";
-import { below } from "../checkers/random/dice.js";
 
 /** The result of an attempt that met no label: the rule was not enabled. */
 export const NO_LABEL = -1;
@@ -19,23 +18,29 @@ const IDLE_IDS = 256;
 export class Stepper {
   /** Whether the last attempt changed the state. */
   hasMoved = false;
-  /** The choices of the last attempt; kept only when asked for. */
-  choices: number[] | undefined;
+  /** The choices of the last attempt; empty unless `keepsChoices`. */
+  choices: number[] = [];
+  keepsChoices = false;
   /** Learning runs every branch twice, so it finds mistakes that one attempt would not. */
   errorWhileLearning: SpecError | undefined;
+  private readonly tables: Tables;
   private readonly expander: Expander;
   private readonly walker: Walker;
   private readonly judging: Expander;
+  /** What `idleAt` was filled for. */
   private generation = 0;
+  private layout: Layout;
   /** For each rule, the field that its tree tests first, and a 1 for each id of it that rules the rule out. */
   private readonly rootFields: Int32Array;
   private readonly idleAt: Uint8Array;
 
   constructor(
-    private readonly tables: Tables,
-    private readonly learner: Learner,
+    private readonly resolver: MissResolver,
+    private readonly initial: readonly Int32Array[],
     compileAfter: number,
   ) {
+    const tables = (this.tables = resolver.tables);
+    this.layout = tables.layout;
     this.judging = new Expander(tables.shared, "none", compileAfter);
     this.rootFields = new Int32Array(tables.rules.length);
     this.idleAt = new Uint8Array(tables.rules.length * IDLE_IDS);
@@ -43,8 +48,9 @@ export class Stepper {
     this.walker = this.expander.walker;
   }
 
-  reset(ids: Int32Array): void {
-    pack(this.walker.layout, ids, this.walker.state, 0);
+  /** Goes to the initial state of this number. */
+  reset(start: number): void {
+    pack(this.walker.layout, this.initial[start], this.walker.state, 0);
   }
 
   /** A quick look that spares most attempts. */
@@ -56,8 +62,9 @@ export class Stepper {
   /** Whether these judges are known to find nothing in the state. */
   passes(judgeRoots: readonly number[]): boolean {
     const { successors, misses } = this.judging.walker;
-    successors.end = misses.end = 0;
-    this.judging.run(judgeRoots, this.walker.state, EMPTY_SLEEP_SETS, 0, 1);
+    successors.clear();
+    misses.clear();
+    this.judging.run(judgeRoots, this.walker.state, NO_SLEEP_SETS, 0, 1);
     return successors.end === 0 && misses.end === 0;
   }
 
@@ -73,15 +80,20 @@ export class Stepper {
     return this.attemptOnTables(root, roll, planned) ?? this.attemptOnHandlers(rule, roll, planned);
   }
 
+  /** Runs one judge, and returns the label that it met. */
+  judge(root: number): number {
+    return this.attempt(root - this.tables.forest.firstRoot, 0);
+  }
+
   private attemptOnTables(root: number, roll: number, planned: readonly number[] | undefined): number | undefined {
     const { walker } = this;
     const { code, state } = walker;
     this.hasMoved = false;
-    if (this.choices) this.choices = [];
+    if (this.keepsChoices) this.choices = [];
     let node = walker.descend(code[root]);
     for (let fork = 0; node > N.COUNTS && code[node] === N.FORK; fork++) {
       const choice = choiceAt(fork, code[node + N.BRANCH_COUNT], roll, planned);
-      this.choices?.push(choice);
+      if (this.keepsChoices) this.choices.push(choice);
       node = walker.descend(code[node + N.BRANCHES + choice]);
     }
     if (node === N.NOTHING) return this.noteIdle(root);
@@ -114,7 +126,7 @@ export class Stepper {
       );
     this.makeRoom();
     if (!path) return NO_LABEL;
-    if (this.choices) this.choices = forksOf(path).map(({ choice }) => choice);
+    if (this.keepsChoices) this.choices = forksOf(path).map(({ choice }) => choice);
     this.hasMoved = path.writes.some(({ slot, id }) => id !== (ids[slot.index] ?? 0));
     for (const { slot, id } of path.writes) setId(walker.state, 0, walker.layout.fields[slot.index], id);
     return path.label?.index ?? NO_LABEL;
@@ -124,24 +136,20 @@ export class Stepper {
     const { walker, tables } = this;
     const errors = tables.labels.notable.length;
     walker.recordMiss(root);
-    while (walker.misses.end > 0) {
-      this.learner.resolveOne(this.expander);
-      walker.successors.end = 0;
-      this.makeRoom();
-    }
+    complete(this.resolver.resolve(this.expander));
+    walker.successors.clear();
+    this.makeRoom();
     this.errorWhileLearning ??= tables.labels.notable.slice(errors).find((label) => label.error)?.error;
   }
 
   private makeRoom(): void {
     const { tables } = this;
     tables.forest.forgetOutdated();
-    const ids = tables.domains.outgrowsLayout ? this.ids() : undefined;
-    if (ids) tables.relayOut();
-    this.expander.adopt(tables.shared);
+    complete(this.resolver.makeRoom(this.expander));
     this.judging.adopt(tables.shared);
-    if (ids) this.reset(ids);
-    if (ids || tables.heap.code[N.GENERATION] !== this.generation) this.idleAt.fill(0);
-    this.generation = tables.heap.code[N.GENERATION];
+    const generation = tables.heap.code[N.GENERATION];
+    if (tables.layout !== this.layout || generation !== this.generation) this.idleAt.fill(0);
+    [this.layout, this.generation] = [tables.layout, generation];
   }
 
   private ids(): Int32Array {

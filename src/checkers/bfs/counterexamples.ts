@@ -1,15 +1,13 @@
 import { meets, type Route } from "../../model/concrete.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { SystemProperty } from "../../model/system.js";
-import { pack } from "../../tables/layout.js";
-import type { Label } from "../../tables/learn/labels.js";
-import type { Failure } from "../exploration.js";
-import type { Pass } from "./searcher.js";
-import { type ReExpander, Unexplored } from "../../tables/re-expander.js";
 import type { Task } from "../../runtime/task.js";
+import { type Label, type TransitionRelation, Unexplored } from "../../tables/index.js";
+import type { Failure } from "../checker.js";
 import { isMarked } from "../verdicts.js";
+import { PathReconstruction, type StatesAt } from "./path-reconstruction.js";
 import { LostWay, type RouteBuilder } from "./route-builder.js";
-import { type Levels, PathReconstruction } from "./path-reconstruction.js";
+import type { Pass } from "./searcher.js";
 
 /** A way that cannot be found again: the level was left unfinished, or the spec does not repeat itself. */
 export function isDeadEnd(error: unknown): boolean {
@@ -20,8 +18,8 @@ export function isDeadEnd(error: unknown): boolean {
 export class Counterexamples {
   /** In a pass that `isPartial`, the first state that shows a thing must do. */
   constructor(
-    private readonly reExpander: ReExpander,
-    private readonly levels: Levels,
+    private readonly relation: TransitionRelation,
+    private readonly statesAt: StatesAt,
     private readonly pass: Pass,
     private readonly isPartial: boolean,
   ) {}
@@ -46,7 +44,7 @@ export class Counterexamples {
         };
       route = walk.route;
       for (const { conditions } of judged)
-        if (conditions[0].judge) meets(this.reExpander.tables.system, walk.state, conditions[0]);
+        if (conditions[0].judge) meets(this.relation.system, walk.state, conditions[0]);
       return { error: this.unrepeated(met), route };
     } catch (thrown) {
       if (thrown instanceof SpecError) return { error: thrown, route };
@@ -55,23 +53,21 @@ export class Counterexamples {
     }
   }
 
-  *toState(ids: Int32Array): Task<Route> {
-    const reconstruction = new PathReconstruction(this.reExpander, this.levels, this.pass.depth);
-    const state = new Int32Array(this.reExpander.words);
-    pack(this.reExpander.tables.layout, ids, state, 0);
+  *toState(state: Int32Array): Task<Route> {
+    const reconstruction = new PathReconstruction(this.relation, this.statesAt, this.pass.depth);
     reconstruction.addTarget(state, 0);
     return (yield* reconstruction.walk()).route;
   }
 
   /** Code that threw in a representative, and not in the state that the route reaches, tells the two apart. */
   private unrepeated(met: SpecError): SpecError {
-    if (!this.reExpander.tables.symmetry || met.cause === undefined) return met;
+    if (!this.relation.isSymmetric || met.cause === undefined) return met;
     const message = `The spec is not symmetric: this state is fine, but in a mirror image of it ${met.message}`;
     return new SpecError(message, { cause: met.cause, code: met.code });
   }
 
   private *walkTo(isWanted: (label: Label) => boolean): Task<RouteBuilder> {
-    const reconstruction = new PathReconstruction(this.reExpander, this.levels, this.pass.depth);
+    const reconstruction = new PathReconstruction(this.relation, this.statesAt, this.pass.depth);
     yield* reconstruction.addTargetsReaching(this.pass.roots, isWanted, this.isPartial);
     return yield* reconstruction.walk();
   }

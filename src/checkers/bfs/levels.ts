@@ -1,77 +1,97 @@
-import { pack, packsAlike } from "../../tables/layout.js";
-import type { Learner } from "../../tables/learn/learner.js";
-import type { Tables } from "../../tables/tables.js";
-import type { Walker } from "../../tables/compile/walker.js";
-import type { ExploreOptions, Tuning } from "../exploration.js";
-import type { Pass } from "./searcher.js";
-import { CROWDED, CROWDED_ON_THE_WANE } from "../../store/visited-set.js";
 import type { Task } from "../../runtime/task.js";
+import { CROWDED, CROWDED_ON_THE_WANE, MAX_STATES_PER_THREAD, type StateStore } from "../../store/index.js";
+import type { LearningGenerator, TransitionRelation } from "../../tables/index.js";
+import type { ExploreOptions } from "../exploration.js";
+import type { Tuning } from "../tuning.js";
+import { type Pass, Searcher } from "./searcher.js";
 import { WorkerPool } from "./workers/pool.js";
 
 /** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
 const MOST_MISSES_FOR_THREADS = 0.5;
 /** A state is about this many times more work under symmetry. Without, a level must be that much wider. */
 const SYMMETRY_COST = 4;
-/** A rebuilt index has room for this many times its states. */
+/** A rebuilt visited set has room for this many times its states. */
 const AMPLE_GROWTH = 3;
 const MODEST_GROWTH = 1.5;
 
-/** The search proper, a level at a time: it keeps the threads, the learner and the layout in step. */
-export class BreadthFirst {
-  readonly pool: WorkerPool;
-  /** The main thread's walker, which holds the counts and misses of all. */
-  readonly walker: Walker;
+/** Level-synchronous search: runs a pass over a whole level, on as many threads as pay, and keeps their stores in shape. */
+export class Levels {
+  /** The main thread's states, which are all of them if no other thread has joined. */
+  readonly ownStore: StateStore;
+  /** While this is so, the stores cannot be read. */
+  isRebuilding = false;
+  /** The main thread's, which gathers the counts and misses of all. */
+  private readonly generator: LearningGenerator;
+  private readonly pool: WorkerPool;
+  /** The states up to and in the open level, and those in it. */
+  private known = 0;
+  private width = 0;
   /** Whether this level is wider than the last. If so, most of the states are likely still to come. */
-  isWidening = true;
+  private isWidening = true;
   private missesInLastPass = 0;
 
   constructor(
-    private readonly tables: Tables,
-    private readonly learner: Learner,
+    private readonly relation: TransitionRelation,
     private readonly tuning: Tuning,
+    private readonly workers: NonNullable<ExploreOptions["workers"]> = 1,
   ) {
     // Which of two steps comes first in rule order is not the same for a state and its representative.
-    const reduction = tuning.skipCommuting && !tables.symmetry ? "sleep-sets" : "self-loops";
-    this.pool = new WorkerPool(tables, { reduction, compileAfter: tuning.compileAfter });
-    this.walker = this.pool.coordinator.expander.walker;
+    const reduction = tuning.skipCommuting && !relation.isSymmetric ? "sleep-sets" : "self-loops";
+    this.generator = relation.generator(reduction);
+    const coordinator = new Searcher(this.generator);
+    this.ownStore = coordinator.store;
+    this.pool = new WorkerPool(relation, this.generator, coordinator, { reduction, compileAfter: tuning.compileAfter });
   }
 
-  *seed(initial: readonly Int32Array[]): Task {
-    const { successors, layout } = this.walker;
-    for (const ids of initial) {
-      pack(layout, ids, successors.reserve(successors.stride), successors.end);
-      successors.end += successors.stride;
-    }
+  get states(): number {
+    return this.pool.stored;
+  }
+
+  /** How often each label was reached. */
+  get counts(): Float64Array {
+    return this.generator.counts;
+  }
+
+  get threads(): number {
+    return this.pool.size;
+  }
+
+  get isFull(): boolean {
+    return this.pool.mostStored > MAX_STATES_PER_THREAD;
+  }
+
+  get hasNext(): boolean {
+    return this.states > this.known;
+  }
+
+  *seed(): Task {
+    const states = this.relation.initialStates();
+    this.generator.inject({ states, from: 0, to: states.length / this.generator.words });
     yield* this.pool.finish({ kind: "drain" });
   }
 
-  /** Before a level of this width: brings in more threads if they would pay. */
-  *addWorkers(width: number, workers: ExploreOptions["workers"] = 1): Task {
-    const { pool, tuning } = this;
-    const isForced = tuning.threadsFrom === 0;
-    const isWide = width >= tuning.threadsFrom * (this.tables.symmetry ? 1 : SYMMETRY_COST);
-    const pays = isWide && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
-    if (!pool.hasSpawned && (pays || isForced)) pool.spawn(typeof workers === "function" ? workers() : workers);
-    if (pool.hasSpawned) yield* pool.admit(isForced);
+  /** Makes a level of the states found since the last one. */
+  *openNext(): Task {
+    const width = this.states - this.known;
+    this.isWidening = width > this.width;
+    this.width = width;
+    this.relation.noteExpanded((this.known += width));
+    if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
   }
 
   /** Walks some trees over a whole level. Gives up, and returns false, once more than `maxStates` are stored. */
   *run(pass: Pass, maxStates: number): Task<boolean> {
-    const { pool, tables, walker } = this;
+    const { pool, generator } = this;
     this.missesInLastPass = 0;
     for (let kind: "begin" | "continue" = "begin"; ; kind = "continue") {
       let isDone = pool.size === 1 ? pool.work({ kind, pass }) : yield* pool.round({ kind, pass });
-      while (walker.misses.end > 0) {
-        this.missesInLastPass++;
-        this.learner.resolveOne(pool.coordinator.expander);
-        if (tables.domains.outgrowsLayout) yield* this.makeRoom();
-        if (walker.successors.end > 0) isDone = false;
-        if (walker.misses.end > 0) yield;
+      if (generator.missCount > 0) {
+        this.missesInLastPass += yield* generator.resolveMisses((layOut) => this.rebuild(layOut));
+        if (generator.hasSuccessors) isDone = false;
       }
       if (pool.stored > maxStates) return false;
       if (pool.load > (this.isWidening ? CROWDED : CROWDED_ON_THE_WANE)) {
-        yield* pool.finish({ kind: "drain" });
-        yield* pool.rebuild(this.growth);
+        yield* this.rebuild();
         if (pool.stored > maxStates) return false;
       }
       if (isDone) return true;
@@ -79,17 +99,33 @@ export class BreadthFirst {
     }
   }
 
-  /** Threads fill their indexes side by side, so for them another rebuild costs less than the spare room would. */
-  private get growth(): number {
-    return this.isWidening && this.pool.size === 1 ? AMPLE_GROWTH : MODEST_GROWTH;
+  /** Every thread's states at one depth. */
+  statesAt(depth: number): Task<Int32Array[]> {
+    return this.pool.level(depth);
   }
 
-  private *makeRoom(): Task {
-    const { pool, tables } = this;
-    const mustRepack = !packsAlike(tables.layout, tables.nextLayout());
-    if (mustRepack) yield* pool.finish({ kind: "drain" });
-    tables.relayOut();
-    pool.coordinator.expander.adopt(tables.shared);
-    if (mustRepack) yield* pool.rebuild(this.growth);
+  dispose(): void {
+    this.pool.dismiss();
+  }
+
+  /** Brings in more threads if they would pay. */
+  private *addWorkers(): Task {
+    const { pool, tuning, width, workers } = this;
+    const isForced = tuning.threadsFrom === 0;
+    const isWide = width >= tuning.threadsFrom * (this.relation.isSymmetric ? 1 : SYMMETRY_COST);
+    const pays = isWide && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
+    if (!pool.hasSpawned && (pays || isForced)) pool.spawn(typeof workers === "function" ? workers() : workers);
+    if (pool.hasSpawned) yield* pool.admit(isForced);
+  }
+
+  /** For a new layout, or when a visited set is crowded. */
+  private *rebuild(layOut?: () => void): Task {
+    const { pool } = this;
+    yield* pool.finish({ kind: "drain" });
+    this.isRebuilding = true;
+    layOut?.();
+    // Threads fill their visited sets side by side, so for them another rebuild costs less than the spare room would.
+    yield* pool.rebuild(this.isWidening && pool.size === 1 ? AMPLE_GROWTH : MODEST_GROWTH);
+    this.isRebuilding = false;
   }
 }

@@ -1,45 +1,45 @@
-import type { Label } from "../../tables/learn/labels.js";
-import { VisitedSet } from "../../store/visited-set.js";
-import { Frontier } from "../../store/frontier.js";
-import type { ReExpander } from "../../tables/re-expander.js";
 import type { Task } from "../../runtime/task.js";
+import { StateStore } from "../../store/index.js";
+import type { Label, ReExpander, TransitionRelation } from "../../tables/index.js";
 import { RouteBuilder } from "./route-builder.js";
 
 /** The packed states at one depth. */
-export type Levels = (depth: number) => Task<Int32Array[]>;
+export type StatesAt = (depth: number) => Task<Int32Array[]>;
 
 /**
  * Finds the first shortest run to some target states at one depth. The search keeps no parent pointers, so this
- * sweeps the levels backward, collecting every state that leads to a target, and then walks forward through those.
+ * re-expands the levels backward, collecting every state that leads to a target, and then walks forward through those.
  */
 export class PathReconstruction {
+  private readonly reExpander: ReExpander;
   /** States with their depth as one more word. */
-  private readonly ancestors: VisitedSet;
+  private readonly ancestors: StateStore;
   private readonly key: Int32Array;
 
   constructor(
-    private readonly reExpander: ReExpander,
-    private readonly levels: Levels,
+    private readonly relation: TransitionRelation,
+    private readonly statesAt: StatesAt,
     private readonly depth: number,
   ) {
-    this.ancestors = new VisitedSet(new Frontier(reExpander.words + 1, false));
-    this.key = new Int32Array(reExpander.words + 1);
+    this.reExpander = relation.reExpander();
+    this.key = new Int32Array(this.reExpander.words + 1);
+    this.ancestors = new StateStore(this.key.length);
   }
 
   addTarget(states: Int32Array, start: number, depth = this.depth): void {
     this.ancestors.addAll(this.keyOf(states, start, depth), 0, this.key.length, this.key.length);
   }
 
-  /** Targets the states from which these trees reach a wanted leaf; all of them, or only the first. */
+  /** Targets the states from which these trees reach a wanted label; all of them, or only the first. */
   *addTargetsReaching(roots: readonly number[], isWanted: (label: Label) => boolean, onlyFirst: boolean): Task {
     const { reExpander } = this;
     let isFound = false;
-    for (const states of yield* this.levels(this.depth)) {
+    for (const states of yield* this.statesAt(this.depth)) {
       if (isFound && onlyFirst) return;
-      yield* reExpander.sweep(roots, states, (records, first) => {
-        for (let record = 0; record < records.end; record += records.stride) {
-          if (!isWanted(reExpander.labelOf(records, record))) continue;
-          this.addTarget(states, (first + reExpander.sourceOf(records, record)) * reExpander.words);
+      yield* reExpander.expand(roots, states, (edges, first) => {
+        for (let edge = 0, { count } = edges; edge < count; edge++) {
+          if (!isWanted(edges.labelOf(edge))) continue;
+          this.addTarget(states, (first + edges.sourceOf(edge)) * reExpander.words);
           isFound = true;
         }
         return isFound && onlyFirst;
@@ -48,19 +48,19 @@ export class PathReconstruction {
   }
 
   *walk(): Task<RouteBuilder> {
-    const { reExpander } = this;
-    const roots = reExpander.tables.stepRoots();
+    const { relation, reExpander } = this;
     for (let depth = this.depth - 1; depth >= 0; depth--) {
-      for (const states of yield* this.levels(depth)) {
-        yield* reExpander.sweep(roots, states, (records, first) => {
-          for (let record = 0; record < records.end; record += records.stride) {
-            if (!this.leadsToTarget(records.data, record, depth + 1)) continue;
-            this.addTarget(states, (first + reExpander.sourceOf(records, record)) * reExpander.words, depth);
+      for (const states of yield* this.statesAt(depth)) {
+        yield* reExpander.expand(relation.stepRoots, states, (edges, first) => {
+          const { data, stride } = edges.targets;
+          for (let edge = 0, { count } = edges; edge < count; edge++) {
+            if (!this.leadsToTarget(data, edge * stride, depth + 1)) continue;
+            this.addTarget(states, (first + edges.sourceOf(edge)) * reExpander.words, depth);
           }
         });
       }
     }
-    const walk = new RouteBuilder(reExpander);
+    const walk = new RouteBuilder(relation.system, reExpander);
     for (let depth = 0; depth <= this.depth; depth++) {
       walk.advance((packed) => this.leadsToTarget(packed, 0, depth));
       yield;
@@ -69,7 +69,7 @@ export class PathReconstruction {
   }
 
   private leadsToTarget(states: Int32Array, start: number, depth: number): boolean {
-    return this.ancestors.numberOf(this.keyOf(states, start, depth), 0) >= 0;
+    return this.ancestors.has(this.keyOf(states, start, depth), 0);
   }
 
   private keyOf(states: Int32Array, start: number, depth: number): Int32Array {

@@ -1,5 +1,6 @@
 import { initialStates, type Move, type Route, type State, type Successor, successors } from "../../model/concrete.js";
-import type { ReExpander } from "../../tables/re-expander.js";
+import type { System } from "../../model/system.js";
+import type { ReExpander } from "../../tables/index.js";
 
 /** No real step matches what the tables say. */
 export class LostWay extends Error {}
@@ -13,14 +14,13 @@ export class RouteBuilder {
   private start: readonly number[] | undefined;
   private readonly moves: Move[] = [];
 
-  constructor(private readonly reExpander: ReExpander) {}
+  constructor(
+    private readonly system: System,
+    private readonly reExpander: ReExpander,
+  ) {}
 
   get route(): Route {
     return { start: this.start ?? [], moves: [...this.moves] };
-  }
-
-  get length(): number {
-    return this.moves.length;
   }
 
   /** Takes a step to a state that `accepts` likes in packed form. The first call picks the initial state. */
@@ -32,7 +32,7 @@ export class RouteBuilder {
   }
 
   takeFirst(accepts: (successor: Successor) => boolean): Successor | undefined {
-    const { system } = this.reExpander.tables;
+    const { system } = this;
     const taken = (this.start ? successors(system, this.state) : initialStates(system)).find(accepts);
     if (!taken) return undefined;
     if (this.start) this.moves.push(taken.move);

@@ -1,39 +1,32 @@
+import type { Route } from "../../model/concrete.js";
 import { isLiveness } from "../../model/properties.js";
-import type { SpecError } from "../../model/spec-error.js";
-import type { System, SystemProperty } from "../../model/system.js";
-import { Learner } from "../../tables/learn/learner.js";
-import { Tables } from "../../tables/tables.js";
-import type { Label } from "../../tables/learn/labels.js";
-import { BreadthFirst } from "./levels.js";
-import type { ExploreOptions, Failure, StopReason, Tuning } from "../exploration.js";
-import { Graph } from "./graph/graph.js";
-import { judgeLiveness } from "./graph/liveness.js";
-import { judgeQuiescence } from "./graph/quiescence.js";
-import { isDeadEnd, Counterexamples } from "./counterexamples.js";
-import type { Pass } from "./searcher.js";
-import { initialIds } from "../start.js";
-import { MAX_STATES_PER_THREAD } from "../../store/visited-set.js";
-import { ReExpander } from "../../tables/re-expander.js";
+import type { System } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
-import { isMarked, needsGraph, Verdicts } from "../verdicts.js";
+import { TransitionRelation } from "../../tables/index.js";
+import type { Checker, Conclusions, StopReason } from "../checker.js";
+import type { ExploreOptions, SearchDetails, SearchFigures } from "../exploration.js";
+import { totalsOf } from "../totals.js";
+import type { Tuning } from "../tuning.js";
+import { needsGraph, Verdicts } from "../verdicts.js";
+import { Examiner } from "./examiner.js";
+import { judgeOnGraph } from "./graph/judge.js";
+import { Levels } from "./levels.js";
+import type { Pass } from "./searcher.js";
 
-/** One search of one system: what to do with each level, when to stop, and what was found. */
-export class Search {
-  readonly tables: Tables;
-  readonly verdicts: Verdicts;
-  failure: Failure | undefined;
-  stoppedBy: StopReason | undefined;
-  states = 0;
-  depth = 0;
-  threads = 1;
-  /** How often each label was reached. */
-  counts: Float64Array = new Float64Array(0);
-  /** True while a violation is known and its route is not. */
-  isRetracing = false;
-  private readonly learner: Learner;
-  private levels: BreadthFirst | undefined;
+const GROWING_PARTS_SHOWN = 3;
+
+/** Explicit-state breadth-first search: what to do with each level, and when to stop. */
+export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails> {
+  readonly coverage = "exhaustive";
+  private readonly relation: TransitionRelation;
+  private readonly verdicts: Verdicts;
+  private readonly examiner: Examiner;
+  private levels: Levels | undefined;
   /** The pass under way. */
   private pass: Pass | undefined;
+  private depth = 0;
+  /** The figures of the last whole level, once a limit has ended the search there. */
+  private settled: { readonly states: number; readonly counts: Float64Array } | undefined;
 
   constructor(
     private readonly system: System,
@@ -41,153 +34,103 @@ export class Search {
     private readonly tuning: Tuning,
   ) {
     const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
-    this.tables = new Tables(system, (options.symmetry ?? true) && !hasLiveness);
-    this.learner = new Learner(this.tables, tuning.freeLeaves);
-    this.verdicts = new Verdicts(this.tables);
+    this.relation = new TransitionRelation(system, { ...tuning, symmetry: (options.symmetry ?? true) && !hasLiveness });
+    this.verdicts = new Verdicts(this.relation);
+    this.examiner = new Examiner(this.relation, this.verdicts);
   }
 
-  *run(): Task {
-    this.stoppedBy = yield* this.searchLevels();
-    if (this.stoppedBy) return;
-    this.verdicts.close();
-    const rest = this.system.properties.filter(needsGraph);
-    if (rest.length > 0) this.stoppedBy = yield* this.judgeOnGraph(rest);
+  get isFull(): boolean {
+    return this.relation.isFull || (this.levels?.isFull ?? false);
   }
 
-  /** Takes in the figures of a level that is still under way. */
-  catchUp(): void {
-    if (!this.levels || this.stoppedBy) return;
-    this.states = this.levels.pool.stored;
-    this.counts = this.levels.walker.counts;
+  get isBuildingCounterexample(): boolean {
+    return this.examiner.isBusy;
   }
 
-  /** After time or memory has cut a level short: keeps what the part that was done has shown. */
-  *salvage(): Task {
-    try {
-      if (this.pass && !this.levels?.pool.isRebuilding) yield* this.examine(this.pass, true);
-    } catch (error) {
-      if (!isDeadEnd(error)) throw error;
-    }
-  }
-
-  /** After user code has hung: adds the way to the state that it hung in. */
-  *retraceHang(error: SpecError): Task {
-    if (!this.pass || !this.learner.isInUserCode || this.tables.domains.outgrowsLayout) return;
-    this.failure = { error, route: yield* this.counterexamples(this.pass, true).toState(this.learner.ids) };
-  }
-
-  get isStoreFull(): boolean {
-    return this.levels !== undefined && this.levels.pool.mostStored > MAX_STATES_PER_THREAD;
-  }
-
-  dismissThreads(): void {
-    this.levels?.pool.dismiss();
-  }
-
-  private *searchLevels(): Task<StopReason | undefined> {
-    const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.options;
+  *run(): Task<StopReason | undefined> {
+    const { relation, verdicts } = this;
+    const onGraph = this.system.properties.filter(needsGraph);
+    relation.start();
     // The graph needs every state in one thread, and gathering them costs more than other threads would save.
-    const workers = this.system.properties.some(needsGraph) ? 1 : this.options.workers;
-    const { verdicts } = this;
-    const initial = initialIds(this.tables);
-    const levels = (this.levels = new BreadthFirst(this.tables, this.learner, this.tuning));
-    const { pool, walker } = levels;
-    const stepRoots = this.tables.stepRoots();
-    yield* levels.seed(initial);
-    for (let depth = 0, known = 0, width = 0; pool.stored > known; depth++) {
-      levels.isWidening = pool.stored - known > width;
-      width = pool.stored - known;
-      this.learner.statesExpanded = known = this.states = pool.stored;
+    const levels = (this.levels = new Levels(relation, this.tuning, onGraph.length > 0 ? 1 : this.options.workers));
+    const stoppedBy = yield* this.searchLevels(levels);
+    if (stoppedBy) return stoppedBy;
+    verdicts.close();
+    const leavesReached = levels.counts.reduce((sum, count) => sum + count, 0);
+    if (onGraph.length > 0) yield* judgeOnGraph(relation, levels.ownStore, leavesReached, onGraph, verdicts);
+    return verdicts.failure && "error";
+  }
+
+  progress(): SearchFigures {
+    const { counts } = this;
+    const steps = this.relation.labels.filter((label) => label.action !== undefined);
+    const transitions = steps.reduce((sum, label) => sum + (counts[label.index] ?? 0), 0);
+    return { states: (this.settled ?? this.levels)?.states ?? 0, transitions, depth: this.depth };
+  }
+
+  *salvage(): Task {
+    const { levels, pass } = this;
+    if (pass && levels && !levels.isRebuilding) yield* this.examiner.examineUnfinished(levels, pass);
+  }
+
+  *routeToFault(): Task<Route | undefined> {
+    const { levels, pass } = this;
+    return pass && levels && (yield* this.examiner.routeToFault(levels, pass));
+  }
+
+  result(stoppedBy: StopReason | undefined): Conclusions & SearchDetails {
+    const { relation } = this;
+    const { findings, failure } = this.verdicts;
+    const isAtLimit = stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error" && !failure;
+    return {
+      ...totalsOf(relation, this.counts),
+      findings,
+      failure,
+      symmetry: relation.isSymmetric,
+      threads: this.levels?.threads ?? 1,
+      growing: isAtLimit ? relation.largestParts(GROWING_PARTS_SHOWN) : [],
+    };
+  }
+
+  dispose(): void {
+    this.levels?.dispose();
+  }
+
+  private get counts(): ArrayLike<number> {
+    return (this.settled ?? this.levels)?.counts ?? [];
+  }
+
+  private *searchLevels(levels: Levels): Task<StopReason | undefined> {
+    const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.options;
+    const { relation, verdicts, examiner } = this;
+    yield* levels.seed();
+    for (let depth = 0; levels.hasNext; depth++) {
       this.depth = depth;
-      if (width >= this.tuning.threadsFrom || pool.hasSpawned) yield* levels.addWorkers(width, workers);
-      this.threads = pool.size;
+      yield* levels.openNext();
+      const { states } = levels;
 
       if (verdicts.judgeRoots.length > 0) {
-        yield* levels.run((this.pass = { depth, roots: verdicts.judgeRoots, expands: false }), Infinity);
-        if (this.hasNews()) yield* this.examine(this.pass, false);
+        this.pass = { depth, roots: verdicts.judgeRoots, expands: false };
+        yield* levels.run(this.pass, Infinity);
+        if (examiner.hasNews(levels)) yield* examiner.examine(levels, this.pass);
       }
-      this.counts = walker.counts;
-      if (this.failure) return "error";
+      if (verdicts.failure) return "error";
       if (verdicts.hasCounterexample && !keepGoing) return "violation";
 
       // These limits end the search at a whole level, so that its figures do not depend on the threads.
       const isLast = depth === maxDepth;
-      const settled = isLast || maxStates < Infinity ? walker.counts.slice() : walker.counts;
-      const isWhole = yield* levels.run(
-        (this.pass = { depth, roots: stepRoots, expands: true }),
-        isLast ? known : maxStates,
-      );
-      if (!isWhole || (isLast && this.reached().some((label) => verdicts.brokenBy(label)))) {
-        [this.states, this.counts] = [known, settled];
+      const counts = isLast || maxStates < Infinity ? levels.counts.slice() : levels.counts;
+      this.pass = { depth, roots: relation.stepRoots, expands: true };
+      const isWhole = yield* levels.run(this.pass, isLast ? states : maxStates);
+      if (!isWhole || (isLast && examiner.hasViolation(levels))) {
+        this.settled = { states, counts };
         return isLast ? "max-depth" : "max-states";
       }
-      if (this.hasNews()) yield* this.examine(this.pass, false);
+      if (examiner.hasNews(levels)) yield* examiner.examine(levels, this.pass);
       this.pass = undefined;
-      this.catchUp();
-      if (this.failure) return "error";
+      if (verdicts.failure) return "error";
       yield;
     }
     return undefined;
-  }
-
-  private hasNews(): boolean {
-    return this.tables.labels.notable.length > 0 && this.reached().length > 0;
-  }
-
-  /** The labels that were reached and that show an error or decide an open property. */
-  private reached(): Label[] {
-    const { counts } = (this.levels as BreadthFirst).walker;
-    const { open } = this.verdicts;
-    return this.tables.labels.notable.filter(
-      (label) => counts[label.index] > 0 && (label.error || open.some((property) => isMarked(label, property))),
-    );
-  }
-
-  private *examine(pass: Pass, isPartial: boolean): Task {
-    const { verdicts } = this;
-    const reached = this.reached();
-    const error = reached.find((label) => label.error)?.error;
-    this.isRetracing = true;
-    if (error) {
-      this.failure = { error };
-      this.failure = yield* this.counterexamples(pass, isPartial).toError(error, verdicts.open);
-    } else {
-      for (const label of reached) verdicts.witness(label);
-      for (const property of verdicts.open.filter((open) => reached.some((label) => isMarked(label, open)))) {
-        verdicts.refute(property, yield* this.counterexamples(pass, isPartial).toViolation(property));
-      }
-    }
-    this.isRetracing = false;
-  }
-
-  private *judgeOnGraph(properties: readonly SystemProperty[]): Task<StopReason | undefined> {
-    const { index } = (this.levels as BreadthFirst).pool.coordinator;
-    this.levels = undefined;
-    const graph = new Graph(this.reExpander(), index.log);
-    yield* graph.connect(
-      index,
-      this.counts.reduce((sum, count) => sum + count, 0),
-    );
-    for (const property of properties) {
-      const judge = isLiveness(property.kind) ? judgeLiveness : judgeQuiescence;
-      const { failure, ...finding } = yield* judge(graph, property);
-      this.failure = failure;
-      if (failure) return "error";
-      this.verdicts.decide(property, finding);
-    }
-    return undefined;
-  }
-
-  private reExpander(): ReExpander {
-    return new ReExpander(this.tables, this.learner, this.tuning.compileAfter);
-  }
-
-  private counterexamples(pass: Pass, isPartial: boolean): Counterexamples {
-    return new Counterexamples(
-      this.reExpander(),
-      (depth) => (this.levels as BreadthFirst).pool.level(depth),
-      pass,
-      isPartial,
-    );
   }
 }

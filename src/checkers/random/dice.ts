@@ -1,11 +1,6 @@
-import { scramble } from "../../tables/scramble.js";
+import { scramble } from "../../values/scramble.js";
 
-/** A number below `limit`, from the high bits of a roll. */
-export function below(roll: number, limit: number): number {
-  return ((roll >>> 0) * limit * 2 ** -32) | 0;
-}
-
-/** Seeded random numbers. */
+/** Seeded random numbers, by SplitMix32. */
 export class Dice {
   private counter = 0;
 

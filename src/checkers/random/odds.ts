@@ -1,5 +1,6 @@
 import type { Rule } from "../../model/system.js";
-import { below, type Dice } from "./dice.js";
+import { below } from "../../values/scramble.js";
+import type { Dice } from "./dice.js";
 
 /** Cards in the deck for each rule, on average. */
 const CARDS_PER_RULE = 3;
@@ -10,7 +11,7 @@ const OPTIONAL_RARITY = 8;
 const MOST_SLOW = 0.3;
 const SLOWNESS = 1 / 32;
 
-/** How likely each rule is to be tried. The odds differ from run to run, so that rare orders come up. */
+/** How likely each rule is to be tried. As in swarm testing, the odds differ from run to run, so that rare orders come up. */
 export class Odds {
   /** Every rule: first the `dealt` ones that have cards in the deck, and then the rest. */
   readonly order: Int32Array;
@@ -26,11 +27,12 @@ export class Odds {
     rules: readonly Rule[],
     private readonly dice: Dice,
   ) {
-    const kinds = new Map<unknown, number>();
-    this.kindOf = Int32Array.from(rules, ({ key, optional }) => {
-      const [kind] = key as unknown[];
-      if (!kinds.has(kind)) kinds.set(kind, this.isOptional.push(optional === true) - 1);
-      return kinds.get(kind) as number;
+    const kinds = new Map<string, number>();
+    this.kindOf = Int32Array.from(rules, ({ kind, variant, optional }) => {
+      const name = `${kind} ${variant}`;
+      const index = kinds.get(name) ?? this.isOptional.push(optional === true) - 1;
+      kinds.set(name, index);
+      return index;
     });
     this.kindWeights = new Float64Array(kinds.size);
     this.order = new Int32Array(rules.length);

@@ -2,8 +2,8 @@ import type { Move } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 
 /**
- * Drops stretches of a failing run, long ones first, until no single move can go. `replay` gives the moves that
- * were really taken if the run still fails, which may be fewer yet.
+ * Delta debugging: drops stretches of a failing run, long ones first, until no single move can go. `replay` gives the
+ * moves that were really taken if the run still fails, which may be fewer yet.
  */
 export function* shrink(moves: Move[], replay: (candidate: readonly Move[]) => Move[] | undefined): Task<Move[]> {
   let shortest = moves;

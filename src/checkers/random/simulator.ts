@@ -1,31 +1,23 @@
-import { initialStates, type Move, type Route } from "../../model/concrete.js";
-import type { System } from "../../model/system.js";
-import { Learner } from "../../tables/learn/learner.js";
-import { Tables } from "../../tables/tables.js";
-import type { Label } from "../../tables/learn/labels.js";
-import type { Failure, Tuning } from "../exploration.js";
-import { initialIds } from "../start.js";
+import assert from "node:assert";
+import type { Move, Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
-import { isMarked, Verdicts } from "../verdicts.js";
-import { below, Dice } from "./dice.js";
+import { type Label, NO_LABEL, type Stepper, type TransitionRelation } from "../../tables/index.js";
+import { below } from "../../values/scramble.js";
+import { isMarked, type Verdicts } from "../verdicts.js";
+import { Dice } from "./dice.js";
 import { Odds } from "./odds.js";
 import { shrink } from "./shrink.js";
-import { NO_LABEL, Stepper } from "../../tables/stepper.js";
 
 const STEPS_PER_DEAL = 32;
 
 /** Makes random runs, and judges the properties that a finite run can decide. */
 export class Simulator {
-  readonly tables: Tables;
-  readonly verdicts: Verdicts;
-  failure: Failure | undefined;
   steps = 0;
   longestRun = 0;
   isShrinking = false;
   /** How often each label was met. */
   readonly counts: number[] = [];
-  private readonly initial: Int32Array[];
-  private readonly learner: Learner;
+  private readonly initialChoices: readonly (readonly number[])[];
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
   private readonly odds: Odds;
@@ -36,15 +28,12 @@ export class Simulator {
   private start = 0;
 
   constructor(
-    private readonly system: System,
-    { freeLeaves, compileAfter }: Tuning,
+    private readonly relation: TransitionRelation,
+    private readonly verdicts: Verdicts,
   ) {
-    this.tables = new Tables(system, false);
-    this.initial = initialIds(this.tables);
-    this.learner = new Learner(this.tables, freeLeaves);
-    this.stepper = new Stepper(this.tables, this.learner, compileAfter);
-    this.odds = new Odds(system.rules, this.dice);
-    this.verdicts = new Verdicts(this.tables);
+    this.initialChoices = relation.initialChoices;
+    this.stepper = relation.stepper();
+    this.odds = new Odds(relation.system.rules, this.dice);
   }
 
   /** Makes one run. Returns true if it broke a property or met a mistake in the spec. */
@@ -52,23 +41,26 @@ export class Simulator {
     yield* this.wander(seed, mostSteps);
     const { fatal } = this;
     const error = this.stepper.errorWhileLearning;
-    if (!fatal && error) this.failure = { error };
+    if (!fatal && error) this.verdicts.failure = { error };
     if (!fatal) return error !== undefined;
 
     this.isShrinking = true;
     const [steps, counts] = [this.steps, [...this.counts]];
     const moves: Move[] = (this.moves = []);
-    this.stepper.choices = [];
+    this.stepper.keepsChoices = true;
     yield* this.wander(seed, mostSteps);
     const broken = fatal.error ? undefined : this.verdicts.brokenBy(fatal);
     const isTheSame = (label: Label): boolean => (broken ? isMarked(label, broken) : label.error !== undefined);
     this.verdicts.keepOpen(broken ? [broken] : this.verdicts.open);
     const route: Route = {
-      start: initialStates(this.system).filter(({ step }) => step)[this.start].move.choices,
+      start: this.initialChoices[this.start],
       moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
     };
     if (broken) this.verdicts.refute(broken, route);
-    else this.failure = { error: (this.fatal?.error ?? fatal.error) as NonNullable<Label["error"]>, route };
+    else {
+      assert(this.fatal?.error, "A run that breaks no property ends with an error.");
+      this.verdicts.failure = { error: this.fatal.error, route };
+    }
     this.steps = steps;
     this.counts.splice(0, Infinity, ...counts);
     return true;
@@ -77,13 +69,13 @@ export class Simulator {
   private *wander(seed: number, mostSteps: number): Task {
     this.dice.seed(seed);
     this.odds.startRun();
-    this.start = below(this.dice.roll(), this.initial.length);
+    this.start = below(this.dice.roll(), this.initialChoices.length);
     this.restart();
     let length = 0;
     for (let taken = STEPS_PER_DEAL; taken === STEPS_PER_DEAL && length < mostSteps; length += taken) {
       if (length > 0) yield;
       taken = this.takeSteps(Math.min(STEPS_PER_DEAL, mostSteps - length));
-      this.learner.statesExpanded = this.steps += taken;
+      this.relation.noteExpanded((this.steps += taken));
     }
     this.longestRun = Math.max(this.longestRun, length);
   }
@@ -123,7 +115,7 @@ export class Simulator {
     if (label === NO_LABEL) return false;
     this.meet(label);
     if (!stepper.hasMoved && !this.fatal) return false;
-    this.moves?.push({ rule, choices: stepper.choices as number[] });
+    this.moves?.push({ rule, choices: stepper.choices });
     return true;
   }
 
@@ -131,7 +123,7 @@ export class Simulator {
     const judges = this.verdicts.judgeRoots;
     if (this.stepper.passes(judges)) return;
     for (let judge = 0; judge < judges.length && !this.fatal; judge++) {
-      const label = this.stepper.attempt(judges[judge] - this.tables.forest.firstRoot, 0);
+      const label = this.stepper.judge(judges[judge]);
       if (label !== NO_LABEL) this.meet(label);
     }
   }
@@ -139,7 +131,7 @@ export class Simulator {
   private meet(index: number): void {
     while (this.counts.length <= index) this.counts.push(0);
     this.counts[index]++;
-    const label = this.tables.labels.list[index];
+    const label = this.relation.labels[index];
     if (label.marks.length === 0 && !label.error) return;
     if (label.error || this.verdicts.brokenBy(label)) this.fatal = label;
     this.verdicts.witness(label);
@@ -158,7 +150,7 @@ export class Simulator {
 
   private restart(): void {
     this.fatal = undefined;
-    this.stepper.reset(this.initial[this.start]);
+    this.stepper.reset(this.start);
     this.judge();
   }
 }

@@ -33,6 +33,7 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
   const fair = typeof declared === "function" ? declared(link.ends) : declared;
   optional(aFairness)(fair, "the result of network.fair");
   return {
+    kind: "deliver",
     key: ["deliver", link.ends],
     title: `delivery from ${describeLink(topology, link)}`,
     fair,

@@ -51,6 +51,7 @@ function linkFaultRules(
   return topology.links
     .filter((link) => !fault.links || expectBoolean(fault.links(link.ends), "a fault's links filter"))
     .map((link) => ({
+      kind,
       key: [kind, link.ends],
       title: `${kind === "lose" ? "loss" : "reset"} on the link from ${describeLink(topology, link)}`,
       action: kind,
@@ -93,6 +94,8 @@ function targetsOf(topology: Topology, fault: CrashFault): readonly ClusterNode[
 function crashRules(topology: Topology, fault: CrashFault, health: Health): FaultRule[] {
   const budget = budgetOf(topology.slots, ["fault", health === "stopped" ? "crashes" : "restarts"], fault.budget);
   return targetsOf(topology, fault).map((node) => ({
+    kind: "crash",
+    variant: health,
     key: [`crash ${health}`, node.id],
     title: `the crash of ${node.id}`,
     action: "crash",
@@ -109,6 +112,7 @@ function crashRules(topology: Topology, fault: CrashFault, health: Health): Faul
 
 function restartRules(topology: Topology, fault: RestartFault): FaultRule[] {
   const restarts = targetsOf(topology, fault).map((node): FaultRule => ({
+    kind: "restart",
     key: ["restart", node.id],
     title: `the restart of ${node.id}`,
     action: "restart",
@@ -132,6 +136,7 @@ function partitionRules(topology: Topology, fault: PartitionFault): FaultRule[] 
     const [side] = sides;
     const crossing = topology.links.filter(({ ends }) => side.has(ends.from) !== side.has(ends.to));
     return {
+      kind: "partition",
       key: ["partition", sides],
       title: `the partition of ${[...side].join(", ")} from the rest`,
       action: "partition",
@@ -147,6 +152,7 @@ function partitionRules(topology: Topology, fault: PartitionFault): FaultRule[] 
     };
   };
   const heal: FaultRule = {
+    kind: "heal",
     key: ["heal"],
     title: "the healing of the partition",
     action: "heal",

@@ -58,6 +58,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, options:
 
 function startRule(topology: Topology): Rule {
   return {
+    kind: "start",
     key: "start",
     title: "the start of the cluster",
     run(transaction) {
@@ -76,6 +77,8 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
     return topology.ids(roleName).flatMap((id) => {
       const node = topology.node(id);
       return (action.each ? itemsOf(label, action.each(node.identity)) : [id]).map((peer): Rule => ({
+        kind: "action",
+        variant: name,
         key: [`action ${name}`, id, peer],
         title: `action ${name}${action.each ? `(${peer})` : ""} of ${id}`,
         optional: action.optional,
@@ -104,6 +107,8 @@ function environmentRules(
 ): Rule[] {
   const budget = budgetOf(topology.slots, ["environment", name], action.budget);
   return snapshot(action.each ? itemsOf(name, action.each({ ids: topology.ids })) : [undefined]).map((subject) => ({
+    kind: "environment",
+    variant: name,
     key: [`environment ${name}`, subject],
     title: `environment action ${name}${action.each ? `(${format(subject)})` : ""}`,
     optional: action.optional,

@@ -1,7 +1,7 @@
 /** What a run found and covered, in words. */
 import { relative } from "node:path";
 import type { CommandResult, Place, PropertyResult, RunResult } from "../../run/result.js";
-import type { StopReason } from "../../checkers/exploration.js";
+import type { StopReason } from "../../checkers/checker.js";
 import type { Params } from "../../spec/define-spec.js";
 import { lengthOf } from "../../trace/trace.js";
 import { counted, duration, groupBy, numeral } from "./text.js";

@@ -45,7 +45,8 @@ export class Compiler {
       if (body !== "") bodies[bodies.length - 1] += `{ ${body} }\n`;
     }
     const words = this.write.words((word) => `w${word}`).join();
-    const parameters = `code, counts, low, high, ${words}`;
+    const { skipsCommuting } = this.walker;
+    const parameters = `code, counts, ${skipsCommuting ? "low, high" : "source"}, ${words}`;
     const parts = bodies.map((body) => this.instantiate(`return (${parameters}) => { ${body} };`));
     const size = this.walker.layout.words;
     const loop = `
@@ -53,9 +54,9 @@ export class Compiler {
       return (states, sleepSets, from, to) => {
         const { code, counts } = walker;
         for (let source = from; source < to; source++) {
-          const low = sleepSets[2 * source], high = ${this.walker.skipsCommuting ? "sleepSets[2 * source + 1]" : "source"};
+          const ${skipsCommuting ? "low = sleepSets[2 * source], high = sleepSets[2 * source + 1]" : "low = 0, high = 0"};
           const ${this.write.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
-          walker.enter(states, source * ${size}, low, high);
+          walker.enter(states, source * ${size}, low, high, source);
           ${parts.map((_, part) => `part${part}(${parameters});`).join("\n")}
         }
       };`;

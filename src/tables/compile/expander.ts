@@ -8,6 +8,8 @@ import { type Reduction, Walker } from "./walker.js";
 /** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */
 const RECOMPILE_GROWTH = 2;
 
+export const NO_SLEEP_SETS = new Int32Array(0);
+
 interface Compiled {
   readonly program: Program;
   readonly layout: Layout;
@@ -22,7 +24,7 @@ interface Compiled {
 export class Expander {
   readonly walker: Walker;
   private canonicalizer: Canonicalizer | undefined;
-  private shared: SharedTables | undefined;
+  private shared: SharedTables;
   private readonly compiler: Compiler;
   private readonly compiled = new Map<string, Compiled>();
   private lastRoots: readonly number[] | undefined;
@@ -39,13 +41,18 @@ export class Expander {
   ) {
     this.walker = new Walker(shared.layout, reduction);
     this.compiler = new Compiler(this.walker);
-    this.adopt(shared);
+    this.shared = shared;
+    this.refresh();
   }
 
   adopt(shared: SharedTables): void {
     if (shared === this.shared) return;
-    const { walker } = this;
     this.shared = shared;
+    this.refresh();
+  }
+
+  private refresh(): void {
+    const { walker, shared } = this;
     walker.code = shared.code;
     if (shared.layout.version !== walker.layout.version) {
       walker.useLayout(shared.layout);
@@ -59,26 +66,23 @@ export class Expander {
     this.canonicalizer = undefined;
   }
 
-  /** Walks the trees at `roots` for states `from` to `to`. `sleepSets` holds two words of sleep set for each. */
+  /** Walks the trees at `roots` for states `from` to `to`. Only the sleep-set reduction reads `sleepSets`. */
   run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
     const { walker } = this;
     const program = this.programFor(roots, to - from);
     this.expanded += to - from;
     if (program) return program(states, sleepSets, from, to);
     for (let index = from; index < to; index++) {
-      walker.enter(
-        states,
-        index * walker.layout.words,
-        sleepSets[2 * index],
-        walker.skipsCommuting ? sleepSets[2 * index + 1] : index,
-      );
+      const low = walker.skipsCommuting ? sleepSets[2 * index] : 0;
+      const high = walker.skipsCommuting ? sleepSets[2 * index + 1] : 0;
+      walker.enter(states, index * walker.layout.words, low, high, index);
       for (let root = 0; root < roots.length; root++) walker.visit(roots[root], walker.code[roots[root]]);
     }
   }
 
   /** Under symmetry, replaces each successor with the representative of its class. */
   canonicalize(): void {
-    const { code, layout, symmetry } = this.shared as SharedTables;
+    const { code, layout, symmetry } = this.shared;
     if (!symmetry) return;
     const canonicalizer = (this.canonicalizer ??= new Canonicalizer(code, layout, symmetry));
     const { data, end, stride } = this.walker.successors;

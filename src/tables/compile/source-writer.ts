@@ -1,10 +1,11 @@
 import { maskOf, shiftOf, wordOf } from "../layout.js";
 import * as N from "../nodes.js";
+import { LEAF, SLEEP_HIGH, SLEEP_LOW, SOURCE } from "../records.js";
 import type { Walker } from "./walker.js";
 
 /**
- * Writes the small pieces of compiled code. In scope there are the state's words `w0`, `w1` and so on, the two words
- * `low` and `high` that came with it, and the walker's `code`, `counts` and `successors`.
+ * Writes the small pieces of compiled code. In scope there are the state's words `w0`, `w1` and so on, the halves
+ * `low` and `high` of its sleep set or else its position `source`, and the walker's `code`, `counts` and `successors`.
  */
 export class SourceWriter {
   constructor(private readonly walker: Walker) {}
@@ -37,7 +38,7 @@ export class SourceWriter {
    * whichever one that holds at run time, and `leaf` is only an example of its write pattern.
    */
   step(leaf: number, otherwise: string, variable?: string): string {
-    const { code, layout, keepsAll, skipsCommuting } = this.walker;
+    const { code, layout, keepsAll, skipsCommuting, successors } = this.walker;
     const ofLeaf = (offset: number): number | string =>
       variable ? `code[${variable} + ${offset}]` : code[leaf + offset];
     const ofFootprint = (offset: number): number | string =>
@@ -55,10 +56,11 @@ export class SourceWriter {
       added[wordOf(field)] += ` | ${isByMap ? `id${lookUps.length - 1}` : id} << ${shiftOf(field)}`;
     }
 
-    const halves = ["low", "high"];
-    const extras = skipsCommuting
-      ? halves.map((half, at) => `${half} & ${ofFootprint(N.COMMUTES_WITH + at)} | ${ofFootprint(N.OWN_BIT + at)}`)
-      : [variable ?? leaf, "high"];
+    const sleepSet = (half: string, at: number): string =>
+      `${half} & ${ofFootprint(N.COMMUTES_WITH + at)} | ${ofFootprint(N.OWN_BIT + at)}`;
+    const extras = new Array<number | string>(successors.extra).fill(0);
+    if (skipsCommuting) [extras[SLEEP_LOW], extras[SLEEP_HIGH]] = ["low", "high"].map(sleepSet);
+    if (keepsAll) [extras[SOURCE], extras[LEAF]] = ["source", variable ?? leaf];
     const record = [...this.words((word) => `n${word}`), ...extras];
     const count = `counts[${ofLeaf(N.LABEL)}]++;`;
     let source = `

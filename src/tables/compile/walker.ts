@@ -1,6 +1,16 @@
-import { idAt, type Layout, packsAlike, shiftOf, wordOf } from "../layout.js";
+import { idAt, type Layout, packsAlike, repack, shiftOf, wordOf } from "../layout.js";
 import * as N from "../nodes.js";
-import { CELL, LEAF, SLEEP_HIGH, SLEEP_LOW, Records, SOURCE } from "../records.js";
+import {
+  CELL,
+  EDGE_WORDS,
+  LEAF,
+  MISS_WORDS,
+  Records,
+  SLEEP_HIGH,
+  SLEEP_LOW,
+  SLEEP_SET_WORDS,
+  SOURCE,
+} from "../records.js";
 
 /** What an item adds to a sum when it is not known; more than any real sum. */
 export const UNDECIDED = 1 << 20;
@@ -10,6 +20,8 @@ export const UNDECIDED = 1 << 20;
  * `none` gives a record for every leaf, with the unchanged state for a NOTE.
  */
 export type Reduction = "sleep-sets" | "self-loops" | "none";
+
+const EXTRA_WORDS: Record<Reduction, number> = { "sleep-sets": SLEEP_SET_WORDS, "self-loops": 0, none: EDGE_WORDS };
 
 /** Walks learned trees for one state at a time. It knows only integers, and never calls user code. */
 export class Walker {
@@ -23,6 +35,8 @@ export class Walker {
   counts: Float64Array = new Float64Array(64);
   /** If the last failed walk lacked only an entry of a view or change, that map; otherwise 0. */
   missingMap = 0;
+  /** The last layout that packed differently from this one. */
+  outgrownLayout: Layout | undefined;
 
   /** Whether self-loops and notes get records. */
   readonly keepsAll: boolean;
@@ -30,8 +44,10 @@ export class Walker {
   private fields: Int32Array;
   /** For each write of the step at hand, a word and the bits to flip in it. */
   private flips: Int32Array;
+  /** The sleep set of the state being expanded, and its position in its batch. */
   private low = 0;
   private high = 0;
+  private source = 0;
 
   constructor(
     public layout: Layout,
@@ -42,27 +58,39 @@ export class Walker {
     this.fields = layout.fields;
     this.flips = new Int32Array(2 * layout.fields.length);
     this.state = new Int32Array(layout.words);
-    this.successors = new Records(layout.words, 2);
-    this.misses = new Records(layout.words, 3);
+    this.successors = new Records(layout.words, EXTRA_WORDS[reduction]);
+    this.misses = new Records(layout.words, MISS_WORDS);
   }
 
   useLayout(layout: Layout): void {
     if (!packsAlike(this.layout, layout)) {
       this.successors.repack(this.layout, layout);
       this.misses.repack(this.layout, layout);
-      this.state = new Int32Array(layout.words);
+      const state = new Int32Array(layout.words);
+      repack(this.layout, layout, this.state, state, 1, 0);
+      this.state = state;
+      this.outgrownLayout = this.layout;
     }
     this.layout = layout;
     this.fields = layout.fields;
     this.flips = new Int32Array(2 * layout.fields.length);
   }
 
-  /** `low` and `high` are the two words that a miss's record keeps: the sleep set, or else 0 and the source. */
-  enter(states: Int32Array, start: number, low: number, high: number): void {
+  enter(states: Int32Array, start: number, low: number, high: number, source: number): void {
     const { state } = this;
     for (let word = 0; word < state.length; word++) state[word] = states[start + word];
     this.low = low;
     this.high = high;
+    this.source = source;
+  }
+
+  /** Takes the last miss off the list and enters its state. Returns the cell that could not answer. */
+  resumeMiss(): number {
+    const { misses } = this;
+    const { data } = misses;
+    const extras = (misses.end -= misses.stride) + this.state.length;
+    this.enter(data, misses.end, data[extras + SLEEP_LOW], data[extras + SLEEP_HIGH], data[extras + SOURCE]);
+    return data[extras + CELL];
   }
 
   /** Walks from a node under `cell`, and records a miss if the tables run out. */
@@ -113,9 +141,9 @@ export class Walker {
       const footprint = code[leaf + N.FOOTPRINT];
       data[extras + SLEEP_LOW] = (this.low & code[footprint + N.COMMUTES_WITH]) | code[footprint + N.OWN_BIT];
       data[extras + SLEEP_HIGH] = (this.high & code[footprint + N.COMMUTES_WITH + 1]) | code[footprint + N.OWN_BIT + 1];
-    } else {
+    } else if (this.keepsAll) {
+      data[extras + SOURCE] = this.source;
       data[extras + LEAF] = leaf;
-      data[extras + SOURCE] = this.high;
     }
     successors.end = start + successors.stride;
   }
@@ -126,6 +154,7 @@ export class Walker {
     for (let word = 0; word < state.length; word++) data[misses.end + word] = state[word];
     data[misses.end + state.length + SLEEP_LOW] = this.low;
     data[misses.end + state.length + SLEEP_HIGH] = this.high;
+    data[misses.end + state.length + SOURCE] = this.source;
     data[misses.end + state.length + CELL] = cell;
     misses.end += misses.stride;
   }

@@ -1,6 +1,8 @@
 /**
+ * Sleep sets (Godefroid), in a form that suits breadth-first search.
+ *
  * Most successors are duplicates, made by taking steps that commute in another order. To avoid making them, each
- * state in the frontier carries its "recent" steps: those that could have been the last one on the way to it. A step
+ * state in the frontier carries as its sleep set the "recent" steps: those that could have been the last one on the way to it. A step
  * q is skipped when it commutes with a recent step t of a later rule.
  *
  * Nothing is lost. The state is p·t for some p one level up, so its successor is also (p·q)·t, at the same depth.

@@ -5,7 +5,6 @@ import { idAt, setId, unpack } from "../layout.js";
 import { MirrorCheck } from "../symmetry/mirror-check.js";
 import { type Path, samePaths } from "./path.js";
 import { Asymmetry } from "../symmetry/permutation.js";
-import { CELL, SLEEP_HIGH, SLEEP_LOW } from "../records.js";
 import type { Tables } from "../tables.js";
 import type { Label } from "./labels.js";
 import type { Walker } from "../compile/walker.js";
@@ -48,10 +47,7 @@ export class Learner {
   resolveOne(expander: Expander): void {
     const { tables } = this;
     const { walker } = expander;
-    const { misses } = walker;
-    const extras = (misses.end -= misses.stride) + tables.layout.words;
-    const cell = misses.data[extras + CELL];
-    walker.enter(misses.data, misses.end, misses.data[extras + SLEEP_LOW], misses.data[extras + SLEEP_HIGH]);
+    const cell = walker.resumeMiss();
     for (;;) {
       walker.missingMap = 0;
       if (walker.follow(walker.code[cell])) return;

@@ -5,7 +5,7 @@ import type { Transform } from "../../model/transform.js";
 import { outlineHash } from "../../values/outline-hash.js";
 import { type Path, testsIn } from "../learn/path.js";
 import type { Permutation } from "./permutation.js";
-import { scramble } from "../scramble.js";
+import { scramble } from "../../values/scramble.js";
 
 export function test(slot: Slot, view: TestRead["view"]): TestRead {
   return { kind: "test", slot, view };

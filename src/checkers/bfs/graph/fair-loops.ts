@@ -14,8 +14,9 @@ export interface Region {
 }
 
 /**
- * Finds the sets of states in a region that a fair run can stay in for ever. A run may stutter, so a single state is
- * such a set when no fair rule is enabled in it. A cut step counts as enabled, so a bound is never taken for rest.
+ * Finds the sets of states in a region that a fair run can stay in for ever, by refining strongly connected components
+ * as for Streett automata (Emerson and Lei). A run may stutter, so a single state is such a set when no fair rule is
+ * enabled in it. A cut step counts as enabled, so a bound is never taken for rest.
  */
 export class FairLoops {
   /** For each state, the number of its fair component; 0 for none. */
@@ -35,7 +36,7 @@ export class FairLoops {
     private readonly graph: Graph,
     private readonly region: Region,
   ) {
-    this.rules = graph.reExpander.tables.system.rules;
+    this.rules = graph.system.rules;
     this.isFair = Uint8Array.from(this.rules, (rule) => (rule.fair ? 1 : 0));
     this.components = new Components(graph, new Uint8Array(this.rules.length).fill(1));
     this.componentOf = new Int32Array(graph.size);

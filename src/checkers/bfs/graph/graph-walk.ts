@@ -1,7 +1,8 @@
+import assert from "node:assert";
 import type { Route } from "../../../model/concrete.js";
 import { CUT, type Graph } from "./graph.js";
 import { type Task, YIELD_MASK } from "../../../runtime/task.js";
-import { RouteBuilder } from "../route-builder.js";
+import type { RouteBuilder } from "../route-builder.js";
 
 /** A walk on the user's handlers that the graph steers. */
 export class GraphWalk {
@@ -10,7 +11,7 @@ export class GraphWalk {
   private readonly walk: RouteBuilder;
 
   constructor(private readonly graph: Graph) {
-    this.walk = new RouteBuilder(graph.reExpander);
+    this.walk = graph.newRoute();
   }
 
   get at(): number {
@@ -30,12 +31,11 @@ export class GraphWalk {
     let next: number | undefined;
     this.walk.advance((packed, move) => {
       next =
-        rule === undefined || move.rule === rule
-          ? options.find((state) => this.graph.log.holds(state, packed, 0))
-          : undefined;
+        rule === undefined || move.rule === rule ? options.find((state) => this.graph.holds(state, packed)) : undefined;
       return next !== undefined;
     });
-    this.visited.push(next as number);
+    assert(next !== undefined);
+    this.visited.push(next);
   }
 
   /** Takes the first shortest way to a goal, which must exist. A walk that has not begun starts at an initial state. */

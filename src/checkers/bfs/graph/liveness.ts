@@ -1,12 +1,12 @@
 import type { Route } from "../../../model/concrete.js";
 import type { SystemProperty } from "../../../model/system.js";
 import { FairLoops, type Region } from "./fair-loops.js";
-import type { Graph, Judgement } from "./graph.js";
+import type { Graph, GraphFinding } from "./graph.js";
 import { GraphWalk } from "./graph-walk.js";
 import type { Task } from "../../../runtime/task.js";
 
 /** Looks for a fair run that breaks the property, and gives it as a prefix and a loop. */
-export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Judgement> {
+export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<GraphFinding> {
   const meeting: Uint8Array[] = [];
   for (const condition of property.conditions) {
     const states = yield* graph.statesMeeting(condition);
@@ -49,7 +49,7 @@ function* lasso(graph: Graph, region: Region, { doomed, componentOf }: FairLoops
 
   const { at: home, length: loopFrom } = walk;
   const isInside = (state: number): boolean => componentOf[state] === componentOf[home];
-  const { rules } = graph.reExpander.tables.system;
+  const { rules } = graph.system;
   const isEnabled = (state: number, rule: number): boolean => graph.targetsBy(state, rule).length > 0;
   const isOwed = (rule: number): boolean => {
     if (!rules[rule].fair || walk.route.moves.slice(loopFrom).some((move) => move.rule === rule)) return false;

@@ -1,11 +1,11 @@
 import { SpecError } from "../../../model/spec-error.js";
 import type { SystemProperty } from "../../../model/system.js";
 import { Components } from "./components.js";
-import type { Graph, Judgement } from "./graph.js";
+import type { Graph, GraphFinding } from "./graph.js";
 import type { Task } from "../../../runtime/task.js";
 
 /** Judges a property in every state of every component that no step leaves, unless it is an optional one. */
-export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<Judgement> {
+export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<GraphFinding> {
   const resting = yield* restingStates(graph);
   if (!resting.includes(1)) {
     const error = new SpecError(
@@ -27,7 +27,7 @@ function* restingStates(graph: Graph): Task<Uint8Array> {
   const known = restingByGraph.get(graph);
   if (known) return known;
   const { firstEdge, targets, rules, size } = graph;
-  const mustHappen = Uint8Array.from(graph.reExpander.tables.system.rules, (rule) => (rule.optional ? 0 : 1));
+  const mustHappen = Uint8Array.from(graph.system.rules, (rule) => (rule.optional ? 0 : 1));
   const components = new Components(graph, mustHappen);
   for (let state = 0; state < size; state++) components.admit(state);
   const resting = new Uint8Array(size);

@@ -1,6 +1,4 @@
-import type { Layout } from "../../../tables/layout.js";
-import type { Records } from "../../../tables/records.js";
-import { Owners } from "./owners.js";
+import type { Partitioner, StateRecords } from "../../../tables/index.js";
 
 /** Words that one thread can send in one round, to all others together. */
 const WORDS_PER_ROUND = 1 << 18;
@@ -24,11 +22,10 @@ export class Exchange {
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
   private parity = 0;
-  private owners: Owners | undefined;
 
   constructor(
     buffer: SharedArrayBuffer,
-    private readonly threads: number,
+    readonly threads: number,
     private readonly self: number,
   ) {
     this.boxes = new Int32Array(buffer);
@@ -50,10 +47,9 @@ export class Exchange {
     }
   }
 
-  /** Moves each record to its owner's box, this thread's own included. Those that do not fit stay. */
-  send(records: Records, layout: Layout): void {
-    if (this.owners?.layout !== layout) this.owners = new Owners(layout, this.threads);
-    const { boxes, starts, ends, owners } = this;
+  /** Moves each record to its owner's box, this thread's own included. Those that do not fit move to the start, and their words are counted. */
+  send(records: StateRecords, owners: Partitioner): number {
+    const { boxes, starts, ends } = this;
     const { data, stride, end } = records;
     const room = this.size - stride;
     let left = 0;
@@ -68,7 +64,7 @@ export class Exchange {
       for (let word = 0; word < stride; word++) boxes[at + word] = data[record + word];
       ends[owner] = at + stride;
     }
-    records.end = left;
+    return left;
   }
 
   /** Hands over, at once, what this thread has sent to itself. */

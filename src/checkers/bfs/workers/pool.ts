@@ -1,34 +1,16 @@
+import assert from "node:assert";
 import { createRequire } from "node:module";
 import { MessageChannel, Worker } from "node:worker_threads";
-import type { SharedTables, Tables } from "../../../tables/tables.js";
-import { Exchange, newExchangeBuffer } from "./exchange.js";
-import { type Instruction, Searcher, type SearcherSettings } from "../searcher.js";
 import type { Task } from "../../../runtime/task.js";
+import type { LearningGenerator, SharedTables, TransitionRelation } from "../../../tables/index.js";
+import type { Instruction, Searcher } from "../searcher.js";
+import { Exchange, newExchangeBuffer } from "./exchange.js";
+import type { GeneratorSettings, WorkerReply, WorkerRequest, WorkerSetUp } from "./protocol.js";
 import { Wire, type WireEnd } from "./wire.js";
 
 /** Past this the barriers cost more than the threads bring. */
 const MAX_THREADS = 32;
 const WAIT_MILLISECONDS = 20;
-
-export interface WorkerSetUp {
-  readonly wireEnd: WireEnd;
-  readonly settings: SearcherSettings;
-  readonly exchangeBuffer: SharedArrayBuffer;
-  readonly threads: number;
-  readonly self: number;
-}
-
-export interface WorkerRequest {
-  readonly shared?: SharedTables;
-  readonly order?: Instruction;
-  /** Asks for the states of this level. */
-  readonly level?: number;
-}
-
-export interface WorkerReply {
-  readonly round?: { isDone: boolean; load: number; stored: number; counts: Float64Array; misses: Int32Array };
-  readonly states?: Int32Array[];
-}
 
 interface Member {
   readonly worker: Worker;
@@ -41,25 +23,23 @@ interface Member {
 }
 
 /**
- * The threads of one search, in lock step. The main thread searches too, and gathers everyone's counts and misses in
- * its own walker. It learns only between rounds, so no thread reads the tables while they change.
+ * The threads of one search, in lock step, each owning the states that hash to it (Stern and Dill). The coordinator
+ * searches too, and gathers everyone's counts and misses. It learns only between rounds, while no one reads the tables.
  */
 export class WorkerPool {
-  readonly coordinator: Searcher;
-  /** The load of the fullest index. They all grow together, or each would keep the others waiting. */
+  /** The load of the fullest visited set. They all grow together, or each would keep the others waiting. */
   load = 0;
-  isRebuilding = false;
   private starting: Member[] = [];
   private members: Member[] = [];
   private exchangeBuffer: SharedArrayBuffer | undefined;
   private failure: Error | undefined;
 
   constructor(
-    private readonly tables: Tables,
-    private readonly settings: SearcherSettings,
-  ) {
-    this.coordinator = new Searcher(tables.shared, settings);
-  }
+    private readonly relation: TransitionRelation,
+    private readonly generator: LearningGenerator,
+    private readonly coordinator: Searcher,
+    private readonly settings: GeneratorSettings,
+  ) {}
 
   get size(): number {
     return 1 + this.members.length;
@@ -70,13 +50,13 @@ export class WorkerPool {
   }
 
   get stored(): number {
-    let stored = this.coordinator.log.length;
+    let stored = this.coordinator.store.size;
     for (const member of this.members) stored += member.stored;
     return stored;
   }
 
   get mostStored(): number {
-    return Math.max(this.coordinator.log.length, ...this.members.map((member) => member.stored));
+    return Math.max(this.coordinator.store.size, ...this.members.map((member) => member.stored));
   }
 
   /** Starts threads. The search goes on without them until `admit` finds them all ready. */
@@ -100,37 +80,36 @@ export class WorkerPool {
 
   /** Between levels: brings the new threads in, if they are ready or `waits`. */
   *admit(waits: boolean): Task {
-    if (this.starting.length === 0) return;
+    if (!this.exchangeBuffer || this.starting.length === 0) return;
     for (const member of this.starting) {
       if (!member.isReady) member.isReady = Boolean(waits ? yield* this.replyOf(member) : this.receive(member, 0));
     }
     if (!this.starting.every((member) => member.isReady)) return;
     [this.members, this.starting] = [this.starting, []];
-    this.coordinator.exchange = new Exchange(this.exchangeBuffer as SharedArrayBuffer, this.size, 0);
+    this.coordinator.join(new Exchange(this.exchangeBuffer, this.size, 0));
     yield* this.finish({ kind: "hand-over" });
   }
 
   /** The main thread's part of a round. */
-  work(order: Instruction): boolean {
-    this.coordinator.expander.adopt(this.tables.shared);
-    const isDone = this.coordinator.work(order);
-    this.load = this.coordinator.index.load;
+  work(instruction: Instruction): boolean {
+    this.generator.adopt(this.relation.shared);
+    const isDone = this.coordinator.work(instruction);
+    this.load = this.coordinator.store.load;
     return isDone;
   }
 
-  /** Returns whether every thread has finished the order. */
-  *round(order: Instruction): Task<boolean> {
-    const { shared } = this.tables;
+  /** Returns whether every thread has finished the instruction. */
+  *round(instruction: Instruction): Task<boolean> {
+    const { shared } = this.relation;
     for (const member of this.members) {
-      this.post(member, member.shared === shared ? { order } : { order, shared });
+      this.post(member, { kind: "round", instruction, shared: member.shared === shared ? undefined : shared });
       member.shared = shared;
     }
-    let isDone = this.work(order);
-    const { counts, misses } = this.coordinator.expander.walker;
+    let isDone = this.work(instruction);
     for (const member of this.members) {
-      const round = (yield* this.replyOf(member)).round as NonNullable<WorkerReply["round"]>;
-      for (let label = 0; label < round.counts.length; label++) counts[label] += round.counts[label];
-      misses.append(round.misses);
+      const round = yield* this.replyOf(member);
+      assert(round.kind === "round");
+      this.generator.absorb(round.report);
       member.stored = round.stored;
       isDone &&= round.isDone;
       this.load = Math.max(this.load, round.load);
@@ -138,25 +117,24 @@ export class WorkerPool {
     return isDone;
   }
 
-  *finish(order: Instruction): Task {
-    while (!(yield* this.round(order))) yield;
+  *finish(instruction: Instruction): Task {
+    while (!(yield* this.round(instruction))) yield;
   }
 
-  /** After a change of layout, or when an index is crowded. Nothing may be on its way. */
+  /** Repacks and indexes every store. Nothing may be on its way. */
   *rebuild(growth: number): Task {
-    this.isRebuilding = true;
-    yield* this.finish({ kind: "repack" });
-    yield* this.finish({ kind: "reset-index", growth });
-    yield* this.finish({ kind: "fill-index" });
-    this.isRebuilding = false;
+    yield* this.round({ kind: "begin-rebuild", growth });
+    yield* this.finish({ kind: "continue-rebuild" });
   }
 
   /** Every thread's states at one depth. */
-  *level(level: number): Task<Int32Array[]> {
-    const states = this.coordinator.log.level(level);
+  *level(depth: number): Task<Int32Array[]> {
+    const states = this.coordinator.store.level(depth);
     for (const member of this.members) {
-      this.post(member, { level });
-      states.push(...((yield* this.replyOf(member)).states as Int32Array[]));
+      this.post(member, { kind: "level", depth });
+      const reply = yield* this.replyOf(member);
+      assert(reply.kind === "level");
+      states.push(...reply.states);
     }
     return states;
   }

@@ -31,6 +31,6 @@ export class Wire<Outgoing, Incoming> {
     Atomics.wait(posted, 1 - side, this.received, milliseconds);
     if (isQuiet()) return undefined;
     this.received = (this.received + 1) | 0;
-    return receiveMessageOnPort(port)?.message as Incoming;
+    return receiveMessageOnPort(port)?.message;
   }
 }

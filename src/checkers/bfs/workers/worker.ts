@@ -1,38 +1,36 @@
-/** A search thread. It gets tables and orders from the main thread, and never loads the spec. */
+/** A search thread. It gets tables and instructions from the coordinator, and never loads the spec. */
+import assert from "node:assert";
 import { workerData } from "node:worker_threads";
-import { Exchange } from "./exchange.js";
+import { SuccessorGenerator } from "../../../tables/index.js";
 import { Searcher } from "../searcher.js";
-import type { WorkerReply, WorkerRequest, WorkerSetUp } from "./pool.js";
+import { Exchange } from "./exchange.js";
+import type { WorkerReply, WorkerRequest, WorkerSetUp } from "./protocol.js";
 import { Wire } from "./wire.js";
 
-const { wireEnd, settings, exchangeBuffer, threads, self } = workerData as WorkerSetUp;
+const { wireEnd, settings, exchangeBuffer, threads, self }: WorkerSetUp = workerData;
 const wire = new Wire<WorkerReply, WorkerRequest>(wireEnd);
-let searcher: Searcher | undefined;
+wire.post({ kind: "ready" });
 
-function serve({ shared, order, level }: WorkerRequest): WorkerReply {
-  if (shared) {
-    searcher ??= new Searcher(shared, settings);
-    searcher.exchange ??= new Exchange(exchangeBuffer, threads, self);
-    searcher.expander.adopt(shared);
+function nextRequest(): WorkerRequest {
+  for (;;) {
+    const request = wire.receive(Infinity);
+    if (request) return request;
   }
-  const { expander, log, index } = searcher as Searcher;
-  if (level !== undefined) return { states: log.level(level).map((view) => view.slice()) };
-  const isDone = (searcher as Searcher).work(order as NonNullable<typeof order>);
-  const { counts, misses } = expander.walker;
-  const round = {
-    isDone,
-    load: index.load,
-    stored: log.length - log.inherited,
-    counts: counts.slice(),
-    misses: misses.data.slice(0, misses.end),
-  };
-  counts.fill(0);
-  misses.end = 0;
-  return { round };
 }
 
-wire.post({});
-for (;;) {
-  const request = wire.receive(Infinity);
-  if (request) wire.post(serve(request));
+const first = nextRequest();
+assert(first.kind === "round" && first.shared, "The first request brings the tables.");
+const generator = new SuccessorGenerator(first.shared, settings.reduction, settings.compileAfter);
+const searcher = new Searcher(generator);
+searcher.join(new Exchange(exchangeBuffer, threads, self));
+
+function serve(request: WorkerRequest): WorkerReply {
+  const { store } = searcher;
+  if (request.kind === "level")
+    return { kind: "level", states: store.level(request.depth).map((view) => view.slice()) };
+  if (request.shared) generator.adopt(request.shared);
+  const isDone = searcher.work(request.instruction);
+  return { kind: "round", isDone, load: store.load, stored: store.owned, report: generator.takeReport() };
 }
+
+for (let request: WorkerRequest = first; ; request = nextRequest()) wire.post(serve(request));

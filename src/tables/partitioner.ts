@@ -1,17 +1,17 @@
-import { type Layout, shiftOf, widthOf, wordOf } from "../../../tables/layout.js";
-import { scramble } from "../../../tables/scramble.js";
+import { type Layout, shiftOf, widthOf, wordOf } from "./layout.js";
+import { scramble } from "../values/scramble.js";
 
 /**
- * Says which thread owns a state. Each bit of each slot's id has a fixed random code, and the owner comes from the
- * exclusive or of the codes of the bits that are set. So a new layout moves no state to another thread.
+ * Says which partition a state belongs to, by Zobrist hashing. Each bit of each slot's id has a fixed random code, and the partition comes from the
+ * exclusive or of the codes of the bits that are set. So a new layout moves no state to another partition.
  */
-export class Owners {
+export class Partitioner {
   /** For each byte of a state, the code of each of its 256 values. */
   private readonly codes: Uint16Array;
 
   constructor(
     readonly layout: Layout,
-    private readonly threads: number,
+    private readonly partitions: number,
   ) {
     this.codes = new Uint16Array(layout.words * 4 * 256);
     layout.fields.forEach((field, slot) => {
@@ -33,6 +33,6 @@ export class Owners {
       code ^= codes[table + (bits & 255)] ^ codes[table + 256 + ((bits >> 8) & 255)];
       code ^= codes[table + 512 + ((bits >> 16) & 255)] ^ codes[table + 768 + (bits >>> 24)];
     }
-    return (code * this.threads) >>> 16;
+    return (code * this.partitions) >>> 16;
   }
 }

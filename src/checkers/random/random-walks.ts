@@ -1,0 +1,86 @@
+import type { System } from "../../model/system.js";
+import type { Task } from "../../runtime/task.js";
+import { TransitionRelation } from "../../tables/index.js";
+import { scramble } from "../../values/scramble.js";
+import type { Checker, CheckerOptions, Conclusions, StopReason } from "../checker.js";
+import { totalsOf } from "../totals.js";
+import type { Tuning } from "../tuning.js";
+import { Verdicts } from "../verdicts.js";
+import { Simulator } from "./simulator.js";
+
+export interface RandomWalkOptions extends CheckerOptions<WalkFigures> {
+  /** How many runs to make, over all shares. Without it, runs go on until something stops them. A function is asked before each. */
+  readonly runs?: number | (() => number);
+  /** The most steps in one run. */
+  readonly steps: number;
+  /** A whole number below 2^32. */
+  readonly seed: number;
+  /** For one of several threads: makes only the runs `index`, `index + count` and so on. */
+  readonly share?: { readonly index: number; readonly count: number };
+}
+
+export interface WalkFigures {
+  readonly runs: number;
+  readonly steps: number;
+  readonly longestRun: number;
+}
+
+export interface WalkDetails {
+  /** A simulation that starts from this seed makes the failing run first. */
+  readonly failingRun?: { readonly index: number; readonly seed: number };
+}
+
+/** Random simulation: one seeded walk after another, until one fails. */
+export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
+  readonly coverage = "sampled";
+  private readonly relation: TransitionRelation;
+  private readonly verdicts: Verdicts;
+  private simulator: Simulator | undefined;
+  private runs = 0;
+  private failingRun: WalkDetails["failingRun"];
+
+  constructor(
+    system: System,
+    private readonly options: RandomWalkOptions,
+    tuning: Tuning,
+  ) {
+    this.relation = new TransitionRelation(system, { ...tuning, symmetry: false });
+    this.verdicts = new Verdicts(this.relation);
+  }
+
+  get isFull(): boolean {
+    return this.relation.isFull;
+  }
+
+  get isBuildingCounterexample(): boolean {
+    return this.simulator?.isShrinking ?? false;
+  }
+
+  *run(): Task<StopReason | undefined> {
+    const { share = { index: 0, count: 1 }, runs = Infinity, steps } = this.options;
+    const wanted = typeof runs === "function" ? runs : () => runs;
+    this.relation.start();
+    const simulator = (this.simulator = new Simulator(this.relation, this.verdicts));
+    for (let index = share.index; index < wanted(); index += share.count) {
+      const seed = (this.options.seed ^ scramble(index)) >>> 0;
+      const hasFailed = yield* simulator.run(seed, steps);
+      this.runs++;
+      if (hasFailed) {
+        this.failingRun = { index, seed };
+        return this.verdicts.failure ? "error" : "violation";
+      }
+      yield;
+    }
+    return undefined;
+  }
+
+  progress(): WalkFigures {
+    const { steps = 0, longestRun = 0 } = this.simulator ?? {};
+    return { runs: this.runs, steps, longestRun };
+  }
+
+  result(): Conclusions & WalkDetails {
+    const { findings, failure } = this.verdicts;
+    return { ...totalsOf(this.relation, this.simulator?.counts ?? []), findings, failure, failingRun: this.failingRun };
+  }
+}

@@ -1,0 +1,90 @@
+/** Runs any checker: in slices, under the limits and the watchdog, and again from the start if the model must be reshaped. */
+import { Reshape } from "../model/slots.js";
+import { SpecError } from "../model/spec-error.js";
+import type { Model, System } from "../model/system.js";
+import { Watch } from "../runtime/limits.js";
+import { runInSlices } from "../runtime/slices.js";
+import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
+import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
+
+type Ending = Pick<CheckerResult, "stoppedBy" | "failure">;
+
+/** Rejects with a `SpecError` only if the model cannot be lowered. */
+export async function supervise<Figures, Details>(
+  model: Model,
+  options: CheckerOptions<Figures>,
+  strategy: (system: System, tuning: Tuning) => Checker<Figures, Details>,
+): Promise<CheckerResult & Figures & Details> {
+  const watch = new Watch(options);
+  const tuning = { ...DEFAULT_TUNING, ...options.tuning };
+  const spreadExcept: (readonly unknown[])[] = [];
+  for (;;) {
+    let checker: Checker<Figures, Details> | undefined;
+    try {
+      const system = model.lower({ properties: options.properties, spreadExcept });
+      checker = strategy(system, tuning);
+      const result = await new Supervision(checker, watch, tuning.handlerSeconds, options.onProgress).conclude();
+      system.watch?.finish();
+      return result;
+    } catch (error) {
+      // Some part of the state turned out to need a single slot.
+      if (!(error instanceof Reshape)) throw error;
+      spreadExcept.push(error.path);
+    } finally {
+      checker?.dispose?.();
+    }
+  }
+}
+
+class Supervision<Figures, Details> {
+  private limit: StopReason | undefined;
+
+  constructor(
+    private readonly checker: Checker<Figures, Details>,
+    private readonly watch: Watch,
+    private readonly handlerSeconds: number,
+    private readonly onProgress: CheckerOptions<Figures>["onProgress"],
+  ) {}
+
+  async conclude(): Promise<CheckerResult & Figures & Details> {
+    const { checker } = this;
+    const ending = await this.run();
+    const result = checker.result(ending.stoppedBy);
+    const failure = ending.failure ?? result.failure;
+    const stoppedBy = failure ? "error" : ending.stoppedBy;
+    return { ...this.progress(), ...result, coverage: checker.coverage, stoppedBy, failure };
+  }
+
+  private async run(): Promise<Ending> {
+    const { checker, handlerSeconds } = this;
+    try {
+      const end = await runInSlices(checker.run(), handlerSeconds, () => this.shouldStop());
+      if (end) return { stoppedBy: end.value };
+      if (checker.salvage && !checker.isBuildingCounterexample)
+        await runInSlices(checker.salvage(), handlerSeconds, () => this.watch.isOutOfGrace());
+      return { stoppedBy: this.limit };
+    } catch (error) {
+      if (!(error instanceof SpecError)) throw error;
+      return { stoppedBy: "error", failure: { error, route: await this.routeToFault() } };
+    }
+  }
+
+  /** The fault stands without its route, which the same broken code may well keep from being found. */
+  private async routeToFault(): Promise<Failure["route"]> {
+    const task = this.checker.routeToFault?.();
+    if (!task) return undefined;
+    const end = await runInSlices(task, this.handlerSeconds, () => this.watch.isOutOfGrace()).catch(() => undefined);
+    return end?.value;
+  }
+
+  private shouldStop(): boolean {
+    const { checker, watch } = this;
+    this.limit = watch.reasonToStop() ?? (checker.isFull ? "max-memory" : undefined);
+    if (this.onProgress && watch.isTimeToReport()) this.onProgress(this.progress());
+    return this.limit !== undefined && (!checker.isBuildingCounterexample || watch.isOutOfGrace());
+  }
+
+  private progress(): Figures & Usage {
+    return { ...this.checker.progress(), seconds: this.watch.seconds, memoryBytes: this.watch.memoryBytes };
+  }
+}

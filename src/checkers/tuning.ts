@@ -1,0 +1,21 @@
+/** Thresholds that change how fast an answer comes and never the answer. Tests lower them to reach every path. */
+export interface Tuning {
+  /** States to expand before the tables are compiled; Infinity for never. */
+  readonly compileAfter: number;
+  /** The width of a level, under symmetry, from which threads are worth starting; at 0 the search waits for them. */
+  readonly threadsFrom: number;
+  /** Skip steps that are known to commute with an earlier one. */
+  readonly skipCommuting: boolean;
+  /** Leaves that a rule may learn before it must show that they pay; 0 for no tables. */
+  readonly freeLeaves: number;
+  /** How long one call of user code may take. */
+  readonly handlerSeconds: number;
+}
+
+export const DEFAULT_TUNING: Tuning = {
+  compileAfter: 20_000,
+  threadsFrom: 30_000,
+  skipCommuting: true,
+  freeLeaves: 20_000,
+  handlerSeconds: 10,
+};

@@ -1,0 +1,40 @@
+import type { Task } from "../runtime/task.js";
+import type { Expander } from "./compile/expander.js";
+import { packsAlike } from "./layout.js";
+import type { Learner } from "./learn/learner.js";
+import type { Tables } from "./tables.js";
+
+/** What a holder of packed states does around a new layout that packs them differently. It calls `layOut` once. */
+export type Repack = (layOut: () => void) => Task;
+
+/** The loop behind every way of expanding: miss, learn, and lay the states out again when an id outgrows its bits. */
+export class MissResolver {
+  constructor(
+    readonly tables: Tables,
+    readonly learner: Learner,
+  ) {}
+
+  /** Finishes every walk of the expander that ran off the tables, and returns how many that took. */
+  *resolve(expander: Expander, repack?: Repack): Task<number> {
+    const { misses } = expander.walker;
+    let resolved = 0;
+    for (; misses.end > 0; resolved++) {
+      if (resolved > 0) yield;
+      this.learner.resolveOne(expander);
+      if (this.tables.domains.outgrowsLayout) yield* this.makeRoom(expander, repack);
+    }
+    return resolved;
+  }
+
+  /** Gives every id room. The expander repacks what it holds itself. */
+  *makeRoom(expander: Expander, repack?: Repack): Task {
+    const { tables } = this;
+    const layOut = (): void => {
+      if (tables.domains.outgrowsLayout) tables.relayOut();
+      expander.adopt(tables.shared);
+    };
+    if (repack && tables.domains.outgrowsLayout && !packsAlike(tables.layout, tables.nextLayout()))
+      yield* repack(layOut);
+    else layOut();
+  }
+}

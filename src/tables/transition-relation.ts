@@ -1,0 +1,142 @@
+import { initialStates, type Successor } from "../model/concrete.js";
+import { SpecError } from "../model/spec-error.js";
+import type { Condition, System } from "../model/system.js";
+import type { Reduction } from "./compile/walker.js";
+import { pack } from "./layout.js";
+import { MAX_VALUES } from "./learn/domains.js";
+import type { Label } from "./learn/labels.js";
+import { Learner } from "./learn/learner.js";
+import { MissResolver } from "./miss-resolver.js";
+import { ReExpander } from "./re-expander.js";
+import { Stepper } from "./stepper.js";
+import { LearningGenerator } from "./successor-generator.js";
+import { type SharedTables, Tables } from "./tables.js";
+
+interface RelationOptions {
+  readonly symmetry: boolean;
+  readonly freeLeaves: number;
+  readonly compileAfter: number;
+}
+
+/** One way in which a system can start. */
+interface InitialState {
+  readonly choices: readonly number[];
+  /** By slot, which no new layout changes. */
+  readonly ids: Int32Array;
+}
+
+/** A system's next-state function over packed states, learned on the fly from the user's code, as in LTSmin's PINS. */
+export class TransitionRelation {
+  /** The roots of the trees of `system.rules`, in order. */
+  readonly stepRoots: readonly number[];
+  private readonly tables: Tables;
+  private readonly learner: Learner;
+  private readonly resolver: MissResolver;
+  private initial: readonly InitialState[] = [];
+
+  constructor(
+    readonly system: System,
+    private readonly options: RelationOptions,
+  ) {
+    this.tables = new Tables(system, options.symmetry);
+    this.learner = new Learner(this.tables, options.freeLeaves);
+    this.resolver = new MissResolver(this.tables, this.learner);
+    this.stepRoots = this.tables.stepRoots();
+  }
+
+  /** Runs the system's start. It comes before any expanding. */
+  start(): void {
+    const { tables } = this;
+    const starts = initialStates(this.system);
+    const broken = starts.find((start) => start.error);
+    if (broken) throw broken.error;
+    const toInitial = ({ move, state }: Successor): InitialState => ({
+      choices: move.choices,
+      ids: tables.idsOf(state),
+    });
+    this.initial = starts.filter((start) => start.step).map(toInitial);
+    if (this.initial.length === 0)
+      throw new SpecError(`There is no initial state within the bound "${starts[0].cutBy}".`);
+    tables.symmetry?.expectSymmetricStart(this.initial.map(({ ids }) => ids));
+    tables.relayOut();
+  }
+
+  /** For each initial state, the choices of `System.start` that give it. */
+  get initialChoices(): (readonly number[])[] {
+    return this.initial.map(({ choices }) => choices);
+  }
+
+  /** The initial states, packed one after another. */
+  initialStates(): Int32Array {
+    return this.packAll(this.initial.map(({ ids }) => ids));
+  }
+
+  /** Whether a state stands for its whole orbit. */
+  get isSymmetric(): boolean {
+    return this.tables.symmetry !== undefined;
+  }
+
+  /** Every label met so far, by its index. */
+  get labels(): readonly Label[] {
+    return this.tables.labels.list;
+  }
+
+  /** Those with an error or a mark. */
+  get notableLabels(): readonly Label[] {
+    return this.tables.labels.notable;
+  }
+
+  /** The roots of the trees that judge states for these conditions. */
+  judgeRoots(conditions: readonly Condition[]): number[] {
+    return this.tables.judgeRoots(conditions);
+  }
+
+  /** What a `SuccessorGenerator` on another thread needs. The same object until something in it changes. */
+  get shared(): SharedTables {
+    return this.tables.shared;
+  }
+
+  /** For expanding batches of new states. */
+  generator(reduction: Reduction): LearningGenerator {
+    return new LearningGenerator(this.resolver, reduction, this.options.compileAfter);
+  }
+
+  /** For listing the edges of stored states. */
+  reExpander(): ReExpander {
+    return new ReExpander(this.resolver, this.options.compileAfter);
+  }
+
+  /** For taking one step at a time. */
+  stepper(): Stepper {
+    const initial = this.initial.map(({ ids }) => ids);
+    return new Stepper(this.resolver, initial, this.options.compileAfter);
+  }
+
+  /** How many states have been expanded in all, by which to judge whether learning a rule pays. */
+  noteExpanded(states: number): void {
+    this.learner.statesExpanded = states;
+  }
+
+  /** After user code has hung or thrown past the learner: the packed state that it was running on, if that is known. */
+  stateAtFault(): Int32Array | undefined {
+    const { learner, tables } = this;
+    return learner.isInUserCode && !tables.domains.outgrowsLayout ? this.packAll([learner.ids]) : undefined;
+  }
+
+  /** Whether some slot has as many values as can be numbered. */
+  get isFull(): boolean {
+    return this.tables.domains.mostValues >= MAX_VALUES;
+  }
+
+  /** The parts of the state that took the most different values, most first. */
+  largestParts(count: number): { part: string; values: number }[] {
+    return this.tables.domains.largest(count);
+  }
+
+  private packAll(states: readonly Int32Array[]): Int32Array {
+    const { layout } = this.tables;
+    const packed = new Int32Array(states.length * layout.words);
+    states.forEach((ids, index) => pack(layout, ids, packed, index * layout.words));
+    return packed;
+  }
+}
