@@ -2,6 +2,7 @@
  * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is large,
  * or not yet learned, is left to the walker. Only integers go into the source: no text from a spec does.
  */
+import { compileFunction } from "node:vm";
 import { maskOf, widthOf } from "../layout.js";
 import { likelyWays } from "./likely-ways.js";
 import * as N from "../nodes.js";
@@ -65,7 +66,8 @@ export class Compiler {
 
   private instantiate(source: string, parts: unknown[] = [], context = ""): unknown {
     if (!this.functions.has(source + context)) {
-      const make = new Function("walker", "successors", "parts", source);
+      // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
+      const make = compileFunction(source, ["walker", "successors", "parts"]);
       this.functions.set(source + context, make(this.walker, this.walker.successors, parts));
     }
     return this.functions.get(source + context);

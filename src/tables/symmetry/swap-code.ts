@@ -1,4 +1,5 @@
 /** The canonicalizer's inner loops, unrolled for one layout. Only integers go into the source. */
+import { compileFunction } from "node:vm";
 import { type Layout, maskOf, shiftOf, wordOf } from "../layout.js";
 import { DENSE } from "../nodes.js";
 
@@ -73,5 +74,5 @@ export function swapCode(code: Int32Array, { words, fields, live }: Layout, plan
     areTwins(node) { ${areTwins} },
   };`;
   const arrays = [new Int32Array(fields.length), new Int32Array(plan.swaps.length)];
-  return new Function("code", "ids", "signatures", source)(code, ...arrays) as SwapCode;
+  return compileFunction(source, ["code", "ids", "signatures"])(code, ...arrays) as SwapCode;
 }
