@@ -1,6 +1,7 @@
 /** `everyrun/vitest`: a test for each run. */
 import { describe, test } from "vitest";
 import type { Specs } from "./api/index.js";
+import "./entry.js";
 import { problemText, runText } from "./report/terminal/index.js";
 import { performPlan, prepare } from "./run/command.js";
 import { checkOptions, type VerifyOptions } from "./run/options.js";

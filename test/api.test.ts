@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { always, check, defineSpec, machine, replay, simulate, verify } from "everyrun";
 import { expect, test } from "vitest";
 import { SpareThreads } from "../src/run/budget.js";
-import { LOCK, project } from "./cli/project.js";
+import { LOCK, project, ROOT } from "./cli/project.js";
 
 const stepping = defineSpec({
   name: "stepping",
@@ -48,7 +49,7 @@ test("progress is reported, and a signal ends the search as incomplete", async (
 test("an option that would be ignored is refused", async () => {
   await expect(check(stepping, { maxState: 5 })).rejects.toThrow('Did you mean "maxStates"');
   await expect(verify(stepping, { set: { limit: 1 } })).rejects.toThrow('unknown key "set"');
-  await expect(check(stepping, { workers: 0 })).rejects.toThrow("1 or more");
+  await expect(check(stepping, { workers: 0 })).rejects.toThrow("from 1 to");
 });
 
 test("no spec is no pass", async () => {
@@ -63,4 +64,19 @@ test("spare threads go to one run at a time, and come back", async () => {
     expect(await spare.lend(async (other) => other())).toBe(1);
   });
   expect(await spare.lend(async (claim) => claim())).toBe(3);
+});
+
+test("the API holds its options to the command line's limits", async () => {
+  await expect(check(stepping, { workers: 257 })).rejects.toThrow("from 1 to 256");
+  await expect(check(stepping, { reports: "" })).rejects.toThrow("a folder");
+  await expect(verify(stepping, { shard: { index: 3, count: 2 } })).rejects.toThrow("from 1 to the count");
+});
+
+test("runs go to other threads from a program given with --eval", async () => {
+  const here = project({ "lock.ts": LOCK });
+  const program = `import { simulate } from "${pathToFileURL(join(ROOT, "dist/src/entry.js"))}";
+    const { status, runs } = await simulate("lock.ts", { workers: 2, runs: 10 });
+    console.log(status, runs[0].threads);`;
+  const { output } = await here.start(process.execPath, ["--input-type=module", "--eval", program]);
+  expect(output).toBe("passed 2\n");
 });

@@ -38,7 +38,12 @@ async function readShard(file: string): Promise<ShardResult> {
   const json = JSON.parse(new TextDecoder().decode(await readFile(file)));
   if (json?.format !== FORMAT) throw new Error('it is not a file that "verify --shard" wrote');
   if (json.version !== TRACE_VERSION) throw new Error("another version of everyrun wrote it");
-  const result = fromJson(json.result) as Partial<ShardResult> | undefined;
-  if (!result?.shard || !Array.isArray(result.runs) || !Array.isArray(result.errors)) throw new Error("it is damaged");
-  return result as ShardResult;
+  const schema: typeof import("./shard-schema.js") = await import("./shard-schema.js");
+  try {
+    const result = fromJson(json.result);
+    schema.expectShard(result);
+    return result;
+  } catch (error) {
+    throw new Error(`it is damaged: ${(error as Error).message}. Run that shard again`, { cause: error });
+  }
 }

@@ -20,7 +20,7 @@ export function addInit(program: Command, invocation: Invocation): void {
         await invocation.refuse(`${file} is already there, and is left as it is. Name another folder.`);
       mkdirSync(folder, { recursive: true });
       writeFileSync(file, readFileSync(TEMPLATE), { flag: "wx" });
-      const word = /^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
+      const word = (await import("shlex")).quote(file);
       invocation.print(`Wrote ${file}: a lock service, with a bug and its fix. Try:
 
   npx everyrun check ${word} --engine buggy    # finds the bug

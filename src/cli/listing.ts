@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { padded, widestOf } from "../report/terminal/columns.js";
 import type { SpecListing } from "../run/list.js";
 import { describeRange } from "../spec/params.js";
 
@@ -9,10 +10,10 @@ const plain = (text: string): string => text.replace(/\p{Cc}/gu, " ");
 export function listingText(spec: SpecListing, color: boolean): string {
   const { bold, dim } = picocolors.createColors(color);
   const section = (title: string, rows: readonly Row[]): string[] => {
-    const width = Math.max(...rows.map(([name]) => name.length));
+    const width = widestOf(rows.map(([name]) => name));
     const lines = rows.flatMap(([name, ...rest]) => {
       const [first = "", ...more] = rest.filter(Boolean);
-      return [`${name.padEnd(width)}  ${first}`, ...more.map((line) => `${" ".repeat(width)}  ${line}`)];
+      return [`${padded(name, width)}  ${first}`, ...more.map((line) => `${" ".repeat(width)}  ${line}`)];
     });
     return rows.length > 0 ? [`  ${dim(title)}`, ...lines.map((line) => `    ${plain(line).trimEnd()}`)] : [];
   };
@@ -22,7 +23,7 @@ export function listingText(spec: SpecListing, color: boolean): string {
     `${bold(plain(spec.name))}${spec.source === spec.name ? "" : `  ${dim(plain(spec.source))}`}`,
     ...(spec.description ? [`  ${plain(spec.description)}`] : []),
     ...section("Engines", isOnlyDefault(spec.engines) ? [] : [[spec.engines.join(", ")]]),
-    ...section("Scenarios", isOnlyDefault(scenarios.flat().filter(Boolean) as string[]) ? [] : scenarios),
+    ...section("Scenarios", isOnlyDefault(scenarios.flat().flatMap((text) => text || [])) ? [] : scenarios),
     ...section(
       "Parameters",
       Object.entries(spec.params).map(([name, value]) => {

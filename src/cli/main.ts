@@ -19,6 +19,7 @@ const program = new Command("everyrun")
   .description("Check every run of a distributed protocol written in TypeScript.")
   .version(VERSION)
   .configureOutput({ outputError: () => undefined })
+  .hook("preAction", async () => void (await import("../entry.js")))
   .exitOverride();
 for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
   add(program, invocation);

@@ -1,5 +1,6 @@
 /** The options that several commands share, and how their text is read. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { OPTION_RULES, type RuledOption } from "../run/option-rules.js";
 import type { CommandOptions } from "../run/options.js";
 
 export interface RunFlags extends Omit<CommandOptions, "properties" | "timeoutSeconds" | "maxMemoryMiB" | "reports"> {
@@ -9,25 +10,18 @@ export interface RunFlags extends Omit<CommandOptions, "properties" | "timeoutSe
   readonly reports: string;
 }
 
-const MAX_WORKERS = 256;
-
-export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+/** Reads an option's text, as a number unless told otherwise, and holds it to the option's rule. */
+export function parserOf(option: RuledOption, read: (text: string) => unknown = numberIn): (text: string) => unknown {
   return (text) => {
-    const value = /^\d[\d_]*(\.\d+)?(e\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : NaN;
-    if (Number.isInteger(value) && value >= least && value <= most) return value;
-    const range = most === Number.MAX_SAFE_INTEGER ? `, ${least} or more` : ` from ${least} to ${most}`;
-    throw new InvalidArgumentError(`Give a whole number${range}.`);
+    const value = read(text);
+    if (OPTION_RULES[option].isRight(value)) return value;
+    throw new InvalidArgumentError(`Give ${OPTION_RULES[option].wanted}.`);
   };
 }
 
-function seconds(text: string): number {
-  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
-  throw new InvalidArgumentError("Give a number of seconds above 0, with no unit.");
-}
-
-function folder(text: string): string {
-  if (text === "") throw new InvalidArgumentError("Give a folder.");
-  return text;
+/** Such as `1e6` or `1_000_000`. */
+function numberIn(text: string): number {
+  return /^[\d.]/.test(text) ? Number(text.replaceAll("_", "")) : NaN;
 }
 
 function repeated(text: string, earlier: string[] = []): string[] {
@@ -50,23 +44,21 @@ export const setOption = (): Option =>
   new Option("--set <key=value>", "change a parameter (repeatable)").argParser(assignment);
 
 export const reportsOption = (): Option =>
-  new Option("--reports <dir>", "where to write counterexamples and reports").default("reports").argParser(folder);
+  new Option("--reports <dir>", "where to write counterexamples and reports")
+    .default("reports")
+    .argParser(parserOf("reports", String));
 
 export function withRunOptions(command: Command): Command {
   return command
     .option("--engine <name>", "run this engine (repeatable)", repeated)
     .option("--scenario <name>", "run this scenario (repeatable)", repeated)
     .option("--property <name>", "check only this property (repeatable)", repeated)
-    .option(
-      "--workers <n>",
-      "threads for the whole command (default: the cores available)",
-      wholeNumber(1, MAX_WORKERS),
-    )
-    .option("--timeout <seconds>", "end each run after this long", seconds)
+    .option("--workers <n>", "threads for the whole command (default: the cores available)", parserOf("workers"))
+    .option("--timeout <seconds>", "end each run after this long", parserOf("timeoutSeconds"))
     .option(
       "--max-memory <mib>",
       "end a run when the process has this much (default: follows the machine)",
-      wholeNumber(1),
+      parserOf("maxMemoryMiB"),
     )
     .addOption(reportsOption())
     .addOption(jsonOption());
@@ -75,8 +67,8 @@ export function withRunOptions(command: Command): Command {
 export function withSearchOptions(command: Command): Command {
   return withRunOptions(command)
     .option("--no-symmetry", "count every state, not classes of symmetric ones")
-    .option("--max-states <n>", "end each run at this many states", wholeNumber(1))
-    .option("--max-depth <n>", "end each run this many steps from the start", wholeNumber(0));
+    .option("--max-states <n>", "end each run at this many states", parserOf("maxStates"))
+    .option("--max-depth <n>", "end each run this many steps from the start", parserOf("maxDepth"));
 }
 
 export function optionsOf({ property, timeout, maxMemory, ...flags }: RunFlags): CommandOptions {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type RunFlags, setOption, SPEC_ARGUMENT, wholeNumber, withRunOptions } from "./options.js";
+import { parserOf, type RunFlags, setOption, SPEC_ARGUMENT, withRunOptions } from "./options.js";
 import { carryOut } from "./present.js";
 import type { Invocation } from "./invocation.js";
 
@@ -9,8 +9,8 @@ export function addSimulate(program: Command, invocation: Invocation): void {
     .description("Make seeded random runs, and shrink the first that fails. Finding nothing proves nothing.")
     .argument("<spec...>", SPEC_ARGUMENT)
     .addOption(setOption())
-    .option("--runs <n>", "how many runs (default: 10000, or with --timeout as many as fit)", wholeNumber(1))
-    .option("--steps <n>", "the most steps in one run (default: 1000)", wholeNumber(1))
-    .option("--seed <n>", "the same seed gives the same runs (default: random)", wholeNumber(0, 2 ** 32 - 1))
+    .option("--runs <n>", "how many runs (default: 10000, or with --timeout as many as fit)", parserOf("runs"))
+    .option("--steps <n>", "the most steps in one run (default: 1000)", parserOf("steps"))
+    .option("--seed <n>", "the same seed gives the same runs (default: random)", parserOf("seed"))
     .action((specs: string[], flags: RunFlags) => carryOut(invocation, "simulate", specs, flags));
 }

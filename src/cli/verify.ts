@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type RunFlags, setOption, SPEC_ARGUMENT, withSearchOptions } from "./options.js";
+import { parserOf, type RunFlags, setOption, SPEC_ARGUMENT, withSearchOptions } from "./options.js";
 import { carryOut } from "./present.js";
 import type { Invocation } from "./invocation.js";
 
@@ -12,7 +12,7 @@ export function addVerify(program: Command, invocation: Invocation): void {
     .description("Explore every engine in every scenario. Each must break exactly what the scenario expects of it.")
     .argument("[spec...]", SPEC_ARGUMENT, ["specs"])
     .option("--all", "include the scenarios marked slow")
-    .option("--shard <i/n>", 'do only part i of n of the runs; "merge" joins the parts', shard)
+    .option("--shard <i/n>", 'do only part i of n of the runs; "merge" joins the parts', parserOf("shard", shardIn))
     .addOption(new Option("--keep-going", "verify always does").hideHelp())
     .addOption(setOption().hideHelp())
     .action((specs: string[], flags: RunFlags) =>
@@ -20,8 +20,8 @@ export function addVerify(program: Command, invocation: Invocation): void {
     );
 }
 
-function shard(text: string): RunFlags["shard"] {
-  const [index, count] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index >= 1 && index <= count) return { index, count };
-  throw new InvalidArgumentError("Write it as i/n with i from 1 to n, such as 2/3.");
+function shardIn(text: string): RunFlags["shard"] {
+  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (count === undefined) throw new InvalidArgumentError("Write it as i/n with i from 1 to n, such as 2/3.");
+  return { index, count };
 }

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { loadSpecs, type SpecArgument } from "./load.js";
+import { MAX_WORKERS } from "./option-rules.js";
 import type { CommandOptions } from "./options.js";
 import type { RunRequest } from "./perform.js";
 import { type Plan, type PlannedRun, planRuns } from "./plan.js";
@@ -60,7 +61,7 @@ export async function performPlan(
     properties: properties?.length ? properties : undefined,
     keepGoing: command === "verify" || options.keepGoing,
   };
-  const controls = { ...options, workers: options.workers ?? availableParallelism() };
+  const controls = { ...options, workers: options.workers ?? Math.min(availableParallelism(), MAX_WORKERS) };
   if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, request, controls);
   return performAll(runs, request, controls);
 }

@@ -1,16 +1,17 @@
-import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { ModuleCache } from "jiti";
-import { createRequire } from "node:module";
 import { blame, SpecError } from "../model/spec-error.js";
 import { isSpec, type Spec } from "../spec/define-spec.js";
+import { foldCase } from "../spec/names.js";
+import { isObject } from "../values/plain.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";
-import { guarded } from "./guarded.js";
+import { ModuleLoader } from "./modules/loader.js";
 import { problemOf, UsageError } from "./problem.js";
 import type { Problem } from "./result.js";
 
-/** Long enough to compile a large project that a spec imports. */
-const LOAD_SECONDS = 60;
+const DEFAULT_EXPORT = '"export default defineSpec({ ... })"';
+
+/** What a file turned out to hold. */
+type Contents = "specs" | "helper";
 
 /** A file, a folder, the name of a spec that ships with everyrun, or a spec itself. */
 export type SpecArgument = string | URL | Spec;
@@ -29,76 +30,92 @@ export interface Loaded {
 
 /** Loads all that it can: one broken spec does not keep the others from running. */
 export async function loadSpecs(specArguments: readonly SpecArgument[]): Promise<Loaded> {
-  const { specs, errors }: Loaded = { specs: [], errors: [] };
-  const modules: ModuleCache = {};
-  const add = (loaded: LoadedSpec): void => {
-    const namesake = specs.find(({ spec }) => spec.name === loaded.spec.name);
-    if (!namesake) specs.push(loaded);
-    else if (namesake.spec !== loaded.spec) {
-      const both = `${namesake.source} and ${loaded.source}`;
-      throw new UsageError(`${both} are both named "${loaded.spec.name}", so their reports would clash. Rename one.`);
-    }
-  };
-  const noting = async (work: () => Promise<void>, file?: string): Promise<void> => {
-    await work().catch(async (error: unknown) => errors.push(await problemOf(error, { file })));
-  };
-  for (const argument of specArguments) {
-    await noting(async () => {
-      if (isSpec(argument)) return add({ spec: argument, source: argument.name });
-      const path = argument instanceof URL ? fileURLToPath(argument) : argument;
-      const files = await discover(path);
-      let guessesMissed = 0;
-      for (const from of files) {
-        await noting(async () => {
-          const spec = await importSpec(from, modules);
-          if (spec) add({ spec, source: from.source, from });
-          else guessesMissed++;
-        }, from.file);
-      }
-      if (guessesMissed === files.length) throw noSpecIn(path);
-    });
-  }
-  return { specs, errors };
+  const loading = new Loading();
+  for (const argument of specArguments) await loading.noting(() => loading.addArgument(argument));
+  return loading.finish();
 }
 
-export async function importSpec(from: SpecFile, modules: ModuleCache = {}): Promise<Spec | undefined> {
-  let exported: { default?: unknown } | undefined;
+class Loading {
+  private readonly specs: LoadedSpec[] = [];
+  private readonly errors: Problem[] = [];
+  private readonly loader = new ModuleLoader();
+  /** Specs that a file in a folder exports in some way, and that have not been met as a default export. */
+  private readonly strays = new Map<Spec, SpecFile>();
+  private readonly met = new Set<Spec>();
+
+  async noting<T>(work: () => Promise<T>, file?: string): Promise<T | undefined> {
+    return work().catch(async (error: unknown) => void this.errors.push(await problemOf(error, { file })));
+  }
+
+  async addArgument(argument: SpecArgument): Promise<void> {
+    if (isSpec(argument)) return this.add({ spec: argument, source: argument.name });
+    const path = argument instanceof URL ? fileURLToPath(argument) : argument;
+    const contents: (Contents | undefined)[] = [];
+    for (const from of await discover(path, this.loader.graph)) {
+      contents.push(await this.noting(() => this.addFile(from), from.file));
+    }
+    if (contents.every((held) => held === "helper")) throw noSpecIn(path);
+  }
+
+  finish(): Loaded {
+    for (const [{ name }, { file, source }] of this.strays) {
+      const message = `${source} does not export a spec as its default: "${name}" would go unchecked. Give each spec a file of its own, with ${DEFAULT_EXPORT}.`;
+      this.errors.push({ message, place: { file } });
+    }
+    return { specs: this.specs, errors: this.errors };
+  }
+
+  private async addFile(from: SpecFile): Promise<Contents> {
+    const exports = await exportsOf(from, this.loader);
+    const all = from.inFolder ? specsIn(exports) : [];
+    for (const spec of all) if (!this.met.has(spec) && !this.strays.has(spec)) this.strays.set(spec, from);
+    const spec = defaultSpecOf(exports);
+    if (spec) this.add({ spec, source: from.source, from });
+    if (spec || all.length > 0) return "specs";
+    if (from.inFolder?.mayBeHelper) return "helper";
+    throw notASpec(from);
+  }
+
+  private add(loaded: LoadedSpec): void {
+    if (this.met.has(loaded.spec)) return;
+    this.met.add(loaded.spec);
+    this.strays.delete(loaded.spec);
+    const { name } = loaded.spec;
+    const twin = this.specs.find(({ spec }) => foldCase(spec.name) === foldCase(name));
+    if (!twin) return void this.specs.push(loaded);
+    const other = twin.spec.name;
+    const named = other === name ? `both named "${name}"` : `named "${other}" and "${name}", alike but for case`;
+    throw new UsageError(`${twin.source} and ${loaded.source} are ${named}, so their reports would clash. Rename one.`);
+  }
+}
+
+/** For a thread that loads a spec which the main thread has found. */
+export async function importSpec(from: SpecFile): Promise<Spec> {
+  const spec = defaultSpecOf(await exportsOf(from, new ModuleLoader()));
+  if (spec) return spec;
+  throw notASpec(from);
+}
+
+async function exportsOf(from: SpecFile, loader: ModuleLoader): Promise<unknown> {
   try {
-    exported = await (from.isShipped ? import(pathToFileURL(from.file).href) : evaluate(from.file, modules));
+    return await (from.isShipped ? import(pathToFileURL(from.file).href) : loader.load(from.file));
   } catch (error) {
     throw blame(`Loading ${from.source}`, error);
   }
-  const spec = [exported?.default, exported].find(isSpec);
-  if (spec || from.isGuess) return spec;
-  throw new SpecError(
-    `${from.source} does not export a spec as its default. Write "export default defineSpec({ ... })".`,
-  );
 }
 
-/**
- * Every module goes through jiti's own `require`, which hands it the running copy of everyrun, whichever copy is
- * installed beside it. Only a spec with a top-level `await` takes the asynchronous way, where Node imports .mjs itself.
- */
-async function evaluate(filename: string, modules: ModuleCache): Promise<unknown> {
-  if (Object.hasOwn(modules, filename) && modules[filename]?.loaded) return modules[filename].exports;
-  // Importing it would first have Node scan its whole bundle for exports.
-  const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
-  const everyrun = await import("everyrun");
-  const options = { virtualModules: { everyrun }, tsconfigPaths: true, interopDefault: false, moduleCache: false };
-  const source = readFileSync(filename, "utf8");
-  if (source.startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
-  const attempt = (async: boolean): unknown => {
-    const cache = { ...modules };
-    const jiti = createJiti(filename, options);
-    const exported = guarded("its top level", LOAD_SECONDS, () =>
-      jiti.evalModule(source, { filename, cache, async, forceTranspile: true }),
-    );
-    return Promise.resolve(exported).then((done) => (Object.assign(modules, cache), done));
-  };
-  try {
-    return attempt(false);
-  } catch (error) {
-    if (error instanceof SyntaxError && /\bawait\b|reserved word/.test(error.message)) return attempt(true);
-    throw error;
-  }
+function defaultSpecOf(exports: unknown): Spec | undefined {
+  return [isObject(exports) && "default" in exports && exports.default, exports].find(isSpec);
+}
+
+/** The specs among a module's exports, and in the lists and records that it exports. */
+function specsIn(value: unknown, depth = 2): Spec[] {
+  if (isSpec(value)) return [value];
+  if (depth === 0 || !isObject(value)) return [];
+  const parts = value instanceof Map || value instanceof Set ? [...value.values()] : Object.values(value);
+  return parts.flatMap((part) => specsIn(part, depth - 1));
+}
+
+function notASpec({ source }: SpecFile): SpecError {
+  return new SpecError(`${source} does not export a spec as its default. Write ${DEFAULT_EXPORT}.`);
 }

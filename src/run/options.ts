@@ -8,11 +8,11 @@ import {
   listOf,
   recordOf,
   that,
-  wholeNumber,
 } from "../model/settings.js";
 import type { Limits, Progress } from "../checkers/exploration.js";
 import type { Params } from "../spec/define-spec.js";
 import type { SpecArgument } from "./load.js";
+import { OPTION_RULES, type RuledOption } from "./option-rules.js";
 import type { RunResult } from "./result.js";
 
 export interface RunName {
@@ -80,44 +80,27 @@ export interface ReplayOptions {
 }
 
 const names: Check = (value, where) => (Array.isArray(value) ? listOf(aString) : aString)(value, where);
-const positive = that((value) => typeof value === "number" && value > 0, "a number above 0");
 const aSignal = that((value) => value instanceof AbortSignal, "an AbortSignal");
-const aSeed = that((value) => value === (value as number) >>> 0, "a whole number below 2^32");
-const aShard: Check = (value, where) => {
-  fields({ index: wholeNumber(1), count: wholeNumber(1) }, ["index", "count"])(value, where);
-  const { index, count } = value as { index: number; count: number };
-  that(() => index <= count, "at most the count")(index, `${where}.index`);
-};
+
+function ruled(...options: RuledOption[]): Record<string, Check> {
+  return Object.fromEntries(options.map((name) => [name, that(OPTION_RULES[name].isRight, OPTION_RULES[name].wanted)]));
+}
 
 const common = {
+  ...ruled("workers", "timeoutSeconds", "maxMemoryMiB"),
   engine: names,
   scenario: names,
   properties: listOf(aString),
-  workers: wholeNumber(1),
   signal: aSignal,
   onProgress: aFunction,
   onRun: aFunction,
-  timeoutSeconds: positive,
-  maxMemoryMiB: positive,
 };
-const search = {
-  ...common,
-  symmetry: aBoolean,
-  maxStates: wholeNumber(1),
-  maxDepth: wholeNumber(0),
-};
+const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean };
 
 const OPTION_CHECKS = {
-  simulate: fields({
-    ...common,
-    reports: aString,
-    set: recordOf(anything),
-    runs: wholeNumber(1),
-    steps: wholeNumber(1),
-    seed: aSeed,
-  }),
-  check: fields({ ...search, reports: aString, set: recordOf(anything), keepGoing: aBoolean }),
-  verify: fields({ ...search, reports: aString, all: aBoolean, shard: aShard }),
+  simulate: fields({ ...common, ...ruled("reports", "runs", "steps", "seed"), set: recordOf(anything) }),
+  check: fields({ ...search, ...ruled("reports"), set: recordOf(anything), keepGoing: aBoolean }),
+  verify: fields({ ...search, ...ruled("reports", "shard"), all: aBoolean }),
   testSpecs: fields({ ...search, all: aBoolean }),
   replay: fields({ engine: aString, spec: anything, signal: aSignal }),
 };

@@ -3,6 +3,7 @@ import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
+import { expectDistinctNames } from "../spec/names.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
@@ -133,6 +134,7 @@ function checkProperties(run: PlannedRun, system: System): void {
         'Add one: .properties({ "its-name": always((state) => ...) }).',
     );
   }
+  expectDistinctNames("properties", names);
   // Other parameters may well give other properties.
   if (Object.keys(run.overrides).length > 0) return;
   const stray = expectationOf(run).find((name) => !names.includes(name));

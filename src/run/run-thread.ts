@@ -1,7 +1,7 @@
+import assert from "node:assert";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { SpareThreads } from "./budget.js";
-import type { SpecFile } from "./discover.js";
 import { judge } from "./judge.js";
 import { type Hooks, type RunRequest, untried } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
@@ -15,7 +15,8 @@ export class RunThread {
   constructor(private readonly spare: SpareThreads) {}
 
   async perform(run: PlannedRun, request: RunRequest, { signal, onProgress }: Hooks): Promise<RunResult> {
-    const { spec, ...portable } = run;
+    const { spec, from, ...portable } = run;
+    assert(from, "Only a spec from a file goes to another thread");
     const worker = (this.worker ??= this.start());
     const send = (message: ToRunWorker): void => worker.postMessage(message);
     const interrupt = (): void => send("interrupt");
@@ -33,12 +34,12 @@ export class RunThread {
         listen("error", reject);
         listen("exit", (code: number) => reject(`it exited with code ${code}`));
         if (signal?.aborted) interrupt();
-        send({ run: { ...portable, from: run.from as SpecFile }, request });
+        send({ run: { ...portable, from }, request });
       });
     } catch (cause) {
       this.stop();
       const message = `The thread that ran ${spec.name} died: ${String(cause)}. With --workers 1 no thread is started.`;
-      const error = { message, place: run.from && { file: run.from.file } };
+      const error = { message, place: { file: from.file } };
       return judge(request.command, { ...untried(run, request.properties), stoppedBy: "error", error });
     } finally {
       listeners.abort();
@@ -51,7 +52,11 @@ export class RunThread {
   }
 
   private start(): Worker {
-    const worker = new Worker(createRequire(import.meta.url).resolve("#run-worker"), { workerData: this.spare.buffer });
+    const worker = new Worker(createRequire(import.meta.url).resolve("#run-worker"), {
+      workerData: this.spare.buffer,
+      // Options such as --eval and --input-type are about the main program, and a thread refuses them.
+      execArgv: [],
+    });
     // One that dies between two runs has lost nothing.
     const forget = (): void => void (this.worker === worker && (this.worker = undefined));
     return worker.on("error", forget).on("exit", forget);

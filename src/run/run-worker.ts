@@ -1,5 +1,6 @@
 /** A thread that loads specs for itself and carries out whole runs, one at a time. */
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import assert from "node:assert";
+import { parentPort, workerData } from "node:worker_threads";
 import type { Progress } from "../checkers/exploration.js";
 import type { Spec } from "../spec/define-spec.js";
 import { SpareThreads } from "./budget.js";
@@ -12,8 +13,9 @@ import type { RunResult } from "./result.js";
 export type ToRunWorker = { run: Omit<PlannedRun, "spec"> & { from: SpecFile }; request: RunRequest } | "interrupt";
 export type FromRunWorker = { progress: Progress } | { result: RunResult };
 
-const port = parentPort as MessagePort;
-const spare = new SpareThreads(workerData as SharedArrayBuffer);
+assert(parentPort, "This file runs in a worker");
+const port = parentPort;
+const spare = new SpareThreads(workerData);
 const interrupt = new AbortController();
 const specs = new Map<string, Spec>();
 const reply = (message: FromRunWorker): void => port.postMessage(message);
@@ -21,7 +23,7 @@ const reply = (message: FromRunWorker): void => port.postMessage(message);
 port.on("message", async (message: ToRunWorker) => {
   if (message === "interrupt") return interrupt.abort();
   const { run, request } = message;
-  const spec = specs.get(run.from.file) ?? ((await importSpec({ ...run.from, isGuess: false })) as Spec);
+  const spec = specs.get(run.from.file) ?? (await importSpec(run.from));
   specs.set(run.from.file, spec);
   const hooks = { signal: interrupt.signal, onProgress: (progress: Progress) => reply({ progress }) };
   reply({ result: await spare.lend((workers) => perform({ ...run, spec }, request, { ...hooks, workers })) });

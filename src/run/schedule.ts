@@ -1,7 +1,9 @@
 /** Shares one budget of threads between the runs of a command, and within them. */
+import assert from "node:assert";
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { SpareThreads } from "./budget.js";
-import type { Controls } from "./options.js";
+import type { Controls, RunName } from "./options.js";
 import { type Hooks, perform, type RunRequest } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
@@ -13,48 +15,84 @@ const THREADS_AFTER_MS = 250;
 type Lane = Pick<RunThread, "perform">;
 
 /**
- * While runs are waiting, every thread takes a run of its own, which costs no exchange of states. Threads that find
- * no run left become spare, and a search that has grown wide enough claims them.
+ * Gives each job, a run or a share of a simulation, a lane: this thread or another. While jobs are waiting every lane
+ * takes one of its own, which costs no exchange of states. Lanes with no job left become spare, and a search that has
+ * grown wide enough claims them.
  */
+export class Scheduler {
+  private readonly limit = pLimit(1);
+  private readonly spare = new SpareThreads();
+  private readonly here: Lane = {
+    perform: (run, request, hooks) => this.spare.lend((workers) => perform(run, request, { ...hooks, workers })),
+  };
+  private readonly threads: RunThread[];
+  private readonly idle: Lane[];
+  private released = 0;
+
+  constructor(
+    private readonly workers: number,
+    private readonly lanes: number,
+  ) {
+    this.threads = Array.from({ length: lanes - 1 }, () => new RunThread(this.spare));
+    this.idle = [...this.threads, this.here];
+  }
+
+  /** Until this is called, the jobs take turns on this thread. */
+  widen(): void {
+    this.limit.concurrency = this.lanes;
+  }
+
+  schedule(run: PlannedRun, request: RunRequest, hooks: Hooks): Promise<RunResult> {
+    return this.limit(async () => {
+      // This thread has the spec already, and is the only one that can run a spec which came as an object.
+      const [lane] = this.idle.splice(this.idle.includes(this.here) ? this.idle.indexOf(this.here) : -1, 1);
+      assert(lane, "No more jobs are under way than there are lanes");
+      this.releaseSpare();
+      const result = await (hooks.signal?.aborted ? this.here : lane).perform(run, request, hooks);
+      this.idle.push(lane);
+      this.releaseSpare();
+      // Runs that end without ever waiting would otherwise keep out signals and timers.
+      await setImmediate();
+      return result;
+    });
+  }
+
+  close(): void {
+    this.limit.clearQueue();
+    for (const thread of this.threads) thread.stop();
+  }
+
+  private releaseSpare(): void {
+    const spare = this.workers - this.lanes + (this.limit.pendingCount === 0 ? this.idle.length : 0);
+    this.spare.release(spare - this.released);
+    this.released = spare;
+  }
+}
+
 export async function performAll(
   runs: readonly PlannedRun[],
   request: RunRequest,
-  controls: Controls & { workers: number },
+  { workers, signal, onProgress, onRun }: Controls & { workers: number },
 ): Promise<RunResult[]> {
-  const { workers, signal, onProgress, onRun } = controls;
-  const width = runs.every(({ from }) => from) ? Math.max(1, Math.min(workers, runs.length)) : 1;
-  const spare = new SpareThreads();
-  spare.release(workers - width);
-
-  const here: Lane = {
-    perform: (run, _, hooks) => spare.lend((workers) => perform(run, request, { ...hooks, workers })),
-  };
-  const threads = Array.from({ length: width - 1 }, () => new RunThread(spare));
-  const idle: Lane[] = [...threads, here];
-  const limit = pLimit(1);
-  const widening = setTimeout(() => signal?.aborted || (limit.concurrency = width), THREADS_AFTER_MS);
-
+  const lanes = runs.every(({ from }) => from) ? Math.max(1, Math.min(workers, runs.length)) : 1;
+  const scheduler = new Scheduler(workers, lanes);
+  const widening = setTimeout(() => signal?.aborted || scheduler.widen(), THREADS_AFTER_MS);
   const results: RunResult[] = [];
   let announced = 0;
-  let waiting = runs.length;
   const performOne = async (run: PlannedRun, index: number): Promise<void> => {
-    const name = { spec: run.spec.name, engine: run.engine, scenario: run.scenario };
-    const hooks: Hooks = { signal, onProgress: onProgress && ((progress) => onProgress(progress, name)) };
-    const lane = idle.pop() as Lane;
-    if (--waiting === 0) spare.release(idle.length);
-    results[index] = await (signal?.aborted ? here : lane).perform(run, request, hooks);
-    if (waiting === 0) spare.release(1);
-    else idle.push(lane);
+    const hooks: Hooks = { signal, onProgress: onProgress && ((progress) => onProgress(progress, nameOf(run))) };
+    results[index] = await scheduler.schedule(run, request, hooks);
     for (; results[announced]; announced++) onRun?.(results[announced]);
-    // Runs that end without ever waiting would otherwise keep out signals, and the timer above.
-    await new Promise(setImmediate);
   };
   try {
-    await limit.map(runs, performOne);
+    await Promise.all(runs.map(performOne));
     return results;
   } finally {
-    limit.clearQueue();
     clearTimeout(widening);
-    for (const thread of threads) thread.stop();
+    scheduler.close();
   }
+}
+
+export function nameOf({ spec, engine, scenario }: PlannedRun): RunName {
+  return { spec: spec.name, engine, scenario };
 }

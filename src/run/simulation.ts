@@ -2,13 +2,12 @@
 import { randomInt } from "node:crypto";
 import type { Model } from "../model/system.js";
 import type { Progress } from "../checkers/exploration.js";
-import { SpareThreads } from "./budget.js";
 import { judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
-import { type Found, type Hooks, perform, type RunRequest } from "./perform.js";
+import { type Found, type Hooks, type RunRequest } from "./perform.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
-import { RunThread } from "./run-thread.js";
+import { nameOf, Scheduler } from "./schedule.js";
 
 const DEFAULT_RUNS = 10_000;
 const DEFAULT_STEPS = 1000;
@@ -33,31 +32,34 @@ export async function simulateAll(
 ): Promise<RunResult[]> {
   const { seed = randomInt(2 ** 32), steps = DEFAULT_STEPS, workers, signal, onProgress, onRun } = options;
   const wanted = options.runs ?? (options.timeoutSeconds === undefined ? DEFAULT_RUNS : Infinity);
-  const threads = Array.from({ length: workers - 1 }, () => new RunThread(new SpareThreads()));
+  const scheduler = new Scheduler(workers, workers);
+  // The shares of a run must be under way together, or a timeout would apply to each in turn.
+  scheduler.widen();
   const results: RunResult[] = [];
   try {
     for (const run of runs) {
-      const lanes = [{ perform }, ...(run.from && !signal?.aborted ? threads : [])].slice(0, wanted);
+      const count = run.from && !signal?.aborted ? Math.min(workers, wanted) : 1;
       const limit = new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT)).fill(wanted);
       const latest: Progress[] = [];
-      const performShare = async (lane: (typeof lanes)[number], index: number): Promise<RunResult> => {
+      const performShare = async (index: number): Promise<RunResult> => {
         const report = (progress: Progress): void => {
           latest[index] = progress;
-          const name = { spec: run.spec.name, engine: run.engine, scenario: run.scenario };
-          if (index === 0) onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions) }, name);
+          if (index === 0)
+            onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions) }, nameOf(run));
         };
-        const share = { index, count: lanes.length, seed, steps, runs: limit };
-        const result = await lane.perform(run, { ...request, share }, { signal, onProgress: report });
+        const share = { index, count, seed, steps, runs: limit };
+        const result = await scheduler.schedule(run, { ...request, share }, { signal, onProgress: report });
         if (result.error || result.verdict === "violated") limit[0] = Math.min(limit[0], failureIndex(result));
         return result;
       };
-      const result = combine(await Promise.all(lanes.map(performShare)), { seed, steps });
+      const shares = await Promise.all(Array.from({ length: count }, (_, index) => performShare(index)));
+      const result = combine(shares, { seed, steps });
       results.push(result);
       onRun?.(result);
     }
     return results;
   } finally {
-    for (const thread of threads) thread.stop();
+    scheduler.close();
   }
 }
 

@@ -15,6 +15,7 @@ import {
   that,
 } from "../model/settings.js";
 import type { Spec } from "./define-spec.js";
+import { expectDistinctNames } from "./names.js";
 import { paramCheck } from "./params.js";
 
 const aNumber = that((value) => typeof value === "number", "a number");
@@ -43,6 +44,8 @@ export const checkDefinition = fields(
 export function checkReferences(spec: Spec): void {
   const params = Object.keys(spec.params);
   const engines = Object.keys(spec.engines);
+  expectDistinctNames("engines", engines);
+  expectDistinctNames("scenarios", Object.keys(spec.scenarios));
   recordOf(optional(aRange), params)(spec.ranges, "spec.ranges");
   const values = fields(
     Object.fromEntries(params.map((name) => [name, spec.ranges[name] ? paramCheck(spec, name) : sameType(spec, name)])),

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { statesOf } from "./changes.js";
 import { journeysOf } from "./messages.js";
 import { IS_FAULT } from "./step-kinds.js";
-import type { Trace } from "./trace.js";
+import type { Execution, Trace } from "./trace.js";
 
 const text = v.string();
 const texts = v.array(text);
@@ -62,6 +62,18 @@ const comparison = v.object({
   remark: v.optional(text),
 });
 
+const execution = v.object({
+  model: v.picklist(["cluster", "machine"]),
+  nodes: v.array(v.object({ id: text, role: text })),
+  initial: v.object({
+    nodes: v.optional(v.record(text, fields)),
+    down: v.optional(texts),
+    partition: v.optional(v.array(texts)),
+    figures: v.optional(fields),
+  }),
+  steps: v.pipe(v.array(step), v.minLength(1)),
+});
+
 const schema = v.object({
   spec: text,
   source: text,
@@ -72,26 +84,33 @@ const schema = v.object({
   assumptions: texts,
   bounds: texts,
   violation,
-  model: v.picklist(["cluster", "machine"]),
-  nodes: v.array(v.object({ id: text, role: text })),
-  initial: v.object({
-    nodes: v.optional(v.record(text, fields)),
-    down: v.optional(texts),
-    partition: v.optional(v.array(texts)),
-    figures: v.optional(fields),
-  }),
-  steps: v.pipe(v.array(step), v.minLength(1)),
+  ...execution.entries,
   comparisons: v.array(comparison),
 });
 
-/** Throws an error that names the first thing wrong. */
+/** These throw an error that names the first thing wrong. */
+export function expectShape<Shape>(shape: v.GenericSchema, value: unknown): asserts value is Shape {
+  const issue = v.safeParse(shape, value, { abortEarly: true }).issues?.[0];
+  if (!issue) return;
+  throw new TypeError(
+    `${v.getDotPath(issue) ?? "all of it"} is ${issue.input === undefined ? "missing" : "not valid"}`,
+  );
+}
+
+export function expectExecution(value: unknown): asserts value is Execution {
+  expectShape<Execution>(execution, value);
+  expectCoherent(value);
+}
+
 export function expectTrace(value: unknown): asserts value is Trace {
-  const issue = v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
-  if (issue) throw new TypeError(`${v.getDotPath(issue)} is ${issue.input === undefined ? "missing" : "not valid"}`);
-  const trace = value as Trace;
-  if ((trace.violation.loop?.backTo ?? 0) >= trace.steps.length) throw new RangeError("its loop starts past its end");
-  const bare = trace.steps.findIndex(({ kind, delivered }) => kind === "deliver" && !delivered);
+  expectShape<Trace>(schema, value);
+  if ((value.violation.loop?.backTo ?? 0) >= value.steps.length) throw new RangeError("its loop starts past its end");
+  expectCoherent(value);
+}
+
+function expectCoherent(value: Execution): void {
+  const bare = value.steps.findIndex(({ kind, delivered }) => kind === "deliver" && !delivered);
   if (bare >= 0) throw new TypeError(`steps.${bare}.delivered is missing`);
-  statesOf(trace);
-  journeysOf(trace);
+  statesOf(value);
+  journeysOf(value);
 }

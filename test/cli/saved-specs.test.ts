@@ -1,4 +1,4 @@
-import { cpSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { counter, project, ROOT, specText } from "./project.js";
@@ -44,6 +44,76 @@ const WAYS = {
   bom: { "a.ts": `\uFEFF${esm("bom")}` },
   accents: { "mes spécs (1) #%/é [a].ts": esm("accents") },
   await: { "a.mjs": esm("await", "const LIMIT = await Promise.resolve(4);") },
+  "await-in-ts": {
+    "a.ts": esm(
+      "await-in-ts",
+      'import { setImmediate } from "node:timers/promises";\nconst LIMIT = await setImmediate(4);',
+    ),
+  },
+  "await-in-neighbour": {
+    "a.ts": `import { defineSpec } from "everyrun";\nimport { build } from "./model.mjs";\nexport default ${definition("await-in-neighbour", "build()")};`,
+    "model.mjs": `import ${NAMES} from "everyrun";\nimport { LIMIT } from "./limit.mjs";\nexport const build = () => ${MODEL};`,
+    "limit.mjs": 'import assert from "node:assert";\nexport let LIMIT;\nfor await (LIMIT of [4]) assert(LIMIT);',
+  },
+  "awaited-import": {
+    "a.ts": `import { defineSpec } from "everyrun";\nconst { default: build } = await import("./model.mjs");\nexport default ${definition("awaited-import", "build(4)")};`,
+    "model.mjs": `import ${NAMES} from "everyrun";\nexport default (LIMIT) => ${MODEL};`,
+  },
+  "await-in-package": {
+    "a.ts": esm("await-in-package", 'import { LIMIT } from "./limit.js";'),
+    "limit.ts": 'export { default as LIMIT } from "slow";',
+    "node_modules/slow/package.json": '{ "type": "module", "main": "index.js" }',
+    "node_modules/slow/index.js": "export default await 4;",
+  },
+  "cjs-neighbour": {
+    "a.ts": `import { defineSpec } from "everyrun";\nimport build from "./model.cjs";\nexport default ${definition("cjs-neighbour", "build(4)")};`,
+    "model.cjs": `const ${NAMES} = require("everyrun");\nmodule.exports = (LIMIT) => ${MODEL};`,
+  },
+  ...Object.fromEntries(
+    ["", "await "].map((wait) => {
+      const name = `${wait}default-imports`;
+      const imports =
+        'import assert from "node:assert";\nimport one from "./one.cjs";\nimport old, { two } from "old";';
+      const files = {
+        "a.ts": esm(name, `${imports}\nassert.ok(true);\nconst LIMIT = ${wait}one + old() + two;`),
+        "one.cjs": "if (!module) return;\nmodule.exports = 1;",
+        "node_modules/old/index.js": "module.exports = Object.assign(() => 1, { two: 2 });",
+      };
+      return [name, files];
+    }),
+  ),
+  "live-binding": {
+    "a.ts": esm("live-binding", 'import { LIMIT, raise } from "./limit.js";\nraise(LIMIT);'),
+    "limit.ts": "export let LIMIT = 2;\nexport const raise = (by) => (LIMIT += by);",
+  },
+  "missing-base": {
+    "a.ts": esm("missing-base", 'import { LIMIT } from "@app/limit";'),
+    "tsconfig.json": '{ "extends": "@tsconfig/absent", "compilerOptions": { "paths": { "@app/*": ["./lib/*"] }, } }',
+    "lib/limit.ts": LIMIT,
+  },
+  references: {
+    "src/a.ts": esm("references", 'import { LIMIT } from "@app/limit";'),
+    "tsconfig.json": '{ "files": [], "references": [{ "path": "./tools.json" }, { "path": "./app.json" }] }',
+    "tools.json": '{ "include": ["tools"], "compilerOptions": { "paths": { "@app/*": ["./tools/*"] } } }',
+    "app.json": '{ "include": ["src"], "compilerOptions": { "paths": { "@app/*": ["./lib/*"] } } }',
+    "tools/limit.ts": "export const LIMIT = 9;",
+    "lib/limit.ts": LIMIT,
+  },
+  tsx: { "a.tsx": esm("tsx", "const LIMIT: number = 4;\nexport const view = () => <b />;") },
+  "packaged-factory": {
+    "a.ts": 'import { make } from "kit";\nexport default make(4);',
+    "node_modules/kit/package.json": '{ "type": "module", "peerDependencies": { "everyrun": "*" } }',
+    "node_modules/kit/index.js": `import ${NAMES} from "everyrun";\nexport const make = (LIMIT) => ${definition("packaged-factory")};`,
+  },
+  driven: {
+    "index.ts": esm("driven", "export const LIMIT = 4;").replace(
+      "model:",
+      'driver: () => import("./driver.js"), model:',
+    ),
+    "driver.ts": 'import { LIMIT } from "./index.js";\nimport Link from "./link.js";\nexport default new Link(LIMIT);',
+    "link.ts": 'import { open } from "absent";\nimport { model } from "./model.js";\nexport default open(model);',
+    "model.ts": 'import { machine } from "everyrun";\nexport const model = machine;',
+  },
   "passed-on": { "index.ts": 'export { default } from "./spec.js";', "spec.ts": esm("passed-on") },
   factory: {
     "a.ts": 'import { make } from "./make.js";\nexport default make(4);',
@@ -55,7 +125,12 @@ const WAYS = {
     "seed.ts": "process.exit(9);",
     "tool.js": 'throw new Error("imported"); export default 1;',
     "types.d.ts": 'import "everyrun"; export default interface X {}',
-    "lock.spec.ts": 'import { test } from "vitest";\nconst spec = defineSpec({});',
+    "lock.spec.ts": 'import { test } from "vitest";\ntest("", () => defineSpec({}));',
+    "globals.spec.ts": 'describe("", () => defineSpec({}));',
+    "script.ts": 'import { check } from "everyrun";\nimport spec from "./index.js";\nprocess.exit(await check(spec));',
+    "all.ts": 'import spec from "./index.js";\nexport default [spec];',
+    "unused.ts": 'import { machine } from "everyrun";\nexport const build = () => machine({ init: {} });',
+    "vitest.config.ts": 'import { defineConfig } from "absent";\nexport default defineConfig({});',
     "node_modules/other/index.js": "export default defineSpec({});",
   },
 };
@@ -87,16 +162,57 @@ describe.each(["commonjs", "module"])("in a %s project with its own copies of ev
   });
 });
 
-test("a spec that is not the default export is refused, not left out", async () => {
+describe("a spec that a folder cannot check is refused, not left out", () => {
+  const IMPORT = `import ${NAMES} from "everyrun";\nconst LIMIT = 4;\n`;
+  const FORMS = {
+    named: `${IMPORT}export const spec = ${definition("named")};`,
+    "named-from-factory": `${IMPORT}const make = () => {\n  return ${definition("made")};\n};\nexport const spec = make();`,
+    "named-from-neighbour": 'import make from "./factory.js";\nexport const spec = make("neighbour");',
+    "bare-definition": `import { always, machine } from "everyrun";\nexport default { name: "bare", model: () => ${counter(1)} };`,
+    function: `${IMPORT}export default () => ${definition("function")};`,
+    second: `${esm("first")}export const other = ${definition("second")};`,
+    listed: 'import make from "./factory.js";\nexport default make("head");\nexport const more = [make("tail")];',
+    unexported: `${IMPORT}${definition("unexported")};`,
+    renamed: `import { defineSpec as spec } from "everyrun";\nexport const it = spec({ name: "renamed", model() {} });`,
+    "lost-factory": 'import make from "./gone.js";\nexport default make();',
+    "syntax-error": 'import make from "./factory.js";\nexport default make(;',
+  };
   const here = project({
-    "specs/a.ts": specText("a", counter(1)),
-    "specs/b.ts": specText("b", counter(1)).replace("export default", "export const b ="),
+    ...Object.fromEntries(Object.entries(FORMS).map(([form, text]) => [`specs/${form}.ts`, text])),
+    "specs/factory.ts": `${IMPORT}export default (name) => defineSpec({ name, model: () => ${MODEL} });`,
   });
-  expect(await here.json("verify")).toMatchObject({
-    code: 2,
-    error: expect.stringMatching(/b\.ts.*export default/),
-    runs: [{ spec: "a" }],
+  let result;
+  beforeAll(async () => void (result = await here.json("verify")), 120_000);
+
+  test.each(Object.keys(FORMS))("%s", (form) => {
+    expect(result.code).toBe(2);
+    expect(result.error).toContain(`specs/${form}.ts`);
   });
+
+  test("while the other specs run, and the factory is no error", () => {
+    expect(result.runs.map(({ spec }) => spec)).toEqual(["head", "first"]);
+    expect(result.error).not.toContain("specs/factory.ts");
+  });
+});
+
+test("a copy of the shipped specs loads without the packages that their drivers need", async () => {
+  const here = project();
+  cpSync(join(ROOT, "specs"), here.path("specs"), { recursive: true });
+  const { code, specs } = await here.json("list");
+  expect({ code, count: specs.length }).toEqual({ code: 0, count: readdirSync(join(ROOT, "specs")).length });
+});
+
+test("names that differ only in case are refused", async () => {
+  const here = project({
+    "specs/a.ts": specText("twin", counter(1)),
+    "specs/b.ts": specText("Twin", counter(1)),
+    "specs/c.ts": specText("c", counter(1), { rest: "engines: { fixed: 1, Fixed: 2 }," }),
+    "specs/d.ts": specText("d", counter(1), { rest: "scenarios: { calm: {}, CALM: {} }," }),
+    "specs/e.ts": specText("e", counter(1, "safe: always(() => false), Safe: always(() => true)")),
+  });
+  const { code, error } = await here.json("verify");
+  expect(code).toBe(2);
+  for (const name of ["Twin", "Fixed", "CALM", "Safe"]) expect(error).toMatch(new RegExp(`"${name}".* case`));
 });
 
 test("two specs of one name are refused, and one spec named twice runs once", async () => {

@@ -49,3 +49,22 @@ test("a shard with no run left for it passes, and still leaves its file", async 
   expect((await here.run("verify --shard 9/9 --reports spare")).code).toBe(0);
   expect(JSON.parse(here.read("spare/shard-9-of-9.json")).result.runs).toEqual([]);
 });
+
+test("a shard that is damaged inside is refused, with what is wrong", async () => {
+  const DAMAGES = {
+    "runs.0.status is missing": ({ runs }) => delete runs[0].status,
+    "runs.0.states is not valid": ({ runs }) => (runs[0].states = "many"),
+    "runs.1 is not valid": ({ runs }) => (runs[1] = null),
+    "shard.count is not valid": ({ shard }) => (shard.count = 1e12),
+    "steps is missing": ({ runs }) => delete runs[1].properties[0].trace.steps,
+    "does not follow from its properties": ({ runs }) => (runs[1].status = "passed"),
+  };
+  for (const [at, damage] of Object.values(DAMAGES).entries()) {
+    const file = JSON.parse(here.read("parts/1/shard-1-of-2.json"));
+    damage(file.result);
+    here.write({ [`damaged/${at}/shard-1-of-2.json`]: JSON.stringify(file) });
+  }
+  const { code, error } = await here.json("merge damaged parts/2");
+  expect(code).toBe(2);
+  for (const cause of Object.keys(DAMAGES)) expect(error).toContain(cause);
+});

@@ -256,7 +256,7 @@ describe("hostile names and values stay text", () => {
   test("in the command that reproduces it", () => {
     const command = checkCommand({ ...ORIGIN, source: "-a b.ts", engine: "-x", overrides: { n: "$(id)" } }, "it's");
     expect(command).toBe(
-      "npx everyrun check './-a b.ts' --engine=-x --scenario small --set 'n=$(id)' --property 'it'\\''s'",
+      `npx everyrun check './-a b.ts' --engine=-x --scenario small --set 'n=$(id)' --property 'it'"'"'s'`,
     );
   });
 

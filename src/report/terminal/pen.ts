@@ -1,5 +1,6 @@
 import picocolors from "picocolors";
 import { visible } from "../words/text.js";
+import { columnsOf } from "./columns.js";
 
 export interface Style {
   readonly color?: boolean;
@@ -31,9 +32,11 @@ export function penFor({ color = false, width = 120 }: Style): Pen {
 /** Breaks between pieces, and inside one only if it is longer than a line. Later lines hang by `hang`. */
 export function wrap(pieces: readonly string[], width: number, hang = "  "): string[] {
   const lines: string[] = [];
-  for (const piece of pieces.flatMap((whole) => (whole.length > width - hang.length ? whole.split(" ") : [whole]))) {
+  for (const piece of pieces.flatMap((whole) =>
+    columnsOf(whole) > width - hang.length ? whole.split(" ") : [whole],
+  )) {
     const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + piece.length <= width) lines[lines.length - 1] += ` ${piece}`;
+    if (last !== undefined && columnsOf(last) + 1 + columnsOf(piece) <= width) lines[lines.length - 1] += ` ${piece}`;
     else lines.push(last === undefined ? piece : hang + piece);
   }
   return lines;

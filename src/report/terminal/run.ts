@@ -3,6 +3,7 @@ import type { CommandResult, Problem, RunResult, Status } from "../../run/result
 import { boundTexts, caveatsOf, coverageText, neverFired, paramsText, placeText } from "../words/runs.js";
 import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
 import { counted, duration, numeral } from "../words/text.js";
+import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 import { executionLines, traceLines } from "./trace.js";
 
@@ -61,10 +62,10 @@ function oneLine(run: RunResult, pen: Pen): string {
 }
 
 function propertyLines(run: RunResult, pen: Pen): string[] {
-  const width = Math.max(0, ...run.properties.map(({ name }) => name.length));
+  const width = widestOf(run.properties.map(({ name }) => name));
   return run.properties.map((property) => {
     const { mark, colour } = STATUS_LOOKS[STATUS_OF[property.verdict]];
-    return `${pen[colour](mark)} ${pen.plain(property.name.padEnd(width))}  ${pen[colour](propertyText(property, run))}`;
+    return `${pen[colour](mark)} ${pen.plain(padded(property.name, width))}  ${pen[colour](propertyText(property, run))}`;
   });
 }
 

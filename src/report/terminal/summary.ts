@@ -3,6 +3,7 @@ import type { CommandResult, RunResult } from "../../run/result.js";
 import { brokenIn, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
 import { counted } from "../words/text.js";
 import type { Saved } from "../write.js";
+import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 import { STATUS_LOOKS } from "./run.js";
 
@@ -40,19 +41,17 @@ function matrixLines({ spec, engines, rows }: Matrix, pen: Pen): string[] {
     return run ? pen[STATUS_LOOKS[run.status].colour] : pen.dim;
   };
   const table = [[spec, ...engines], ...rows.map((row) => [`  ${row.scenario}`, ...row.cells.map(cellText)])];
-  const padded = (row: number, column: number): string =>
-    table[row][column].padEnd(
-      column === engines.length ? 0 : Math.max(...table.map((cells) => cells[column].length)) + 3,
-    );
+  const cell = (row: number, column: number): string =>
+    padded(table[row][column], column === engines.length ? 0 : widestOf(table.map((cells) => cells[column])) + 3);
   const legend = wrap(
     broken.map((name, at) => `${at + 1} ${name}  `),
     pen.width - 2,
     "",
   );
   return [
-    table[0].map((_, column) => pen.bold(padded(0, column))).join(""),
+    table[0].map((_, column) => pen.bold(cell(0, column))).join(""),
     ...rows.map(({ cells }, at) =>
-      [pen.plain(padded(at + 1, 0)), ...cells.map((run, column) => inkFor(run)(padded(at + 1, column + 1)))].join(""),
+      [pen.plain(cell(at + 1, 0)), ...cells.map((run, column) => inkFor(run)(cell(at + 1, column + 1)))].join(""),
     ),
     ...indent(legend.map((line) => pen.dim(line.trimEnd()))),
   ];

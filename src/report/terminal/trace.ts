@@ -21,6 +21,7 @@ import {
   partingOf,
   titleOf,
 } from "../words/verdict.js";
+import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 
 const MAX_ALTERNATIVES = 8;
@@ -79,10 +80,10 @@ function violationLines(execution: Execution, violation: Violation, pen: Pen): s
 
 function partingLines(parting: Parting | undefined, names: readonly [string, string], pen: Pen): string[] {
   if (!parting) return [];
-  const width = Math.max(...names.map((name) => name.length)) + 2;
+  const width = widestOf(names) + 2;
   return [parting.recorded, parting.instead].flatMap((effects, side) => {
     const lines = effects.length > 0 ? effectLines(effects, pen, width + 8) : [pen.dim(`  ${NO_EFFECT}`)];
-    return lines.map((line, at) => pen.dim((at === 0 ? names[side] : "").padEnd(width)) + line);
+    return lines.map((line, at) => pen.dim(padded(at === 0 ? names[side] : "", width)) + line);
   });
 }
 

@@ -1,3 +1,4 @@
+import { join } from "shlex";
 import type { Origin } from "../../trace/trace.js";
 
 /** The command that finds this counterexample again, quoted for a POSIX shell. */
@@ -21,6 +22,5 @@ function pathArgument(path: string): string {
 }
 
 function command(name: string, words: readonly string[]): string {
-  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
-  return ["npx everyrun", name, ...quoted].join(" ");
+  return join(["npx", "everyrun", name, ...words]);
 }

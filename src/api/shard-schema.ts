@@ -1,0 +1,80 @@
+/** What a shard's result must look like when it is read from a file. Unknown fields pass. */
+import * as v from "valibot";
+import { judge } from "../run/judge.js";
+import type { ShardResult } from "../run/shard.js";
+import { expectExecution, expectShape, expectTrace } from "../trace/schema.js";
+
+const text = v.string();
+const texts = v.array(text);
+const amount = v.pipe(v.number(), v.minValue(0));
+const ordinal = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(9999));
+const amounts = v.record(text, amount);
+const params = v.record(text, v.union([text, v.number(), v.boolean()]));
+
+const problem = v.object({
+  message: text,
+  place: v.optional(v.object({ file: text, line: v.optional(amount), column: v.optional(amount) })),
+});
+
+const property = v.object({
+  name: text,
+  kind: text,
+  description: v.optional(text),
+  verdict: v.picklist(["holds", "violated", "undecided"]),
+  endsAtBound: v.optional(amount),
+});
+
+const run = v.object({
+  spec: text,
+  description: v.optional(text),
+  source: text,
+  engine: text,
+  scenario: text,
+  scenarioDescription: v.optional(text),
+  params,
+  overrides: params,
+  expected: texts,
+  verdict: text,
+  status: text,
+  unexpected: texts,
+  missed: texts,
+  states: amount,
+  transitions: amount,
+  depth: amount,
+  seconds: amount,
+  properties: v.array(property),
+  stoppedBy: v.optional(text),
+  bounds: texts,
+  assumptions: texts,
+  fired: amounts,
+  cuts: amounts,
+  symmetry: v.boolean(),
+  threads: amount,
+  growing: v.array(v.object({ part: text, values: amount })),
+  error: v.optional(problem),
+});
+
+const schema = v.object({
+  command: v.literal("verify"),
+  runs: v.array(run),
+  errors: v.array(problem),
+  skipped: v.array(v.object({ spec: text, scenario: text })),
+  shard: v.pipe(
+    v.object({ index: ordinal, count: ordinal, plan: text }),
+    v.check(({ index, count }) => index <= count),
+  ),
+  seconds: amount,
+});
+
+/** Throws an error that names the first thing wrong. */
+export function expectShard(value: unknown): asserts value is ShardResult {
+  expectShape<ShardResult>(schema, value);
+  for (const [at, one] of value.runs.entries()) {
+    for (const { trace } of one.properties) if (trace !== undefined) expectTrace(trace);
+    if (one.error?.story !== undefined) expectExecution(one.error.story);
+    const { status, verdict } = judge("verify", one);
+    if (status !== one.status || verdict !== one.verdict) {
+      throw new TypeError(`the verdict of runs.${at} does not follow from its properties`);
+    }
+  }
+}

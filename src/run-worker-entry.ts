@@ -1,0 +1,2 @@
+import "./entry.js";
+import "./run/run-worker.js";

@@ -1,0 +1,52 @@
+/** Which of the user's files import which, found without running any. */
+import { factsOf, type ModuleFacts } from "./facts.js";
+import { compile, isCode, isInstalled, isProvided, resolveImport, sourceOf } from "./jiti.js";
+
+export interface ModuleNode {
+  readonly file: string;
+  /** Undefined for a file that does not parse. */
+  readonly facts: ModuleFacts | undefined;
+  /** The user's own files that it imports, at once and through `import()`. */
+  readonly eager: readonly string[];
+  readonly lazy: readonly string[];
+  /** The files of installed packages that it imports. They are not followed. */
+  readonly installed: readonly string[];
+  readonly hasBrokenImport: boolean;
+}
+
+export class ModuleGraph {
+  private readonly nodes = new Map<string, ModuleNode>();
+
+  at(file: string): ModuleNode {
+    const node = this.nodes.get(file) ?? read(file);
+    this.nodes.set(file, node);
+    return node;
+  }
+
+  /** These files, and all that `next` leads to from them. */
+  closure(files: readonly string[], next: (node: ModuleNode) => readonly string[]): ModuleNode[] {
+    const reached = new Set(files);
+    for (const file of reached) for (const other of next(this.at(file))) reached.add(other);
+    return Array.from(reached, (file) => this.at(file));
+  }
+}
+
+function read(file: string): ModuleNode {
+  const source = sourceOf(file);
+  const compiled = factsOf(compile({ filename: file, source }));
+  // Babel reads every file as an ES module, and so refuses some CommonJS.
+  const facts = compiled?.names.has("__JITI_ERROR__") ? factsOf(source) : compiled;
+  const [eager, lazy] = [facts?.imports ?? [], facts?.lazyImports ?? []].map((specifiers) =>
+    specifiers.filter((specifier) => !isProvided(specifier)).map((specifier) => resolveImport(file, specifier)),
+  );
+  const code = (files: readonly (string | undefined)[]): string[] =>
+    files.filter((other) => other !== undefined).filter(isCode);
+  return {
+    file,
+    facts,
+    eager: code(eager).filter((other) => !isInstalled(other)),
+    lazy: code(lazy).filter((other) => !isInstalled(other)),
+    installed: code([...eager, ...lazy]).filter(isInstalled),
+    hasBrokenImport: eager.includes(undefined),
+  };
+}

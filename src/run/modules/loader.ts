@@ -1,0 +1,108 @@
+/**
+ * Runs the user's modules. Every import in them comes back here, so that each gets the running copy of everyrun,
+ * whichever copy is installed beside it, and each file is run once.
+ */
+import assert from "node:assert";
+import { isAbsolute, sep } from "node:path";
+import { isModuleNamespaceObject } from "node:util/types";
+import type { Jiti, JitiOptions, ModuleCache, TransformOptions } from "jiti";
+import { SpecError } from "../../model/spec-error.js";
+import { guarded } from "../guarded.js";
+import { factsOf } from "./facts.js";
+import { ModuleGraph } from "./graph.js";
+import { compile, isCode, isInstalled, isProvided, jitiAt, resolveImport, sourceOf } from "./jiti.js";
+import { runningCopy } from "./running-copy.js";
+
+/** Long enough to compile a large project that a spec imports. */
+const LOAD_SECONDS = 60;
+const LINK = "everyrun:link";
+
+/** A module with a top-level `await` was met on the synchronous way. None of it has run. */
+class MustAwait extends Error {}
+
+export class ModuleLoader {
+  readonly graph = new ModuleGraph();
+  private readonly cache: ModuleCache = {};
+  private readonly options: JitiOptions;
+
+  constructor() {
+    assert(runningCopy.exports, "The entry point has been imported");
+    const virtualModules = { everyrun: runningCopy.exports, [LINK]: this.link.bind(this) };
+    this.options = { virtualModules, fsCache: false, transform: linked };
+  }
+
+  /** The exports of one of the user's files. The synchronous way comes first, since only that can be watched. */
+  async load(file: string): Promise<unknown> {
+    if (sourceOf(file).startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
+    try {
+      return await this.undoneOnError(() =>
+        guarded("its top level", LOAD_SECONDS, () => this.evaluate(file, false, true)),
+      );
+    } catch (error) {
+      if (!(error instanceof MustAwait)) throw error;
+      return this.undoneOnError(() => this.evaluate(file, true));
+    }
+  }
+
+  /** A module that failed half way must not be handed to the next importer. */
+  private async undoneOnError(work: () => unknown): Promise<unknown> {
+    const earlier = new Set(Object.keys(this.cache));
+    try {
+      return await work();
+    } catch (error) {
+      for (const key of Object.keys(this.cache)) if (!earlier.has(key)) delete this.cache[key];
+      throw error;
+    }
+  }
+
+  private evaluate(file: string, async: boolean, isEntry = false): unknown {
+    // jiti's cache has forward slashes on every system.
+    const filename = file.replaceAll(sep, "/");
+    if (Object.hasOwn(this.cache, filename)) return this.cache[filename]?.exports;
+    const source = sourceOf(file);
+    // Left to itself jiti hands CommonJS to Node, which would find the installed everyrun.
+    const forceTranspile = async || isEntry || source.includes("everyrun") || undefined;
+    return jitiAt(file, this.options).evalModule(source, { filename, cache: this.cache, async, forceTranspile });
+  }
+
+  /** The `require` and `import()` of one module. In an asynchronous one, `import` statements call the second too. */
+  private link(jiti: Jiti, importer: string, isAsync: boolean): object {
+    const locate = (specifier: string): string =>
+      (isProvided(specifier) ? undefined : resolveImport(importer, specifier)) ?? specifier;
+    const isOwn = (target: string): boolean => isAbsolute(target) && isCode(target) && !isInstalled(target);
+    const require = (specifier: string): unknown => {
+      const target = locate(specifier);
+      return isOwn(target) ? this.evaluate(target, false) : jiti(target);
+    };
+    const jitiImport = async (specifier: string): Promise<unknown> => {
+      const target = locate(specifier);
+      if (isOwn(target)) return this.evaluate(target, this.mayAwait(target));
+      if (isProvided(target)) return jiti(target);
+      try {
+        if (isAsync) return await this.undoneOnError(() => jiti(target));
+      } catch (error) {
+        if (!(error instanceof MustAwait)) throw error;
+      }
+      const namespace = await jiti.import(target);
+      return isModuleNamespaceObject(namespace) ? { __esModule: true, ...(namespace as object) } : namespace;
+    };
+    return { require: Object.assign(require, { resolve: jiti.resolve, cache: jiti.cache }), jitiImport };
+  }
+
+  /** Whether a file may lead to a top-level `await`. Any package may have one. */
+  private mayAwait(file: string): boolean {
+    return this.graph
+      .closure([file], ({ eager }) => eager)
+      .some(({ facts, installed }) => facts?.hasTopLevelAwait || (facts?.isEsModule && installed.length > 0));
+  }
+}
+
+/** Compiles a module, and on its first line puts the loader's functions in the place of jiti's. */
+function linked(options: TransformOptions): { code: string } {
+  const code = compile(options);
+  if (!options.async && code.includes("await") && factsOf(code)?.hasTopLevelAwait) {
+    throw new MustAwait(`${options.filename} has a top-level await, so it can be imported but not required`);
+  }
+  const link = `require("${LINK}")(require, __filename, ${options.async})`;
+  return { code: `"use strict";({ require, jitiImport } = ${link});${code}` };
+}
