@@ -18,11 +18,17 @@ export default {
       forbid(
         "only-layers-below",
         { path: `^src/${layer}/` },
-        { path: ["^src/[^/]+$", "^specs/", ...layers.slice(0, position).map((above) => `^src/${above}/`)] },
+        {
+          path: [
+            layer === "cli" ? "^src/(?!entry)[^/]+$" : "^src/[^/]+$",
+            "^specs/",
+            ...layers.slice(0, position).map((above) => `^src/${above}/`),
+          ],
+        },
       ),
     ),
     forbid("every-folder-is-a-layer", {}, { path: `^src/(?!(${layers.join("|")})/).+/` }),
-    forbid("not-the-package-itself", {}, { path: "^(everyrun|dist)(/|$)" }),
+    forbid("not-the-package-itself", {}, { path: "^(everyrun|dist)(/|$)", pathNot: "package\\.json$" }),
     oneDoor("tables"),
     oneDoor("store"),
     forbid("store-knows-no-model", { path: "^src/store/" }, { path: "^src/(?!store/|runtime/)" }),

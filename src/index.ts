@@ -1,4 +1,5 @@
-export { defineSpec, type Scenario, type Spec } from "./spec/define-spec.js";
+export { defineSpec } from "./spec/define-spec.js";
+export type { Scenario, Spec } from "./spec/spec.js";
 export type {
   Driver,
   DriverRun,

@@ -1,4 +1,5 @@
-import { type Saved, writeReports } from "../report/write.js";
+import { writeReports } from "../report/write.js";
+import type { Saved } from "../report/saved.js";
 import { type CommandResult, conclude } from "../run/result.js";
 
 /** A report that cannot be written is an error of the command. The runs keep their verdicts. */

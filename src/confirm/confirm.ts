@@ -4,13 +4,13 @@ import { blame } from "../model/spec-error.js";
 import type { ReplayOptions } from "../run/options.js";
 import { problemOf, UsageError } from "../run/problem.js";
 import { paramsFor, runReplay } from "../run/replay.js";
-import type { Problem, Status } from "../run/result.js";
-import type { Spec } from "../spec/define-spec.js";
+import type { Problem } from "../run/result.js";
+import type { Spec } from "../spec/spec.js";
 import type { Driver } from "../spec/driver.js";
-import type { Replay } from "../trace/replay.js";
-import type { Execution, Trace } from "../trace/trace.js";
-import { type Forcing, forceRun, messageOf, UnlikeStart } from "./force.js";
+import type { Execution } from "../trace/trace.js";
+import { forceRun, messageOf, UnlikeStart } from "./force.js";
 import { driverRunOf } from "./driver-run.js";
+import type { ConfirmResult } from "./result.js";
 import { differenceLines } from "./words.js";
 
 export interface ConfirmOptions extends ReplayOptions {
@@ -19,26 +19,6 @@ export interface ConfirmOptions extends ReplayOptions {
   /** Called when the servers are up, with 0, and after each step that they have followed. */
   readonly onStep?: (execution: Execution, step: number, isCompared: boolean) => void;
 }
-
-/** A trace that real servers were taken through, as far as they went. */
-export interface Attempt extends Forcing {
-  readonly outcome: "confirmed" | "ran-clean" | "parted";
-  readonly trace: Trace;
-  readonly engine: string;
-  /** How the steps go on the model as it is today. The servers are compared with this. */
-  readonly replay: Omit<Replay, "error">;
-}
-
-export type ConfirmResult =
-  Attempt | { readonly outcome: "could-not-start" | "interrupted"; readonly errors: readonly Problem[] };
-
-export const STATUS_OF: Readonly<Record<ConfirmResult["outcome"], Status>> = {
-  "ran-clean": "passed",
-  confirmed: "failed",
-  "could-not-start": "error",
-  parted: "incomplete",
-  interrupted: "incomplete",
-};
 
 export async function runConfirm(file: string, options: ConfirmOptions): Promise<ConfirmResult> {
   const refusal = (errors: readonly Problem[]): ConfirmResult =>

@@ -9,7 +9,7 @@ import { changesBetween, partsOf } from "../trace/changes.js";
 import { toJson } from "../trace/json.js";
 import { lengthOf, type Execution } from "../trace/trace.js";
 import { format } from "../values/format.js";
-import type { Attempt, ConfirmResult } from "./confirm.js";
+import type { Attempt, ConfirmResult } from "./result.js";
 
 export function confirmationOf(attempt: Attempt): Confirmation {
   const { server, version, outcome, parting, evidence } = attempt;

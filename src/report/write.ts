@@ -1,6 +1,6 @@
 /** Writes a command's reports to a folder. */
 import { basename, join } from "node:path";
-import type { CommandResult, Problem } from "../run/result.js";
+import type { CommandResult } from "../run/result.js";
 import { printTrace } from "../trace/file.js";
 import type { Trace } from "../trace/trace.js";
 import { addConfirmation, type Confirmation, CONFIRMATIONS_EXTENSION, readConfirmations } from "./confirmations.js";
@@ -11,17 +11,10 @@ import { junitXml } from "./junit.js";
 import { traceMarkdown } from "./markdown/trace.js";
 import { ForeignFile, removeOwn, writeOwn } from "./own-files.js";
 import { stemOf } from "./paths.js";
+import type { Saved } from "./saved.js";
 import { counted, groupBy } from "./words/text.js";
 
 const EXTENSIONS = [".json", ".md", ".html", ".itf.json", CONFIRMATIONS_EXTENSION];
-
-export interface Saved {
-  /** The JSON file of each trace that was saved. */
-  readonly files: ReadonlyMap<Trace, string>;
-  /** The page, if it was written. */
-  readonly index?: string;
-  readonly errors: readonly Problem[];
-}
 
 /** Writes all that it can, and never rejects: the verdict matters more than the files. */
 export async function writeReports(result: CommandResult, folder: string): Promise<Saved> {

@@ -1,7 +1,7 @@
 import { blame, expectSynchronous, SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { DEFAULT_TUNING } from "../checkers/tuning.js";
-import type { Params, Spec } from "../spec/define-spec.js";
+import type { Params, Spec } from "../spec/spec.js";
 import { guarded } from "./guarded.js";
 
 export function buildModel(spec: Spec, engine: string, params: Params): Model {

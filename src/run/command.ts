@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { loadSpecs, type SpecArgument } from "./load.js";
 import { MAX_WORKERS } from "./option-rules.js";
 import type { CommandOptions } from "./options.js";
-import type { RunRequest } from "./perform.js";
+import type { RunRequest } from "./request.js";
 import { type Plan, type PlannedRun, planRuns } from "./plan.js";
 import { type CommandResult, conclude, type RunResult } from "./result.js";
 import { performAll } from "./schedule.js";

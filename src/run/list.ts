@@ -1,4 +1,4 @@
-import type { Params, ParamValue, Range } from "../spec/define-spec.js";
+import type { Params, ParamValue, Range } from "../spec/spec.js";
 import { paramsOf } from "../spec/params.js";
 import { buildModel, outline } from "./build-model.js";
 import { type LoadedSpec, loadSpecs, type SpecArgument } from "./load.js";

@@ -1,6 +1,7 @@
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { blame, SpecError } from "../model/spec-error.js";
-import { isSpec, type Spec } from "../spec/define-spec.js";
+import { isSpec } from "../spec/define-spec.js";
+import type { Spec } from "../spec/spec.js";
 import { foldCase } from "../spec/names.js";
 import { isObject } from "../values/plain.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";

@@ -10,7 +10,7 @@ import {
   that,
 } from "../model/settings.js";
 import type { Limits, Progress } from "../checkers/exploration.js";
-import type { Params } from "../spec/define-spec.js";
+import type { Params } from "../spec/spec.js";
 import type { SpecArgument } from "./load.js";
 import { OPTION_RULES, type RuledOption } from "./option-rules.js";
 import type { RunResult } from "./result.js";

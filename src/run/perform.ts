@@ -2,7 +2,6 @@
 import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
 import { expectDistinctNames } from "../spec/names.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
@@ -11,18 +10,8 @@ import { guarded, secondsToRetrace } from "./guarded.js";
 import { type Evidence, judge } from "./judge.js";
 import type { PlannedRun } from "./plan.js";
 import { problemOf } from "./problem.js";
-import type { CommandResult, Problem, PropertyResult, RunResult } from "./result.js";
-import type { Share } from "./simulation.js";
-
-/** What is asked of each run of a command. Plain data, so that it can go to another thread. */
-export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
-  readonly command: CommandResult["command"];
-  readonly share?: Share;
-}
-
-export type Found = Exploration & Pick<RunResult, "simulation">;
-
-export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
+import type { Found, Hooks, RunRequest } from "./request.js";
+import type { Problem, PropertyResult, RunResult } from "./result.js";
 
 /** Never rejects: whatever goes wrong is the run's `error`. */
 export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks): Promise<RunResult> {
@@ -88,7 +77,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
 }
 
 async function search(model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {
-  if (request.share) return (await import("./simulation.js")).simulateShare(model, request, request.share, hooks);
+  if (request.share) return (await import("./simulate-share.js")).simulateShare(model, request, request.share, hooks);
   return (await import("../checkers/bfs/explore.js")).explore(model, { ...request, ...hooks });
 }
 

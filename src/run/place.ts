@@ -6,11 +6,16 @@ import { isAbsolute, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseStack } from "error-stack-parser-es/lite";
 import { SpecError } from "../model/spec-error.js";
-import type { Whereabouts } from "./problem.js";
 import type { Place } from "./result.js";
 
 const OWN_CODE = fileURLToPath(new URL("..", import.meta.url));
 const SYNTAX_ERROR = /^ParseError: [^]*\n\s*(.*):(\d+):\d+$/;
+
+/** Where to point when nothing in an error does. */
+export interface Whereabouts {
+  readonly file?: string;
+  readonly code?: unknown;
+}
 
 /** Columns are left out: the loader keeps a file's lines, but not its columns. */
 export function placeOf(error: SpecError, fallback: Whereabouts): Place | undefined {

@@ -1,5 +1,5 @@
 /** Decides which runs a command is made of. */
-import type { Params, Spec } from "../spec/define-spec.js";
+import type { Params, Spec } from "../spec/spec.js";
 import { paramsOf, readOverrides } from "../spec/params.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";

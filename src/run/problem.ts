@@ -1,16 +1,11 @@
 import { blame, SpecError } from "../model/spec-error.js";
 import { TraceFileError } from "../trace/file.js";
+import type { Whereabouts } from "./place.js";
 import type { Problem } from "./result.js";
 
 /** The command asked for something that is not there or makes no sense. The message is complete. */
 export class UsageError extends Error {
   override name = "UsageError";
-}
-
-/** Where to point when nothing in an error does. */
-export interface Whereabouts {
-  readonly file?: string;
-  readonly code?: unknown;
 }
 
 export async function problemOf(error: unknown, fallback: Whereabouts = {}): Promise<Problem> {

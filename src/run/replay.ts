@@ -1,4 +1,4 @@
-import type { Params, Spec } from "../spec/define-spec.js";
+import type { Params, Spec } from "../spec/spec.js";
 import { paramsOf, readOverrides } from "../spec/params.js";
 import { locateSpec, readTrace } from "../trace/file.js";
 import { type Replay, replayTrace } from "../trace/replay.js";

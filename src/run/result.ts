@@ -2,7 +2,7 @@
 import type { PropertyKind } from "../model/properties.js";
 import type { StopReason } from "../checkers/checker.js";
 import type { Exploration } from "../checkers/exploration.js";
-import type { Params } from "../spec/define-spec.js";
+import type { Params } from "../spec/spec.js";
 import type { Execution, Trace } from "../trace/trace.js";
 
 /** What the search showed. Only a simulation gives `nothing-found`, and it never gives `holds`. */

@@ -2,11 +2,12 @@
 import assert from "node:assert";
 import { parentPort, workerData } from "node:worker_threads";
 import type { Progress } from "../checkers/exploration.js";
-import type { Spec } from "../spec/define-spec.js";
+import type { Spec } from "../spec/spec.js";
 import { SpareThreads } from "./budget.js";
 import type { SpecFile } from "./discover.js";
 import { importSpec } from "./load.js";
-import { perform, type RunRequest } from "./perform.js";
+import { perform } from "./perform.js";
+import type { RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 

@@ -1,29 +1,15 @@
 /** Random runs of one model, dealt out over threads. */
 import { randomInt } from "node:crypto";
-import type { Model } from "../model/system.js";
 import type { Progress } from "../checkers/exploration.js";
 import { judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
-import { type Found, type Hooks, type RunRequest } from "./perform.js";
+import type { RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 import { nameOf, Scheduler } from "./schedule.js";
 
 const DEFAULT_RUNS = 10_000;
 const DEFAULT_STEPS = 1000;
-
-/** One thread's part: the runs `index`, `index + count` and so on. */
-export interface Share {
-  readonly index: number;
-  readonly count: number;
-  readonly seed: number;
-  readonly steps: number;
-  /**
-   * One number in shared memory: how many runs to make in all. A failure lowers it to its own index, so the other
-   * threads finish the runs before it, and the failure that is reported does not depend on their number or speed.
-   */
-  readonly runs: Float64Array;
-}
 
 export async function simulateAll(
   runs: readonly PlannedRun[],
@@ -61,31 +47,6 @@ export async function simulateAll(
   } finally {
     scheduler.close();
   }
-}
-
-export async function simulateShare(model: Model, request: RunRequest, share: Share, hooks: Hooks): Promise<Found> {
-  const { simulate } = await import("../checkers/random/simulate.js");
-  const { seed, steps } = share;
-  const { runs, longestRun, failingRun, ...found } = await simulate(model, {
-    ...request,
-    seed,
-    steps,
-    share,
-    signal: hooks.signal,
-    runs: () => share.runs[0],
-    onProgress: (progress) =>
-      hooks.onProgress?.({ ...progress, states: 0, transitions: progress.steps, depth: progress.longestRun }),
-  });
-  return {
-    ...found,
-    states: 0,
-    transitions: found.steps,
-    depth: longestRun,
-    symmetry: false,
-    threads: 1,
-    growing: [],
-    simulation: { seed, runs, steps, failingRun },
-  };
 }
 
 /** A mistake that no particular run found, such as a model that cannot be built, comes before them all. */

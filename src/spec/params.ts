@@ -1,7 +1,7 @@
 import { anything, type Check, oneOf, that } from "../model/settings.js";
 import { SpecError } from "../model/spec-error.js";
 import { suggest } from "../values/nearest.js";
-import type { Params, ParamValue, Range, Spec } from "./define-spec.js";
+import type { Params, ParamValue, Range, Spec } from "./spec.js";
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 

@@ -14,7 +14,7 @@ import {
   recordOf,
   that,
 } from "../model/settings.js";
-import type { Spec } from "./define-spec.js";
+import type { Spec } from "./spec.js";
 import { expectDistinctNames } from "./names.js";
 import { paramCheck } from "./params.js";
 

@@ -5,7 +5,7 @@
 import type { PropertyKind } from "../model/properties.js";
 import type { Emitted, Envelope, NodeId, Sent, StepKind } from "../model/step.js";
 import type { Fairness } from "../model/system.js";
-import type { Params } from "../spec/define-spec.js";
+import type { Params } from "../spec/spec.js";
 
 export const TRACE_FORMAT = "everyrun-trace";
 export const TRACE_VERSION = 1;

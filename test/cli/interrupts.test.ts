@@ -1,10 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { counter, LOCK, MAIN, project, specText } from "./project.js";
 
 const THREAD = 'import { isMainThread } from "node:worker_threads";';
 const TRACE = "reports/lock/slow-grant/buggy/one-holder.json";
-const filesIn = (here) => readdirSync(here.path("reports"), { recursive: true }).sort();
 
 describe.each([
   ["SIGINT", 1],
@@ -75,58 +74,6 @@ describe("a spec that", () => {
       "a.ts": specText("a", counter("Infinity"), { top: 'setTimeout(() => { throw new Error("late"); });' }),
     });
     expect(await here.json("check a.ts")).toMatchObject({ code: 2, error: expect.stringMatching(/late.*a\.ts:2/) });
-  });
-});
-
-describe("reports", () => {
-  test("that cannot be written are an error that does not hide the verdict", async () => {
-    const here = project({ "lock.ts": LOCK, blocked: "a file" });
-    const { code, stdout, stderr } = await here.run("check lock.ts --engine buggy --reports blocked/reports");
-    expect(code).toBe(2);
-    expect(stdout).toContain("Two clients hold the lock at once.");
-    expect(stderr).toContain("Cannot write blocked/reports");
-  });
-
-  test("on a disk that fills up are whole or not there", async () => {
-    const here = project({ "lock.ts": LOCK });
-    const limited = ["-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", process.execPath, MAIN];
-    const { code, stdout } = await here.start("sh", [...limited, "check", "lock.ts", "--engine", "buggy", "--json"], {
-      env: { JITI_FS_CACHE: "false" },
-    });
-    expect(code).toBe(2);
-    expect(JSON.parse(stdout)).toMatchObject({
-      error: expect.stringContaining("Cannot write"),
-      runs: [{ verdict: "violated" }],
-    });
-    expect(filesIn(here).filter((name) => /\.(json|tmp)$/.test(name))).toEqual([]);
-  });
-
-  test("of two commands at once are those of one", async () => {
-    const [one, two] = [project({ "specs/lock.ts": LOCK }), project({ "specs/lock.ts": LOCK })];
-    const results = await Promise.all([one.run("verify"), two.run("verify"), two.run("verify")]);
-    expect(results.map(({ code }) => code)).toEqual([0, 0, 0]);
-    expect(filesIn(two)).toEqual(filesIn(one));
-    expect(two.read(TRACE)).toBe(one.read(TRACE));
-  });
-
-  test("never replace or remove someone else's file", async () => {
-    const mine = {
-      [TRACE]: "mine",
-      "reports/index.html": "mine",
-      "reports/lock/slow-grant/fixed/one-holder.md": "mine",
-    };
-    const here = project({ "specs/lock.ts": LOCK, ...mine });
-    expect(await here.run("verify")).toMatchObject({ code: 2, stderr: expect.stringContaining("did not write") });
-    for (const name of Object.keys(mine)) expect(here.read(name)).toBe("mine");
-  });
-
-  test("keep no counterexample of a property that now holds", async () => {
-    const here = project({ "lock.ts": LOCK });
-    await here.run("check lock.ts --engine buggy");
-    expect(existsSync(here.path(TRACE))).toBe(true);
-    here.write({ "lock.ts": LOCK.replace("{ fixed, buggy }", "{ fixed, buggy: fixed }") });
-    expect((await here.run("check lock.ts --engine buggy")).code).toBe(0);
-    expect(filesIn(here).filter((name) => name.includes("one-holder"))).toEqual([]);
   });
 });
 

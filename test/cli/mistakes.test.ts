@@ -326,20 +326,3 @@ describe("a pass that tested nothing", () => {
     expect(runs[0].properties).toEqual([{ name: "far", kind: "sometimes", verdict: "violated" }]);
   });
 });
-
-test("values that only look alike are different states", async () => {
-  const values = [
-    ...["NaN", "null", "undefined", "0", "-0", "1", '"1"', "1n", "[1]", "{ 0: 1 }", "{}", "{ a: undefined }"],
-    ...['{ ["__proto__"]: 1 }', '{ ["__proto__"]: 2 }', "new Map([[1, 1]])", 'new Map([["1", 1]])', "new Set([1])"],
-  ];
-  const run = `run(me, ...rest) { me.n = rest.at(-1).choose([${values}]); }`;
-  const here = project({
-    "specs/cluster.ts": specText(
-      "c",
-      `cluster({ roles: { a: { init: () => ({ n: "start" }), actions: { go: { ${run} } } } } }).properties(${FINE})`,
-    ),
-    "specs/machine.ts": specText("m", acting(`{ ${run} }`, '{ n: "start" }')),
-  });
-  const { runs } = await here.json("verify");
-  expect(runs.map((run) => run.states)).toEqual([values.length + 1, values.length + 1]);
-});

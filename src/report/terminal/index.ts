@@ -2,7 +2,7 @@
 import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import type { Replay } from "../../trace/replay.js";
 import type { Trace } from "../../trace/trace.js";
-import type { Saved } from "../write.js";
+import type { Saved } from "../saved.js";
 import { joinLines, penFor, type Style } from "./pen.js";
 import { problemLines, runLines } from "./run.js";
 import { summaryLines } from "./summary.js";

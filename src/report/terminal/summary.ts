@@ -2,7 +2,7 @@
 import type { CommandResult, RunResult } from "../../run/result.js";
 import { brokenIn, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
 import { counted } from "../words/text.js";
-import type { Saved } from "../write.js";
+import type { Saved } from "../saved.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 import { STATUS_LOOKS } from "./run.js";

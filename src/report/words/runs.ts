@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import type { CommandResult, Place, PropertyResult, RunResult } from "../../run/result.js";
 import type { StopReason } from "../../checkers/checker.js";
-import type { Params } from "../../spec/define-spec.js";
+import type { Params } from "../../spec/spec.js";
 import { lengthOf } from "../../trace/trace.js";
 import { counted, duration, groupBy, numeral } from "./text.js";
 

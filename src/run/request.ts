@@ -1,0 +1,25 @@
+import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
+import type { CommandResult, RunResult } from "./result.js";
+
+/** What is asked of each run of a command. Plain data, so that it can go to another thread. */
+export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
+  readonly command: CommandResult["command"];
+  readonly share?: Share;
+}
+
+export type Found = Exploration & Pick<RunResult, "simulation">;
+
+export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
+
+/** One thread's part: the runs `index`, `index + count` and so on. */
+export interface Share {
+  readonly index: number;
+  readonly count: number;
+  readonly seed: number;
+  readonly steps: number;
+  /**
+   * One number in shared memory: how many runs to make in all. A failure lowers it to its own index, so the other
+   * threads finish the runs before it, and the failure that is reported does not depend on their number or speed.
+   */
+  readonly runs: Float64Array;
+}

@@ -1,0 +1,33 @@
+import type { Model } from "../model/system.js";
+import type { Driver } from "./driver.js";
+
+export type ParamValue = string | number | boolean;
+export type Params = Readonly<Record<string, ParamValue>>;
+
+/** The values that a parameter may take: a list, or whole numbers between two ends. */
+export type Range<Value> = readonly Value[] | { readonly min?: number; readonly max?: number };
+
+export interface Scenario<P, EngineName extends string> {
+  readonly description?: string;
+  readonly params?: Partial<P>;
+  /** The properties that each engine is expected to break here. An engine left out must break none. */
+  readonly expect?: { readonly [Name in EngineName]?: readonly string[] };
+  /** The engines that `verify` runs here; all by default. */
+  readonly engines?: readonly EngineName[];
+  /** What the scenario takes for granted, in words, for reports. */
+  readonly assumptions?: readonly string[];
+  /** `verify` leaves it out unless it is named or `--all` is given. */
+  readonly slow?: boolean;
+}
+
+/** A spec with its types erased and its defaults filled in. */
+export interface Spec {
+  readonly name: string;
+  readonly description?: string;
+  readonly params: Params;
+  readonly ranges: Readonly<Record<string, Range<ParamValue> | undefined>>;
+  readonly engines: Readonly<Record<string, unknown>>;
+  readonly scenarios: Readonly<Record<string, Scenario<Params, string>>>;
+  readonly model: (run: { readonly params: Params; readonly engine: unknown }) => Model;
+  readonly driver?: () => Promise<{ readonly default: Driver }>;
+}
