@@ -4,6 +4,7 @@ import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { Watch } from "../runtime/limits.js";
 import { runInSlices } from "../runtime/slices.js";
+import { OrbitTooLarge } from "../tables/index.js";
 import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
 
@@ -18,18 +19,20 @@ export async function supervise<Figures, Details>(
   const watch = new Watch(options);
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
   const spreadExcept: (readonly unknown[])[] = [];
+  let keepsSymmetry = true;
   for (;;) {
     let checker: Checker<Figures, Details> | undefined;
     try {
       const system = model.lower({ properties: options.properties, spreadExcept });
-      checker = strategy(system, tuning);
+      checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
       const result = await new Supervision(checker, watch, tuning.handlerSeconds, options.onProgress).conclude();
       system.watch?.finish();
       return result;
     } catch (error) {
-      // Some part of the state turned out to need a single slot.
-      if (!(error instanceof Reshape)) throw error;
-      spreadExcept.push(error.path);
+      // Some part of the state turned out to need a single slot, or the claim of symmetry could not be checked.
+      if (error instanceof Reshape) spreadExcept.push(error.path);
+      else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
+      else throw error;
     } finally {
       checker?.dispose?.();
     }

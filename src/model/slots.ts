@@ -10,7 +10,7 @@ export type Path = readonly unknown[];
 /** One cell of the state vector: a node, a link, a budget, a field. */
 export interface Slot<T = unknown> {
   readonly index: number;
-  /** Names the slot. Renaming the node ids in it gives the slot's mirror image. */
+  /** Names the slot. Renaming the node ids in it gives the slot's image under a permutation. */
   readonly path: Path;
   readonly initial: T;
   /** For a slot that says whether a set holds one member, the last item of `path`. */
@@ -49,10 +49,14 @@ export class Slots {
     return set;
   }
 
-  mirror(slot: Slot, rename: Rename): Slot | undefined {
+  setAt(path: Path): MemberSlots | undefined {
+    return this.sets.get(encode(path));
+  }
+
+  renamed(slot: Slot, rename: Rename): Slot | undefined {
     const path = snapshot(slot.path, rename);
     if (!slot.memberOf) return this.byPath.get(encode(path));
-    return this.sets.get(encode(path.slice(0, -1)))?.slotFor(path.at(-1));
+    return this.setAt(path.slice(0, -1))?.slotFor(path.at(-1));
   }
 }
 

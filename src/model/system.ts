@@ -14,7 +14,7 @@ export interface Rule {
   readonly kind: RuleKind;
   /** Tells apart rules of one kind that do different things: an action's name, or what a crash leaves its node. */
   readonly variant?: string;
-  /** Plain data that identifies the rule. Renaming the node ids in it gives the rule's mirror image. */
+  /** Plain data that identifies the rule. Renaming the node ids in it gives its image under a permutation. */
   readonly key: unknown;
   /** Names the rule in messages. */
   readonly title: string;

@@ -7,7 +7,7 @@ import { type Rename, snapshot } from "../values/snapshot.js";
  */
 export interface Transform<From = never, To = unknown> {
   readonly key: string;
-  /** Serves only to enumerate options, so symmetry need not match it with its mirror image. */
+  /** Serves only to enumerate options, in an order that may depend on the names of nodes. */
   readonly enumerates?: boolean;
   apply(value: From): To;
   renamed(rename: Rename): Transform<From, To>;

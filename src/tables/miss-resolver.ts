@@ -16,11 +16,12 @@ export class MissResolver {
 
   /** Finishes every walk of the expander that ran off the tables, and returns how many that took. */
   *resolve(expander: Expander, repack?: Repack): Task<number> {
-    const { misses } = expander.walker;
+    const { misses, successors } = expander.walker;
     let resolved = 0;
     for (; misses.end > 0; resolved++) {
       if (resolved > 0) yield;
-      this.learner.resolveOne(expander);
+      if (this.tables.symmetry?.resolveMiss(misses, successors, this.tables.layout)) expander.adopt(this.tables.shared);
+      else this.learner.resolveOne(expander);
       if (this.tables.domains.outgrowsLayout) yield* this.makeRoom(expander, repack);
     }
     return resolved;

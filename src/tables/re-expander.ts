@@ -80,7 +80,6 @@ export class ReExpander {
     for (let first = 0; first < total; first += BATCH) {
       const count = Math.min(BATCH, total - first);
       yield* this.expandBatch(roots, states.subarray(first * this.words), count);
-      this.expander.canonicalize();
       if (visit(this.edges, first, count)) return;
       yield;
     }
@@ -91,19 +90,23 @@ export class ReExpander {
     const { resolver, expander } = this;
     const ids = resolver.tables.idsOf(state);
     complete(resolver.makeRoom(expander, refuseRepack));
-    const { successors, layout } = expander.walker;
-    pack(layout, ids, successors.data, 0);
-    successors.end = successors.stride;
-    expander.canonicalize();
-    return successors.data.slice(0, this.words);
+    const packed = new Int32Array(this.words);
+    pack(expander.walker.layout, ids, packed, 0);
+    return packed;
   }
 
   private *expandBatch(roots: readonly number[], states: Int32Array, count: number): Task {
     const { resolver, expander } = this;
-    expander.walker.successors.clear();
-    expander.walker.misses.clear();
+    const { successors, misses } = expander.walker;
+    successors.clear();
+    misses.clear();
     expander.adopt(resolver.tables.shared);
     expander.run(roots, states, NO_SLEEP_SETS, 0, count);
-    yield* resolver.resolve(expander, refuseRepack);
+    let representatives = 0;
+    do {
+      yield* resolver.resolve(expander, refuseRepack);
+      expander.canonicalize(representatives);
+      representatives = successors.count;
+    } while (misses.end > 0);
   }
 }

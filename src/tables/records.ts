@@ -12,6 +12,8 @@ export const SOURCE = 2;
 export const LEAF = 3;
 /** The cell of the tree that could not answer. */
 export const CELL = 4;
+/** In place of a cell: the miss is a successor whose representative the tables could not find. */
+export const NO_REPRESENTATIVE = 0;
 
 export const SLEEP_SET_WORDS = SLEEP_HIGH + 1;
 export const EDGE_WORDS = LEAF + 1;

@@ -25,6 +25,8 @@ export interface ExpansionReport {
 export class SuccessorGenerator {
   protected readonly expander: Expander;
   protected readonly walker: Walker;
+  /** How many of the successors, from the first, are known to be representatives. */
+  private representatives = 0;
   private lastPartitioner: Partitioner | undefined;
 
   constructor(shared: SharedTables, reduction: Reduction, compileAfter: number) {
@@ -64,7 +66,7 @@ export class SuccessorGenerator {
     this.expander.run(roots, states, sleepSets, from, to);
   }
 
-  /** Adds these states to the successors. */
+  /** Makes these representatives the successors. They are not canonicalized again, so none can miss. */
   inject({ states, from, to }: Omit<Batch, "sleepSets">): void {
     const { successors } = this.walker;
     const { words } = this;
@@ -73,14 +75,16 @@ export class SuccessorGenerator {
       for (let word = 0; word < words; word++) data[successors.end + word] = states[index * words + word];
       for (let word = words; word < successors.stride; word++) data[successors.end + word] = 0;
     }
+    this.representatives = successors.count;
   }
 
   /** Hands over the successors, under symmetry as representatives. `take` returns how many words it left at the start. */
   drain(take: (successors: StateRecords) => number): void {
     const { successors } = this.walker;
     if (successors.end === 0) return;
-    this.expander.canonicalize();
+    this.expander.canonicalize(this.representatives);
     successors.end = take(successors);
+    this.representatives = successors.count;
   }
 
   /** The size of a successor, with its sleep set. */

@@ -70,7 +70,7 @@ export class Tables {
 
   /** A layout with room for every id. */
   nextLayout(): Layout {
-    this.symmetry?.addMirrorImages();
+    this.symmetry?.closeSlots();
     const isFlag = (slot: number): boolean => typeof this.system.slots.list[slot].initial === "boolean";
     return layOut(this.domains.sizes(), isFlag, this.layout);
   }
@@ -81,8 +81,10 @@ export class Tables {
     this.domains.fitInto(this.layout);
   }
 
+  /** Under symmetry, those of the state's representative. */
   idsOf(state: State): Int32Array {
     const valueOf = lookUp(state);
+    if (this.symmetry) return this.symmetry.representativeOf(valueOf);
     return Int32Array.from(this.system.slots.list, (slot) => this.domains.idOfCopy(slot, valueOf(slot)));
   }
 

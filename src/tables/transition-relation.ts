@@ -1,4 +1,4 @@
-import { initialStates, type Successor } from "../model/concrete.js";
+import { initialStates, lookUp, type Successor } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
 import type { Reduction } from "./compile/walker.js";
@@ -54,10 +54,11 @@ export class TransitionRelation {
       choices: move.choices,
       ids: tables.idsOf(state),
     });
-    this.initial = starts.filter((start) => start.step).map(toInitial);
+    const taken = starts.filter((start) => start.step);
+    tables.symmetry?.expectSymmetricStart(taken.map(({ state }) => lookUp(state)));
+    this.initial = taken.map(toInitial);
     if (this.initial.length === 0)
       throw new SpecError(`There is no initial state within the bound "${starts[0].cutBy}".`);
-    tables.symmetry?.expectSymmetricStart(this.initial.map(({ ids }) => ids));
     tables.relayOut();
   }
 

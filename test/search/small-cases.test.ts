@@ -64,7 +64,7 @@ test("weak fairness lets one of two symmetric processes starve, and strong fairn
   expect(verdictsOf(await exploreEveryWay(lock("strong")))).toEqual({ served: "holds" });
 });
 
-test("a trace found under symmetry never jumps between mirror images", async () => {
+test("a trace found under symmetry never jumps between the states of an orbit", async () => {
   const each = ["one", "two"];
   const next = { Loading: "Running", Running: "Paused", Paused: "Running" };
   const model = machine({ init: { one: "Loading", two: "Loading" }, symmetric: [each] })

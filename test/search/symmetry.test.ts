@@ -142,7 +142,7 @@ test("two symmetric groups are never mixed", async () => {
   expect((await exploreEveryWay(model)).states).toBe(9);
 });
 
-test("a step to a mirror image of its own state is a step, and is judged before renaming", async () => {
+test("a step to a permutation of its own state is a step, and is judged before renaming", async () => {
   const model = machine({ inits: IDS.map((holder) => ({ holder })), symmetric: [IDS] })
     .action("pass", { each: IDS, run: (state, id) => void (state.holder = id) })
     .properties({

@@ -1,4 +1,4 @@
-import { Canonicalizer } from "../symmetry/canonicalizer.js";
+import { PackedCanonicalizer } from "../symmetry/swap-code.js";
 import { Compiler, type Program } from "./compiler.js";
 import type { Layout } from "../layout.js";
 import { GENERATION, REVISION } from "../nodes.js";
@@ -23,7 +23,7 @@ interface Compiled {
 /** Runs trees over batches of states, by the walker at first and by compiled code once there is enough work. */
 export class Expander {
   readonly walker: Walker;
-  private canonicalizer: Canonicalizer | undefined;
+  private canonicalizer: PackedCanonicalizer | undefined;
   private shared: SharedTables;
   private readonly compiler: Compiler;
   private readonly compiled = new Map<string, Compiled>();
@@ -80,13 +80,12 @@ export class Expander {
     }
   }
 
-  /** Under symmetry, replaces each successor with the representative of its class. */
-  canonicalize(): void {
+  /** Under symmetry, replaces each successor from `first` on with the representative of its class. */
+  canonicalize(first: number): void {
     const { code, layout, symmetry } = this.shared;
     if (!symmetry) return;
-    const canonicalizer = (this.canonicalizer ??= new Canonicalizer(code, layout, symmetry));
-    const { data, end, stride } = this.walker.successors;
-    for (let record = 0; record < end; record += stride) canonicalizer.apply(data, record);
+    this.canonicalizer ??= new PackedCanonicalizer(code, layout, symmetry);
+    this.canonicalizer.apply(this.walker.successors, first, this.walker.misses);
   }
 
   private programFor(roots: readonly number[], states: number): Program | undefined {

@@ -68,7 +68,7 @@ export class Forest {
     }
     let hook = this.descend({ cell: this.firstRoot + rule }, reads, ids, { rule, choices: [] });
 
-    // Mirror images may be tried in another order each time, so take the tests that are there and add the rest.
+    // The orbit check may ask for other reads each time, so take the tests that are there and add the rest.
     const tests = reads.filter((read) => read.kind === "test").map((read) => read.slot);
     for (let node = this.at(hook); this.kindOf(node) === N.TEST; node = this.at(hook)) {
       if (!path.extraReads) throw new Contradiction();

@@ -2,7 +2,7 @@ import { SpecError } from "../../model/spec-error.js";
 import type { Expander } from "../compile/expander.js";
 import { type Branch, Contradiction } from "./forest.js";
 import { idAt, setId, unpack } from "../layout.js";
-import { MirrorCheck } from "../symmetry/mirror-check.js";
+import { OrbitCheck } from "../symmetry/orbit-check.js";
 import { type Path, samePaths } from "./path.js";
 import { Asymmetry } from "../symmetry/permutation.js";
 import type { Tables } from "../tables.js";
@@ -32,7 +32,7 @@ export class Learner {
   private readonly flat = new Set<number>();
   /** Rules whose trees hold a sum. */
   private readonly summing = new Set<number>();
-  private readonly mirrorCheck: MirrorCheck | undefined;
+  private readonly orbitCheck: OrbitCheck | undefined;
 
   constructor(
     private readonly tables: Tables,
@@ -40,7 +40,7 @@ export class Learner {
   ) {
     this.evaluated = new Float64Array(tables.rules.length);
     this.learned = new Float64Array(tables.rules.length);
-    this.mirrorCheck = tables.symmetry && new MirrorCheck(tables, tables.symmetry);
+    this.orbitCheck = tables.symmetry && new OrbitCheck(tables.symmetry);
   }
 
   /** Resolves the expander's last miss. If that outgrows the layout, the miss stays until there is a new one. */
@@ -57,7 +57,7 @@ export class Learner {
       if (map === 0) answers = this.answer(tables.forest.branchAt(cell), walker);
       else tables.maps.apply(map, idAt(walker.state, 0, tables.layout.fields[tables.maps.slotOf(map).index]));
       this.isInUserCode = false;
-      tables.symmetry?.addMirrorImages();
+      tables.symmetry?.closeSlots();
       tables.forest.forgetOutdated();
       if (tables.domains.outgrowsLayout) return walker.recordMiss(cell);
       expander.adopt(tables.shared);
@@ -81,7 +81,7 @@ export class Learner {
     unpack(layout, walker.state, 0, this.ids);
     const keeps = this.isWorthKeeping(rule);
     try {
-      const isChecked = keeps || this.mirrorCheck;
+      const isChecked = keeps || this.orbitCheck;
       const paths = isChecked
         ? this.runChecked(rule, choices, keeps)
         : this.tables.pathsOf(rule, this.ids, choices, {});
@@ -110,20 +110,20 @@ export class Learner {
     }
   }
 
-  /** Runs the rule with its reads recorded, twice if it is to be kept, and on its mirror images under symmetry. */
+  /** Runs the rule with its reads recorded, twice if it is to be kept, and on its orbit under symmetry. */
   private runChecked(rule: number, choices: readonly number[], twice: boolean): Path[] {
-    const { tables, ids, mirrorCheck } = this;
+    const { tables, ids, orbitCheck } = this;
     const slots = tables.system.slots.list;
     for (;;) {
       const slotsBefore = slots.length;
-      const record = this.flat.has(rule) || !twice ? "flat" : "nested";
-      const run = (): Path[] => tables.pathsOf(rule, ids, mirrorCheck ? [] : choices, { record });
+      const record = this.flat.has(rule) ? "flat" : "nested";
+      const run = (): Path[] => tables.pathsOf(rule, ids, orbitCheck ? [] : choices, { record });
       const paths = run();
-      tables.symmetry?.addMirrorImages();
+      tables.symmetry?.closeSlots();
       // A run that met a new member may have listed the set without it.
       if (slots.length > slotsBefore) continue;
       if (twice && !samePaths(paths, run())) throw new Contradiction();
-      if (mirrorCheck?.verify(rule, ids, paths, record) === "needs-flat") {
+      if (orbitCheck?.verify(rule, ids, paths, record) === "needs-flat") {
         this.flatten(rule);
       } else if (slots.length === slotsBefore) {
         tables.forest.forgetOutdated();

@@ -15,12 +15,12 @@ export interface Write {
 export interface Path {
   readonly reads: readonly Read[];
   /** The spread sets whose members it listed. */
-  readonly listed: readonly MemberSlots[];
+  listed: readonly MemberSlots[];
   /** The user's function to point at if the run turns out to be at fault. */
   readonly code: unknown;
   readonly label: Label | undefined;
   readonly writes: readonly Write[];
-  /** Under symmetry: what the rule's mirror images read besides. The leaf is known to be symmetric only where these agree too. */
+  /** Under symmetry: what the rule's images read besides. The leaf is known to be symmetric only where these agree too. */
   extraReads?: readonly TestRead[];
 }
 

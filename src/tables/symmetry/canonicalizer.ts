@@ -1,40 +1,42 @@
-import type { Layout } from "../layout.js";
-import { type SwapCode, swapCode, type SymmetryPlan } from "./swap-code.js";
+/** A state whose nodes can be swapped. */
+export interface Permutable {
+  /** For each slot, a number that stands for its value. */
+  readonly rows: Int32Array;
+  /** For each node, the sum of what the slots said about it when the state was loaded. */
+  readonly signatures: Int32Array;
+  /** Exchanges a node with the next. */
+  swap(node: number): void;
+  /** Whether that would change nothing. */
+  areTwins(node: number): boolean;
+}
 
 /**
- * Replaces a state with the one representative of its class. Nodes are sorted by a signature that renaming cannot
- * change; among the orders of nodes that tie, the least state wins. So the classes are exact.
+ * Turns a state into the one representative of its orbit. Nodes are sorted by a signature that no permutation
+ * changes; among the orders of nodes that tie, the least state wins. So the classes are exact.
  */
 export class Canonicalizer {
-  private readonly state: SwapCode;
   private readonly least: Int32Array;
-  /** Whether node n and node n + 1 are of one group. */
-  private readonly mayTrade: Uint8Array;
-  /** Whether their order is still open. */
+  /** Whether the order of node n and node n + 1 is still open. */
   private readonly isOpen: Uint8Array;
 
+  /** `mayTrade[n]` is 1 if node n and node n + 1 are of one group. */
   constructor(
-    code: Int32Array,
-    private readonly layout: Layout,
-    plan: SymmetryPlan,
+    private readonly state: Permutable,
+    private readonly mayTrade: Uint8Array,
   ) {
-    this.state = swapCode(code, layout, plan);
-    this.least = new Int32Array(layout.fields.length);
-    this.mayTrade = Uint8Array.from(plan.swaps, (swap) => (swap ? 1 : 0));
-    this.isOpen = new Uint8Array(plan.swaps.length);
+    this.least = new Int32Array(state.rows.length);
+    this.isOpen = new Uint8Array(mayTrade.length);
   }
 
-  apply(states: Int32Array, start: number): void {
+  /** Returns false if the state is sure to be unchanged. */
+  apply(): boolean {
     const { state } = this;
-    state.load(states, start);
     const wasSorted = this.sort();
-    const hasOpenTies = this.findOpenTies();
-    if (hasOpenTies) {
-      this.least.set(state.ids);
-      this.tryOrders(1);
-      state.ids.set(this.least);
-    }
-    if (hasOpenTies || !wasSorted) state.store(states, start);
+    if (!this.findOpenTies()) return !wasSorted;
+    this.least.set(state.rows);
+    this.tryOrders(1);
+    state.rows.set(this.least);
+    return true;
   }
 
   private sort(): boolean {
@@ -84,10 +86,9 @@ export class Canonicalizer {
 
   private keepIfLeast(): void {
     const { least } = this;
-    const { ids } = this.state;
-    const { live } = this.layout;
-    let index = 0;
-    while (index < live.length && ids[live[index]] === least[live[index]]) index++;
-    if (index < live.length && ids[live[index]] < least[live[index]]) least.set(ids);
+    const { rows } = this.state;
+    let slot = 0;
+    while (slot < rows.length && rows[slot] === least[slot]) slot++;
+    if (slot < rows.length && rows[slot] < least[slot]) least.set(rows);
   }
 }

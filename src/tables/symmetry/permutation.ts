@@ -1,98 +1,69 @@
-import { describePath, type Slot } from "../../model/slots.js";
+/** Swaps of neighbouring nodes generate every permutation, so they are the only ones that are ever applied. */
+import { describePath, type MemberSlots, type Slot } from "../../model/slots.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { Rule, System } from "../../model/system.js";
-import type { Transform } from "../../model/transform.js";
 import { encode } from "../../values/encode.js";
 import { type Rename, snapshot } from "../../values/snapshot.js";
-import type { Domains } from "../learn/domains.js";
 
 /** The spec treats nodes differently that it declares interchangeable. */
 export class Asymmetry extends SpecError {
-  constructor(difference: string, permutation: Permutation) {
+  constructor(difference: string, swaps: readonly Swap[]) {
     super(
-      `The spec is not symmetric: with ${permutation.description}, ${difference}. Do not order symmetric nodes or ` +
+      `The spec is not symmetric: with ${describePermutation(swaps)}, ${difference}. Do not order symmetric nodes or ` +
         'single one out, or else remove "symmetric".',
     );
   }
 }
 
-/** What a permutation acts on. */
-export interface Mirrored {
-  readonly system: System;
-  readonly rules: readonly Rule[];
-  readonly ruleByKey: ReadonlyMap<string, number>;
-  readonly domains: Domains;
+function describePermutation(swaps: readonly Swap[]): string {
+  const moved = [...new Set(swaps.toSorted((left, right) => left.index - right.index).flatMap((swap) => swap.pair))]
+    .map((node) => [node, swaps.reduce((name, swap) => swap.rename(name), node)])
+    .filter(([from, to]) => from !== to);
+  if (moved.length === 2) return `${moved[0][0]} and ${moved[0][1]} swapped`;
+  return moved.map(([from, to]) => `${from} renamed ${to}`).join(", ");
 }
 
-/** A renaming of symmetric nodes, with what it does to slots, ids, rules and transforms. */
-export class Permutation {
-  readonly rename: Rename = (text) => this.names.get(text) ?? text;
+/** Exchanges two neighbours in a symmetric group. It is its own inverse. */
+export class Swap {
+  readonly rename: Rename;
   private readonly slots: Slot[] = [];
-  private readonly ids: number[][] = [];
-  private readonly rules: number[] = [];
-  private readonly transforms = new Map<string, Transform>();
-  private undone: Permutation | undefined;
+  private readonly ruleImages: readonly number[];
 
+  /** `index` is the place of the pair's first node among the nodes of all groups. */
   constructor(
-    private readonly mirrored: Mirrored,
-    private readonly names: ReadonlyMap<string, string>,
-    /** Two renamings that make this one. Their tables give its images far sooner than renaming values would. */
-    private readonly factors?: readonly [first: Permutation, second: Permutation],
-  ) {}
-
-  followedBy(second: Permutation): Permutation {
-    const moved = [...this.names.keys(), ...second.names.keys()];
-    return new Permutation(this.mirrored, new Map(moved.map((name) => [name, second.rename(this.rename(name))])), [
-      this,
-      second,
-    ]);
-  }
-
-  get inverse(): Permutation {
-    return (this.undone ??= new Permutation(this.mirrored, new Map([...this.names].map(([from, to]) => [to, from]))));
-  }
-
-  get description(): string {
-    const moved = [...this.names].filter(([from, to]) => from !== to);
-    if (moved.length === 2) return `${moved[0][0]} and ${moved[0][1]} swapped`;
-    return moved.map(([from, to]) => `${from} renamed ${to}`).join(", ");
+    readonly index: number,
+    readonly pair: readonly [string, string],
+    private readonly system: System,
+    private readonly rules: readonly Rule[],
+    ruleByKey: ReadonlyMap<string, number>,
+  ) {
+    const [one, other] = pair;
+    this.rename = (text) => (text === one ? other : text === other ? one : text);
+    this.ruleImages = rules.map(({ key }) => ruleByKey.get(encode(snapshot(key, this.rename))) ?? -1);
   }
 
   slot(slot: Slot): Slot {
-    if (this.slots[slot.index]) return this.slots[slot.index];
-    const { factors } = this;
-    const image = factors
-      ? factors[1].slot(factors[0].slot(slot))
-      : this.mirrored.system.slots.mirror(slot, this.rename);
-    if (!image) throw new Asymmetry(`${describePath(slot.path)} has no counterpart`, this);
-    return (this.slots[slot.index] = image);
+    return (this.slots[slot.index] ??=
+      this.system.slots.renamed(slot, this.rename) ?? this.lack(describePath(slot.path)));
   }
 
-  /** The id, in the slot's image, of the renamed value. */
-  id(slot: Slot, id: number): number {
-    if (this.names.size === 0) return id;
-    const { domains } = this.mirrored;
-    const ids = (this.ids[slot.index] ??= []);
-    if (this.factors) return (ids[id] ??= this.factors[1].id(this.factors[0].slot(slot), this.factors[0].id(slot, id)));
-    return (ids[id] ??= domains.idOf(this.slot(slot), snapshot(domains.valuesOf(slot)[id], this.rename)));
-  }
-
-  state(ids: Int32Array): Int32Array {
-    const slots = this.mirrored.system.slots.list;
-    const image = new Int32Array(slots.length);
-    for (const slot of slots) image[this.slot(slot).index] = this.id(slot, ids[slot.index] ?? 0);
-    return image;
+  set(set: MemberSlots): MemberSlots {
+    return this.system.slots.setAt(snapshot(set.path, this.rename)) ?? this.lack(describePath(set.path));
   }
 
   rule(rule: number): number {
-    const { rules, ruleByKey } = this.mirrored;
-    const image = this.rules[rule] ?? ruleByKey.get(encode(snapshot(rules[rule].key, this.rename)));
-    if (image === undefined) throw new Asymmetry(`${rules[rule].title} has no counterpart`, this);
-    return (this.rules[rule] = image);
+    return this.ruleImages[rule] < 0 ? this.lack(this.rules[rule].title) : this.ruleImages[rule];
   }
 
-  transform(transform: Transform): Transform {
-    if (!this.transforms.has(transform.key)) this.transforms.set(transform.key, transform.renamed(this.rename));
-    return this.transforms.get(transform.key) as Transform;
+  private lack(what: string): never {
+    throw new Asymmetry(`${what} has no counterpart`, [this]);
   }
+}
+
+export function swapsOf(system: System, rules: readonly Rule[]): Swap[] {
+  const ruleByKey = new Map(rules.map((rule, index) => [encode(rule.key), index]));
+  const nodes = system.symmetric.flat();
+  return system.symmetric.flatMap((group) =>
+    group.slice(1).map((next, at) => new Swap(nodes.indexOf(group[at]), [group[at], next], system, rules, ruleByKey)),
+  );
 }

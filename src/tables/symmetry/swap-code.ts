@@ -1,78 +1,119 @@
 /** The canonicalizer's inner loops, unrolled for one layout. Only integers go into the source. */
 import { compileFunction } from "node:vm";
 import { type Layout, maskOf, shiftOf, wordOf } from "../layout.js";
-import { DENSE } from "../nodes.js";
+import { DENSE, DENSE_LENGTH, mapEntry } from "../nodes.js";
+import { CELL, NO_REPRESENTATIVE, type Records } from "../records.js";
+import { Canonicalizer, type Permutable } from "./canonicalizer.js";
 
-/** A slot, and a map that is full and dense over its ids. */
-interface Tabled {
-  readonly slot: number;
-  readonly map: number;
-}
+/**
+ * A row in `code` stands for one value of one slot. It holds the value's id plus one, then for each node a hash of what
+ * the value says about it, then for each swap the row of its image. An id or an image is 0 until it is needed.
+ */
+export const ROW_ID = 0;
+export const ROW_SIGNATURES = 1;
+export const rowImages = (nodes: number): number => ROW_SIGNATURES + nodes;
 
 /** Symmetry in integers. */
 export interface SymmetryPlan {
-  /**
-   * For each symmetric node, how to exchange it with the next of its group. A slot's map gives the id, plus one, of
-   * the renamed value in the slot's image.
-   */
-  readonly swaps: readonly (readonly (Tabled & { readonly image: number })[] | undefined)[];
-  /** A slot's map leads to a hash for each node, which is 0 for all but `nodes`. */
-  readonly signatures: readonly (Tabled & { readonly nodes: readonly number[] })[];
+  /** The slots that a swap may change, each with its map from ids to rows and the nodes that it may say something about. */
+  readonly parts: readonly { readonly slot: number; readonly rows: number; readonly nodes: readonly number[] }[];
+  /** For each node, the parts that exchanging it with the next of its group moves, and where to. */
+  readonly swaps: readonly (readonly (readonly [part: number, image: number])[] | undefined)[];
 }
 
-export interface SwapCode {
-  /** The state at hand, by slot. */
-  readonly ids: Int32Array;
-  /** For each node, the sum of what the slots said about it when the state was loaded. */
-  readonly signatures: Int32Array;
+interface SwapCode extends Permutable {
   load(states: Int32Array, start: number): void;
   store(states: Int32Array, start: number): void;
-  /** Exchanges a node with the next. */
-  swap(node: number): void;
-  /** Whether that would change nothing. */
-  areTwins(node: number): boolean;
 }
 
-export function swapCode(code: Int32Array, { words, fields, live }: Layout, plan: SymmetryPlan): SwapCode {
-  const entry = ({ map }: Tabled, id: string): string => `code[code[${map + DENSE}] + ${id}]`;
-  const renamed = (move: Tabled): string => `${entry(move, `ids[${move.slot}]`)} - 1`;
-  const idOf = (slot: number): string =>
-    `(states[start + ${wordOf(fields[slot])}] >>> ${shiftOf(fields[slot])} & ${maskOf(fields[slot])})`;
+/** Thrown by generated code that lacks a row, before it has changed the packed state. */
+const MISS = Symbol("miss");
+
+/** Finds representatives on packed states, with no user code and on any thread. */
+export class PackedCanonicalizer {
+  private readonly state: SwapCode;
+  private readonly canonicalizer: Canonicalizer;
+
+  constructor(code: Int32Array, layout: Layout, plan: SymmetryPlan) {
+    this.state = swapCode(code, layout, plan);
+    const mayTrade = Uint8Array.from(plan.swaps, (swap) => (swap ? 1 : 0));
+    this.canonicalizer = new Canonicalizer(this.state, mayTrade);
+  }
+
+  /** Replaces each successor from `first` on with its representative, or moves it to the misses if the rows do not reach that far. */
+  apply(successors: Records, first: number, misses: Records): void {
+    const { state, canonicalizer } = this;
+    const { data, stride } = successors;
+    for (let record = first * stride; record < successors.end;) {
+      try {
+        state.load(data, record);
+        if (canonicalizer.apply()) state.store(data, record);
+        record += stride;
+      } catch (thrown) {
+        if (thrown !== MISS) throw thrown;
+        misses.reserve(misses.stride).set(data.subarray(record, record + stride), misses.end);
+        misses.data[misses.end + stride - successors.extra + CELL] = NO_REPRESENTATIVE;
+        misses.end += misses.stride;
+        successors.end -= stride;
+        data.copyWithin(record, successors.end, successors.end + stride);
+      }
+    }
+  }
+}
+
+function swapCode(code: Int32Array, { words, fields }: Layout, { parts, swaps }: SymmetryPlan): SwapCode {
+  const fieldOf = (part: number): number => fields[parts[part].slot] ?? 0;
+  const missIf = (conditions: readonly string[]): string => `if (${[...conditions, false].join(" || ")}) throw MISS;`;
 
   const load = [
-    ...Array.from(live, (slot) => `const id${slot} = ids[${slot}] = ${idOf(slot)};`),
-    ...plan.signatures.map(
-      (part) => `const at${part.slot} = ${entry(part, fields[part.slot] ? `id${part.slot}` : "0")};`,
-    ),
-    ...plan.swaps.map((_, node) => {
-      const parts = plan.signatures.filter(({ nodes }) => nodes.includes(node));
-      return `sum = 0; ${parts.map(({ slot }) => `sum = sum + code[at${slot} + ${node}] | 0;`).join(" ")} signatures[${node}] = sum;`;
+    ...parts.map(({ rows: map }, part) => {
+      const field = fieldOf(part);
+      return `id = states[start + ${wordOf(field)}] >>> ${shiftOf(field)} & ${maskOf(field)};
+        const row${part} = rows[${part}] =
+          id < code[${map + DENSE_LENGTH}] ? code[code[${map + DENSE}] + id] : mapEntry(code, ${map}, id);`;
+    }),
+    missIf(parts.map((_, part) => `row${part} === 0`)),
+    ...swaps.map((_, node) => {
+      const hashes = parts.flatMap(({ nodes }, part) =>
+        nodes.includes(node) ? `sum = sum + code[row${part} + ${ROW_SIGNATURES + node}] | 0;` : [],
+      );
+      return `sum = 0; ${hashes.join(" ")} signatures[${node}] = sum;`;
     }),
   ];
-  const store = Array.from({ length: words }, (_, word) => {
-    const parts = [...live]
-      .filter((slot) => wordOf(fields[slot]) === word)
-      .map((slot) => `ids[${slot}] << ${shiftOf(fields[slot])}`);
-    return `states[start + ${word}] = ${[0, ...parts].join(" | ")};`;
-  });
-  const byNode = (body: (moves: NonNullable<SymmetryPlan["swaps"][number]>) => string): string =>
-    `switch (node) { ${plan.swaps.map((moves, node) => (moves ? `case ${node}: { ${body(moves)} }` : "")).join("\n")} }`;
-  const swap = byNode((moves) => {
-    const reads = moves.map((move) => `const id${move.image} = ${renamed(move)};`);
-    return `${reads.join(" ")} ${moves.map(({ image }) => `ids[${image}] = id${image};`).join(" ")} return;`;
-  });
+  const store = [
+    ...parts.map((_, part) => `const id${part} = code[rows[${part}] + ${ROW_ID}] - 1;`),
+    // An id may be newer than the layout.
+    missIf(parts.map((_, part) => `(id${part} & ${~maskOf(fieldOf(part))}) !== 0`)),
+    ...Array.from({ length: words }, (_, word) => {
+      const inWord = [...parts.keys()].filter((part) => fieldOf(part) !== 0 && wordOf(fieldOf(part)) === word);
+      const kept = inWord.reduce((mask, part) => mask & ~(maskOf(fieldOf(part)) << shiftOf(fieldOf(part))), -1);
+      const ids = inWord.map((part) => ` | id${part} << ${shiftOf(fieldOf(part))}`);
+      return `states[start + ${word}] = states[start + ${word}] & ${kept}${ids.join("")};`;
+    }),
+  ];
+  const byNode = (body: (images: readonly number[]) => string): string => {
+    const cases = swaps.map((moves, node) => {
+      if (!moves) return "";
+      const link = rowImages(swaps.length) + node;
+      const reads = moves.map(([part, image]) => `const row${image} = code[rows[${part}] + ${link}];`);
+      const images = moves.map(([, image]) => image);
+      return `case ${node}: { ${reads.join(" ")} ${missIf(images.map((image) => `row${image} === 0`))} ${body(images)} }`;
+    });
+    return `switch (node) { ${cases.join("\n")} }`;
+  };
+  const swap = byNode((images) => `${images.map((image) => `rows[${image}] = row${image};`).join(" ")} return;`);
   const areTwins = byNode(
-    (moves) => `return ${[...moves.map((move) => `${renamed(move)} === ids[${move.image}]`), true].join(" && ")};`,
+    (images) => `return ${[...images.map((image) => `row${image} === rows[${image}]`), true].join(" && ")};`,
   );
 
   const source = `return {
-    ids,
+    rows,
     signatures,
-    load(states, start) { let sum; ${load.join("\n")} },
+    load(states, start) { let id, sum; ${load.join("\n")} },
     store(states, start) { ${store.join("\n")} },
     swap(node) { ${swap} },
     areTwins(node) { ${areTwins} },
   };`;
-  const arrays = [new Int32Array(fields.length), new Int32Array(plan.swaps.length)];
-  return compileFunction(source, ["code", "ids", "signatures"])(code, ...arrays) as SwapCode;
+  const build = compileFunction(source, ["code", "mapEntry", "MISS", "rows", "signatures"]);
+  return build(code, mapEntry, MISS, new Int32Array(parts.length), new Int32Array(swaps.length)) as SwapCode;
 }
