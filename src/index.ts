@@ -47,6 +47,7 @@ export {
   sometimes,
 } from "./model/properties.js";
 export { contains, count, every, filter, some } from "./model/quantifiers.js";
+export { equal } from "./values/encode.js";
 export { pure } from "./model/side-effects.js";
 export type { Envelope, Link, NodeId, Step } from "./model/step.js";
 export type { Fairness, Model } from "./model/system.js";

@@ -18,19 +18,19 @@ export async function supervise<Figures, Details>(
 ): Promise<CheckerResult & Figures & Details> {
   const watch = new Watch(options);
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
-  const spreadExcept: (readonly unknown[])[] = [];
+  const flattenExcept: (readonly unknown[])[] = [];
   let keepsSymmetry = true;
   for (;;) {
     let checker: Checker<Figures, Details> | undefined;
     try {
-      const system = model.lower({ properties: options.properties, spreadExcept });
+      const system = model.lower({ properties: options.properties, flattenExcept });
       checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
       const result = await new Supervision(checker, watch, tuning.handlerSeconds, options.onProgress).conclude();
       system.watch?.finish();
       return result;
     } catch (error) {
-      // Some part of the state turned out to need a single slot, or the claim of symmetry could not be checked.
-      if (error instanceof Reshape) spreadExcept.push(error.path);
+      // Some part of the state turned out to need a single slot or its order, or symmetry could not be checked.
+      if (error instanceof Reshape) flattenExcept.push(error.path);
       else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
       else throw error;
     } finally {

@@ -46,6 +46,16 @@ export class Verdicts {
     }
   }
 
+  /** Decides what the start of the system shows, as a step of its own. */
+  judgeStart(): void {
+    for (const { label, choices } of this.relation.starts) {
+      if (!label) continue;
+      this.witness(label);
+      for (const property of this.open)
+        if (isMarked(label, property)) this.refute(property, { start: choices, moves: [] });
+    }
+  }
+
   refute(property: SystemProperty, route: Route): void {
     this.decide(property, { verdict: "violated", route });
   }

@@ -1,7 +1,8 @@
 /** What every kind of action shares: budgets, fairness and the calls that any handler may make. */
+import { AS_INSERTED } from "../values/arrangement.js";
 import { snapshot } from "../values/snapshot.js";
 import { aBoolean, type Check, oneOf, wholeNumber } from "./settings.js";
-import type { Path, Slots } from "./slots.js";
+import type { SlotPath, Slots } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import type { NodeId, StepRecord } from "./step.js";
 import type { Fairness } from "./system.js";
@@ -52,7 +53,7 @@ export function stepContext(transaction: Transaction, step: StepRecord, node?: N
     },
     emit(event) {
       expectRoom(step.events, MAX_OUTPUTS, "emit");
-      step.events.push({ node, event: snapshot(event) });
+      step.events.push({ node, event: snapshot(event, undefined, AS_INSERTED) });
     },
     cut: (bound) => transaction.cut(bound),
   };
@@ -60,7 +61,7 @@ export function stepContext(transaction: Transaction, step: StepRecord, node?: N
 
 function describeOption(option: unknown): unknown {
   try {
-    return snapshot(option);
+    return snapshot(option, undefined, AS_INSERTED);
   } catch {
     return String((option as { name?: string }).name ?? option);
   }
@@ -74,7 +75,7 @@ export interface Budget {
 const isPositive = transform("isPositive", (left: number) => left > 0)();
 const lessOne = transform("lessOne", (left: number) => left - 1)();
 
-export function budgetOf(slots: Slots, name: Path, limit: number = Infinity): Budget {
+export function budgetOf(slots: Slots, name: SlotPath, limit: number = Infinity): Budget {
   if (limit === Infinity) return { isLeft: () => true, spend: () => undefined };
   const slot = slots.add(["budget", name.join(" ")], limit);
   return {

@@ -1,6 +1,7 @@
 /** Steps a system on real values, with no tables and no symmetry. Traces are built and re-checked this way. */
 import { choicesOf, execute, executeOnce, type Outcome } from "./execute.js";
-import type { Slot } from "./slots.js";
+import { Prober } from "./prober.js";
+import { Reshape, type Slot } from "./slots.js";
 import type { Condition, Rule, System } from "./system.js";
 
 /** A value for each slot, by index. Slots past the end hold their initial values. */
@@ -35,18 +36,44 @@ export function lookUp(state: State): (slot: Slot) => unknown {
 }
 
 export function initialStates(system: System): Successor[] {
+  // No table learns the start, so nothing else checks it.
+  if (system.kind === "cluster" || system.bounds.length > 0) checkOrder(system, system.start, []);
   return successorsBy(system, [], START);
 }
 
 /** Every step, cut and error out of a state, in canonical order. */
-export function successors(system: System, state: State): Successor[] {
-  return system.rules.flatMap((_, rule) => successorsBy(system, state, rule));
+export function* successors(system: System, state: State): Generator<Successor> {
+  for (let rule = 0; rule < system.rules.length; rule++) yield* eachSuccessorBy(system, state, rule);
 }
 
 export function successorsBy(system: System, state: State, rule: number): Successor[] {
-  return execute(system, ruleAt(system, rule), lookUp(state), [], { describe: true })
-    .filter((outcome) => outcome.step || outcome.error || outcome.cutBy !== undefined)
-    .map((outcome) => toSuccessor(system, state, rule, outcome));
+  return [...eachSuccessorBy(system, state, rule)];
+}
+
+function* eachSuccessorBy(system: System, state: State, rule: number): Generator<Successor> {
+  if (system.checksOrder) checkOrder(system, ruleAt(system, rule), state);
+  for (const outcome of execute(system, ruleAt(system, rule), lookUp(state), [], { describe: true })) {
+    if (outcome.step || outcome.error || outcome.cutBy !== undefined) yield toSuccessor(system, state, rule, outcome);
+  }
+}
+
+/** Runs `attempt` again for as long as it finds that the model it has lowered must keep more order, or less. */
+export function untilSettled<Result>(attempt: () => Result): Result {
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!(error instanceof Reshape)) throw error;
+    }
+  }
+}
+
+const probers = new WeakMap<System, Prober>();
+
+function checkOrder(system: System, rule: Rule, state: State): void {
+  let prober = probers.get(system);
+  if (!prober) probers.set(system, (prober = new Prober(system)));
+  prober.evaluate(rule, lookUp(state), []);
 }
 
 export function take(system: System, state: State, move: Move): Successor {
@@ -56,6 +83,7 @@ export function take(system: System, state: State, move: Move): Successor {
 
 /** Whether a state meets a condition on states. Throws the spec's error if the predicate is broken. */
 export function meets(system: System, state: State, condition: Condition): boolean {
+  if (system.checksOrder) checkOrder(system, condition.judge as Rule, state);
   const outcome = executeOnce(system, condition.judge as Rule, lookUp(state), []);
   if (outcome.error) throw outcome.error;
   return outcome.transaction.marks.length > 0;

@@ -5,7 +5,8 @@ import { isMetWhenFalse, type Property } from "./properties.js";
 import { aFunction, recordOf, that } from "./settings.js";
 import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
-import type { Step, StepRecord } from "./step.js";
+import { UNREAD } from "./stand-in.js";
+import { type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
 import type { Condition, LowerOptions, Picture, Rule, System, SystemProperty } from "./system.js";
 import { type Reader, Transaction } from "./transaction.js";
 
@@ -41,18 +42,29 @@ export function declare<Kind extends keyof Declarations>(
 }
 
 /** A lowered model before its declarations are woven in. */
-export interface Mechanics extends Pick<System, "kind" | "slots" | "start" | "rules" | "actions" | "symmetric"> {
+export interface Mechanics extends Pick<
+  System,
+  "kind" | "slots" | "start" | "rules" | "actions" | "symmetric" | "filteredFaults"
+> {
   /** Bounds that the rules enforce by themselves. */
   readonly bounds: readonly string[];
   /** What properties see. */
   world(reader: Reader): unknown;
   picture(reader: Reader): Picture;
+  shownEnvelope<Shown extends Envelope>(envelope: Shown): Shown;
 }
 
 export function assemble(mechanics: Mechanics, declared: Declarations, options: LowerOptions): System {
   const world = (reader: Reader): never => mechanics.world(reader) as never;
-  const transition = (transaction: Transaction, step: StepRecord): never =>
-    Object.assign({ before: world(transaction.before), after: world(transaction) }, step) as never;
+  const transition = (transaction: Transaction, step: StepRecord): never => {
+    const sides: Record<string, unknown> = {};
+    const read = (side: string): unknown =>
+      side === "after" ? worldAfter() : (sides.before ??= world(transaction.before));
+    const after = transaction.after();
+    // A machine's world is its state, and every item of a quantifier that asks for it must record why it is that object.
+    const worldAfter = (): unknown => (mechanics.kind === "machine" ? world(after) : (sides.after ??= world(after)));
+    return transaction.lender.onDemand({ before: UNREAD, after: UNREAD, ...step }, read, "a step") as never;
+  };
 
   const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
   let marks = 0;
@@ -62,9 +74,8 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     const conditions = claim.predicates.map((predicate): Condition => {
       const mark = marks++;
       const check = (subject: never, transaction: Transaction): undefined => {
-        transaction.code = predicate;
-        if (expectBoolean(predicate(subject), property.ofSteps ? title : "it") !== isMetWhenFalse(property.kind))
-          transaction.marks.push(mark);
+        transaction.enter(predicate, property.ofSteps && title);
+        if (expectBoolean(predicate(subject), "it") !== isMetWhenFalse(property.kind)) transaction.marks.push(mark);
       };
       if (property.ofSteps) stepChecks.push(check);
       const judge: Rule = {
@@ -87,8 +98,8 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   const assumptions = Object.entries(declared.assumptions);
   const enforceBounds = (transaction: Transaction): void => {
     for (const [name, isWithin] of bounds) {
-      transaction.code = isWithin;
-      if (!expectBoolean(isWithin(world(transaction)), `bound "${name}"`)) transaction.cut(name);
+      transaction.enter(isWithin, `bound "${name}"`);
+      if (!expectBoolean(isWithin(world(transaction)), "it")) transaction.cut(name);
     }
   };
   const runChecked = (rule: Rule, transaction: Transaction): StepRecord | undefined => {
@@ -96,8 +107,8 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     if (!step) return undefined;
     const subject = (assumptions.length + stepChecks.length > 0 ? transition(transaction, step) : undefined) as never;
     for (const [name, holds] of assumptions) {
-      transaction.code = holds;
-      if (!expectBoolean(holds(subject), `assumption "${name}"`)) return undefined;
+      transaction.enter(holds, `assumption "${name}"`);
+      if (!expectBoolean(holds(subject), "it")) return undefined;
     }
     enforceBounds(transaction);
     for (const check of stepChecks) check(subject, transaction);
@@ -106,6 +117,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   const runStart = (transaction: Transaction): StepRecord | undefined => {
     const step = mechanics.start.run(transaction);
     enforceBounds(transaction);
+    if (step && isEventful(step)) for (const check of stepChecks) check(transition(transaction, step), transaction);
     return step;
   };
 
@@ -116,6 +128,9 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   return {
     kind: mechanics.kind,
     slots: mechanics.slots,
+    orders: mechanics.slots.orders,
+    filteredFaults: mechanics.filteredFaults,
+    checksOrder: options.checksOrder ?? false,
     start: { ...mechanics.start, run: runStart },
     rules: mechanics.rules.map((rule) => ({ ...rule, run: (transaction) => runChecked(rule, transaction) })),
     properties,
@@ -123,6 +138,15 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     symmetric: mechanics.symmetric.filter((group) => group.length > 1),
     bounds: [...mechanics.bounds, ...Object.keys(declared.bounds)],
     assumptions: Object.keys(declared.assumptions),
+    shown: (step) => ({
+      ...step,
+      subject: step.kind === "action" || step.kind === "environment" ? snapshot(step.subject) : step.subject,
+      chosen: snapshot(step.chosen),
+      events: step.events.map(({ node, event }) => ({ node, event: snapshot(event) })),
+      delivered: step.delivered && mechanics.shownEnvelope(step.delivered),
+      sent: step.sent.map(mechanics.shownEnvelope),
+      lost: step.lost.map(mechanics.shownEnvelope),
+    }),
     picture: (valueOf) => mechanics.picture(new Transaction(valueOf)),
     figures,
   };

@@ -2,12 +2,18 @@
 import { equal } from "../values/encode.js";
 import { isObject, NotPlainData } from "../values/plain.js";
 import { SpecError } from "./spec-error.js";
+import type { Transaction } from "./transaction.js";
 
 type Fields = Record<string, unknown>;
 
 /** A part of the state counts as wrapped only under one of these keys; the whole state, under any. */
 const STATE_KEY = /^(me|ghost|next|patch|updates?|changes?|state|(new|next)State)$/;
 const WRAPPING_DEPTH = 2;
+
+/** A probe leaves the check to the run on plain values that follows it, where looking at the state is no read. */
+export function isCheckedForDrops(result: unknown, { lender }: Transaction): boolean {
+  return isObject(result) && !lender.usesStandIns;
+}
 
 /**
  * Refuses a result that is shaped like the state, or like a part of it, and says something that the state never held.

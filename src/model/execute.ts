@@ -2,7 +2,7 @@ import { Reshape, type Slot } from "./slots.js";
 import { blame, type SpecError } from "./spec-error.js";
 import type { StepRecord } from "./step.js";
 import type { Rule, System } from "./system.js";
-import { Transaction, type TransactionOptions } from "./transaction.js";
+import { type Choices, Transaction, type TransactionOptions } from "./transaction.js";
 
 /** How one run of a rule ended. With no step, cut or error, the rule was not enabled. */
 export interface Outcome {
@@ -15,12 +15,17 @@ export interface Outcome {
 /** The user code that is on the stack, if any. Quantifiers and the watchdog look here. */
 export const running: { rule?: Rule; transaction?: Transaction } = {};
 
+/** Names the code that a run is in: the rule, or an observer, bound or property that the rule calls. */
+export function culpritIn(rule: Rule, transaction: Transaction | undefined): string {
+  return transaction?.culprit ? `${transaction.culprit} (in ${rule.title})` : rule.title;
+}
+
 /** Runs a rule along the given choices, taking the first option at any fork beyond them. */
 export function executeOnce(
   system: System,
   rule: Rule,
   valueOf: (slot: Slot) => unknown,
-  choices: readonly number[],
+  choices: Choices,
   options?: TransactionOptions,
 ): Outcome {
   const transaction = new Transaction(valueOf, choices, options);
@@ -33,32 +38,31 @@ export function executeOnce(
     step = rule.run(transaction);
   } catch (thrown) {
     if (thrown instanceof Reshape) throw thrown;
-    error = blame(rule.title, thrown, transaction.code);
+    if (transaction.cutBy === undefined) error = blame(culpritIn(rule, transaction), thrown, transaction.code);
   } finally {
     running.rule = running.transaction = undefined;
   }
   const refusal = system.watch?.afterRun();
-  if (refusal) error ??= blame(rule.title, refusal, transaction.code);
-  if (system.slots.overflow) throw system.slots.overflow;
+  if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);
+  system.slots.expectCurrent();
   const { cutBy } = transaction;
   return cutBy === undefined ? { transaction, step, error } : { transaction, cutBy };
 }
 
-/** Runs a rule once for every sequence of choices that begins with `prefix`, in order. */
-export function execute(
+/** Runs a rule once for every sequence of choices that begins with `prefix`, in order. A function picks just one. */
+export function* execute(
   system: System,
   rule: Rule,
   valueOf: (slot: Slot) => unknown,
-  prefix: readonly number[] = [],
+  prefix: Choices = [],
   options?: TransactionOptions,
-): Outcome[] {
-  const outcomes: Outcome[] = [];
+): Generator<Outcome> {
   for (let choices = prefix; ;) {
     const outcome = executeOnce(system, rule, valueOf, choices, options);
-    outcomes.push(outcome);
+    yield outcome;
     const { forks } = outcome.transaction;
     const open = forks.findLastIndex((fork) => fork.choice + 1 < fork.options);
-    if (open < prefix.length) return outcomes;
+    if (typeof prefix === "function" || open < prefix.length) return;
     choices = [...forks.slice(0, open).map((fork) => fork.choice), forks[open].choice + 1];
   }
 }

@@ -1,10 +1,11 @@
+import { AS_INSERTED } from "../values/arrangement.js";
+import { Orders } from "../values/places.js";
 import { format } from "../values/format.js";
 import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import { ACTION_OPTIONS, type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
 import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
-import { expectNoDroppedState } from "./dropped-state.js";
-import { checkInitial } from "./initial.js";
+import { expectNoDroppedState, isCheckedForDrops } from "./dropped-state.js";
 import type { Property } from "./properties.js";
 import { aFunction, aName, anArray, fields, listOf, that } from "./settings.js";
 import type { Shape } from "./shape.js";
@@ -13,7 +14,7 @@ import { derived } from "./source/lineage.js";
 import { rootsOfMachine } from "./source/roots.js";
 import { underWatch } from "./source/watch.js";
 import { blame, expectBoolean, expectSynchronous, SpecError } from "./spec-error.js";
-import { spread } from "./spread.js";
+import { flatten } from "./flatten.js";
 import { newStep, type Step } from "./step.js";
 import type { LowerOptions, Model, Rule, System } from "./system.js";
 import type { Reader } from "./transaction.js";
@@ -41,6 +42,8 @@ const checkAction = fields({ ...ACTION_OPTIONS, each: anArray, when: aFunction, 
 
 /** Guarded actions over shared state. Every method returns a new model. */
 export class Machine<State, Event> implements Model {
+  private readonly orders = new Orders();
+
   constructor(
     private readonly config: MachineConfig<State>,
     private readonly actions: ReadonlyMap<string, AnyAction> = new Map(),
@@ -77,25 +80,38 @@ export class Machine<State, Event> implements Model {
   /** For the checker's own use. */
   lower(options: LowerOptions = {}): System {
     const inits = initialStatesOf(this.config);
-    const slots = new Slots();
     const symmetric = this.config.symmetric ?? [];
-    const shape = spread(slots, ["state"], inits[0], options.spreadExcept, symmetric);
+    const slots = new Slots(this.orders, symmetric.flat());
+    const shape = flatten(slots, "state", inits[0], options.flattenExcept);
     const start: Rule = {
       kind: "start",
       key: "start",
       title: "the initial state",
       run(transaction) {
-        shape.assign(transaction, snapshot(inits[transaction.fork(inits.length)]));
+        shape.assign(transaction, inits[transaction.fork(inits.length)]);
         return newStep("start", "start", "start");
       },
     };
-    const world = (reader: Reader): unknown => shape.open(reader, false).value();
+    const world = (reader: Reader): unknown => shape.view(reader);
     const rules = [...this.actions].flatMap(([name, action]) => actionRules(name, action, slots, shape));
     const actions = [...this.actions].filter(([, action]) => action.budget !== 0).map(([name]) => name);
     const system = assemble(
       {
-        ...{ kind: "machine", slots, start, rules, actions, symmetric, bounds: [], world },
-        picture: (reader) => ({ nodes: [], inFlight: [], state: snapshot(world(reader)) }),
+        kind: "machine",
+        slots,
+        start,
+        rules,
+        actions,
+        symmetric,
+        bounds: [],
+        filteredFaults: [],
+        world,
+        shownEnvelope: (envelope) => envelope,
+        picture: (reader) => ({
+          nodes: [],
+          inFlight: [],
+          state: snapshot(world(reader), undefined, this.orders.root("state").forDisplay),
+        }),
       },
       this.declared,
       options,
@@ -115,7 +131,7 @@ export function machine<State extends object, Event = unknown>(config: MachineCo
   if (inits[0] === undefined)
     throw new SpecError('The machine has no initial state. Give "init", or at least one in "inits".');
   try {
-    inits.forEach(checkInitial);
+    for (const init of inits) snapshot(init);
   } catch (error) {
     throw blame("the initial state", error);
   }
@@ -128,27 +144,28 @@ function initialStatesOf<State>(config: MachineConfig<State>): readonly State[] 
 
 function actionRules(name: string, action: AnyAction, slots: Slots, shape: Shape): Rule[] {
   const budget = budgetOf(slots, [name], action.budget);
-  return snapshot(action.each ?? [undefined as never]).map((subject) => ({
+  return snapshot(action.each ?? [undefined as never], undefined, AS_INSERTED).map((subject) => ({
     kind: "action",
     variant: name,
     key: [`action ${name}`, subject],
-    title: action.each ? `action ${name}(${format(subject)})` : `action ${name}`,
+    title: action.each ? `action ${name}(${format(snapshot(subject))})` : `action ${name}`,
     optional: action.optional,
     fair: action.fair,
     run(transaction) {
       if (!budget.isLeft(transaction)) return undefined;
       if (action.when) {
-        transaction.code = action.when;
-        const readOnly = shape.open(transaction.before, false).value() as never;
+        transaction.enter(action.when);
+        const readOnly = shape.view(transaction.before) as never;
         if (!expectBoolean(action.when(readOnly, subject), "its guard")) return undefined;
       }
       const step = newStep("action", name, name, { subject });
-      const state = shape.open(transaction.before, true);
-      transaction.code = transaction.handler = action.run;
+      const state = shape.edit(transaction);
+      transaction.enter((transaction.handler = action.run));
       const result: unknown = action.run(state.value() as never, subject, stepContext(transaction, step));
       expectSynchronous(result, "it");
-      state.commit(transaction);
-      if (isObject(result)) expectNoDroppedState(result, shape.open(transaction.before, false).value(), state.value());
+      state.commit();
+      if (isCheckedForDrops(result, transaction))
+        expectNoDroppedState(result, shape.view(transaction.before), state.value());
       budget.spend(transaction);
       return step;
     },

@@ -3,10 +3,11 @@
  * values; these learn the predicate for each item apart. That is right only for a predicate without side effects,
  * so any other runs as a plain loop. They never stop early.
  */
-import { compare, equal } from "../values/encode.js";
+import { equal } from "../values/encode.js";
+import { unwatched } from "../values/plain.js";
 import { running } from "./execute.js";
 import { isKnownPure } from "./side-effects.js";
-import { type Candidate, spreadSetOf } from "./spread-set.js";
+import { type Candidate, flatSetOf } from "./flat-set.js";
 import { expectBoolean } from "./spec-error.js";
 
 type Predicate<T> = (item: T) => boolean;
@@ -30,16 +31,13 @@ export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[];
 export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[] {
   const candidates = candidatesIn(items, predicate);
   const test = tester(predicate, true);
-  if (!candidates) return [...items].filter(test);
-  return candidates
-    .filter((candidate) => isMemberThat(candidate, test))
-    .map((candidate) => candidate.lend())
-    .sort(compare);
+  const members = candidates?.filter((candidate) => isMemberThat(candidate, test));
+  return (members && flatSetOf(items)?.lend(members)) ?? [...items].filter(test);
 }
 
-/** Whether an item with equal contents is among the items. `Set.has` compares objects by identity. */
+/** Whether an item with equal contents is among the items. `Array.includes` compares objects by identity. */
 export function contains<T>(items: Iterable<T>, item: T): boolean {
-  return spreadSetOf(items)?.contains(item) ?? [...items].some((other) => equal(other, item));
+  return flatSetOf(items)?.includes(item) ?? [...unwatched(items)].some((other) => equal(other, item));
 }
 
 function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T>, wanted: boolean): number {
@@ -49,12 +47,15 @@ function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T
     running.transaction?.learnsItemsApart && isKnownPure(predicate, candidates ? [] : list)
       ? running.transaction.sumApart(list, holds, enough)
       : Math.min(enough, list.filter(holds).length);
-  return candidates ? sum(candidates, (candidate) => isMemberThat(candidate, test)) : sum([...items], test);
+  if (candidates) return sum(candidates, (candidate) => isMemberThat(candidate, test));
+  // A predicate without side effects cannot tell in what order it meets the items.
+  const isOrderBlind = running.transaction?.lender.usesStandIns && isKnownPure(predicate);
+  return sum([...(isOrderBlind ? unwatched(items) : items)], test);
 }
 
-/** What a spread set could hold. A predicate with side effects must meet the real members only, in their order. */
+/** What a flat set could hold. A predicate with side effects must meet the real members only, in their order. */
 function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate<T>[] | undefined {
-  const set = spreadSetOf(items);
+  const set = flatSetOf(items);
   return set && isKnownPure(predicate) ? (set.candidates() as Candidate<T>[] | undefined) : undefined;
 }
 

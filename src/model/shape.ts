@@ -1,20 +1,17 @@
-import { SpecError } from "./spec-error.js";
 import type { Reader, Transaction } from "./transaction.js";
 
 /** How a value is laid over slots. */
 export interface Shape {
-  /** A writable value must be opened on the state before the step, and committed once. */
-  open(reader: Reader, writable: boolean): Opened;
-  /** Replaces the whole value with a snapshot. Throws `Reshape` if it does not fit. */
+  /** The value, read-only. A part that a step has not changed is the same object before and after it. */
+  view(reader: Reader): unknown;
+  /** Opens the value as it was before the step. It must be committed once. */
+  edit(transaction: Transaction): Edit;
+  /** Replaces the whole value. Throws `Reshape` if it does not fit. */
   assign(transaction: Transaction, value: unknown): void;
 }
 
-export interface Opened {
+export interface Edit {
   value(): unknown;
   /** Writes whatever was changed through `value()`. */
-  commit(transaction: Transaction): void;
-}
-
-export function refuseChange(): never {
-  throw new SpecError("a guard or property changed the state. They may only read it: change it in a handler.");
+  commit(): void;
 }

@@ -1,30 +1,35 @@
 import { encode } from "../values/encode.js";
 import { format } from "../values/format.js";
+import type { Orders, Place } from "../values/places.js";
 import { type Rename, snapshot } from "../values/snapshot.js";
 
 /** A set with more possible members than this is kept in one slot, not as a bit for each. */
 const MAX_MEMBER_SLOTS = 512;
 
-export type Path = readonly unknown[];
+export type SlotPath = readonly unknown[];
 
 /** One cell of the state vector: a node, a link, a budget, a field. */
 export interface Slot<T = unknown> {
   readonly index: number;
-  /** Names the slot. Renaming the node ids in it gives the slot's image under a permutation. */
-  readonly path: Path;
+  /** Names the slot. Renaming the node ids in it gives the slot's image. */
+  readonly path: SlotPath;
+  /** A short name that no other slot has. */
+  readonly label: string;
+  /** How its values are ordered. */
+  readonly place: Place;
   readonly initial: T;
   /** For a slot that says whether a set holds one member, the last item of `path`. */
   readonly memberOf?: MemberSlots;
 }
 
-/** Asks for the model to be lowered again with the value at `path` in a single slot. */
+/** Asks for the model to be lowered again: with the value at `path` in a single slot, or as its `Orders` now say. */
 export class Reshape extends Error {
-  constructor(readonly path: Path) {
-    super(`${describePath(path)} does not keep its shape`);
+  constructor(readonly path: SlotPath = []) {
+    super(`${describePath(path) || "the state"} must be laid out again`);
   }
 }
 
-export function describePath(path: Path): string {
+export function describePath(path: SlotPath): string {
   return path.map(format).join(".");
 }
 
@@ -35,49 +40,81 @@ export class Slots {
   overflow: Reshape | undefined;
   private readonly byPath = new Map<string, Slot>();
   private readonly sets = new Map<string, MemberSlots>();
+  private readonly ordersRevision: number;
 
-  add<T>(path: Path, initial: T, memberOf?: MemberSlots): Slot<T> {
-    const slot = { index: this.list.length, path, initial: snapshot(initial), memberOf };
+  /** The values under `pooledKeys`, such as the ids of nodes, are laid out alike. */
+  constructor(
+    readonly orders: Orders,
+    pooledKeys: readonly string[],
+  ) {
+    for (const key of pooledKeys) orders.pooledKeys.add(key);
+    this.ordersRevision = orders.revision;
+  }
+
+  /** Throws `Reshape` if these slots no longer suit the model. */
+  expectCurrent(): void {
+    if (this.overflow) throw this.overflow;
+    if (this.orders.revision !== this.ordersRevision) throw new Reshape();
+  }
+
+  add<T>(path: SlotPath, initial: T, place = this.orders.root(String(path[0])), memberOf?: MemberSlots): Slot<T> {
+    const index = this.list.length;
+    const slot = { index, path, label: String(index), place, initial: snapshot(initial, undefined, place), memberOf };
     this.list.push(slot);
     this.byPath.set(encode(path), slot);
     return slot;
   }
 
-  addSet(path: Path): MemberSlots {
-    const set = new MemberSlots(this, path, this.sets.size);
+  addSet(path: SlotPath, initial: Iterable<unknown>, place: Place): MemberSlots {
+    const set = new MemberSlots(this, path, this.sets.size, place);
     this.sets.set(encode(path), set);
+    for (const member of initial) set.slotFor(member, true);
     return set;
   }
 
-  setAt(path: Path): MemberSlots | undefined {
+  setAt(path: SlotPath): MemberSlots | undefined {
     return this.sets.get(encode(path));
   }
 
   renamed(slot: Slot, rename: Rename): Slot | undefined {
-    const path = snapshot(slot.path, rename);
-    if (!slot.memberOf) return this.byPath.get(encode(path));
-    return this.setAt(path.slice(0, -1))?.slotFor(path.at(-1));
+    const { path, memberOf } = slot;
+    if (!memberOf) return this.byPath.get(encode(snapshot(path, rename)));
+    const member = snapshot(path.at(-1), rename, memberOf.place.items);
+    return this.setAt(snapshot(memberOf.path, rename))?.slotFor(member);
   }
 }
 
 /** A set stored as one boolean slot for each member met so far. */
 export class MemberSlots {
   readonly members = new Map<string, Slot<boolean>>();
+  readonly label: string;
 
   constructor(
     private readonly slots: Slots,
-    readonly path: Path,
+    readonly path: SlotPath,
     readonly index: number,
-  ) {}
+    readonly place: Place,
+  ) {
+    this.label = `set ${index}`;
+  }
 
-  slotFor(member: unknown): Slot<boolean> {
+  slotFor(member: unknown, isInitial = false): Slot<boolean> {
     const key = encode(member);
     let slot = this.members.get(key);
     if (!slot) {
-      slot = this.slots.add([...this.path, snapshot(member)], false, this);
+      slot = this.slots.add([...this.path, this.stored(member)], isInitial, this.place, this);
       this.members.set(key, slot);
       if (this.members.size > MAX_MEMBER_SLOTS) this.slots.overflow = new Reshape(this.path);
     }
     return slot;
+  }
+
+  /** Like `slotFor`, but the order of the member's own keys is met too, even if it has a slot. */
+  slotToStore(member: unknown): Slot<boolean> {
+    return this.slotFor(this.stored(member));
+  }
+
+  private stored(member: unknown): unknown {
+    return snapshot(member, undefined, this.place.items);
   }
 }

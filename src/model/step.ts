@@ -64,3 +64,8 @@ export function newStep(
   const { node, subject, delivered } = about;
   return { kind, name, action, node, subject, delivered, sent: [], events: [], chosen: [], lost: [] };
 }
+
+/** The start of a cluster counts as a step, for observers and for properties of steps, if it sends or emits anything. */
+export function isEventful({ sent, events }: Step): boolean {
+  return sent.length + events.length > 0;
+}

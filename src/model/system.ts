@@ -1,3 +1,4 @@
+import type { Orders } from "../values/places.js";
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
@@ -71,6 +72,7 @@ export interface CodeWatch {
 export interface System {
   readonly kind: "cluster" | "machine";
   readonly slots: Slots;
+  readonly orders: Orders;
   /** Run on the slots' initial values, its steps lead to the initial states. */
   readonly start: Rule;
   readonly rules: readonly Rule[];
@@ -82,6 +84,12 @@ export interface System {
   readonly bounds: readonly string[];
   readonly assumptions: readonly string[];
   readonly watch?: CodeWatch;
+  /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
+  readonly filteredFaults: readonly string[];
+  /** Whether each concrete step is checked for a dependence on order. */
+  readonly checksOrder: boolean;
+  /** A step as a trace shows it: sorted, but for the order that matters. */
+  shown(step: StepRecord): StepRecord;
   picture(valueOf: (slot: Slot) => unknown): Picture;
   /** The figures that the spec names, in this state. */
   figures(valueOf: (slot: Slot) => unknown): Record<string, unknown>;
@@ -91,10 +99,12 @@ export interface LowerOptions {
   /** Check only these properties. */
   readonly properties?: readonly string[];
   /**
-   * Spread machine and ghost state over many slots, except at these paths. Rules and choices are numbered the same
-   * either way. Without it nothing is spread, and no rule throws `Reshape`.
+   * Flatten machine and ghost state over many slots, except at these paths. Rules and choices are numbered the same
+   * either way. Without it nothing is flattened.
    */
-  readonly spreadExcept?: readonly (readonly unknown[])[];
+  readonly flattenExcept?: readonly (readonly unknown[])[];
+  /** For steps that no search has made: check each for a dependence on order, which throws `Reshape`. */
+  readonly checksOrder?: boolean;
 }
 
 /** What a spec builds for a run. */

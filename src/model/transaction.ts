@@ -1,44 +1,50 @@
-import { snapshot } from "../values/snapshot.js";
-import type { MemberSlots, Slot } from "./slots.js";
+import { snapshot, snapshotAfter } from "../values/snapshot.js";
+import { isObject } from "../values/plain.js";
+import { Lender, type Reordering } from "./lender.js";
+import type { ForkRead, Read } from "./reads.js";
+import type { MemberSlots, Slot, SlotPath } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import { chain, type Transform } from "./transform.js";
 
-/** One thing that a run's course depended on. A learned tree has a node for each. */
-export type Read = TestRead | SumRead | ForkRead;
-
-/** A slot's value, whole or through a view. */
-export interface TestRead {
-  readonly kind: "test";
-  readonly slot: Slot;
-  readonly view: Transform | undefined;
-}
-
-/** How many of some independent conditions hold, counted up to `enough`. */
-export interface SumRead {
-  readonly kind: "sum";
-  readonly items: readonly { readonly reads: readonly Read[]; readonly holds: boolean }[];
-  readonly enough: number;
-}
-
-export interface ForkRead {
-  readonly kind: "fork";
-  readonly options: number;
-  readonly choice: number;
-}
-
 /** What a run does to one slot: it sets a value, or changes the old one without looking at it. */
-export type Effect = { readonly value: unknown; readonly change?: undefined } | { readonly change: Transform };
+export type SlotEffect =
+  { readonly value: unknown; readonly change?: undefined } | { readonly change: Transform; readonly value?: undefined };
 
+/** The option to take at each fork: a list, or a function of the fork's number and of how many options it has. */
+export type Choices = readonly number[] | ((fork: number, options: number) => number);
+
+/** Reads one side of a step. */
 export interface Reader {
+  readonly lender: Lender;
+  readonly isRecording: boolean;
+  /** Reads the state as it was before the step. */
+  readonly before: Reader;
+  /** What `viewOnce` has made. */
+  views?: Map<SlotPath, unknown>;
   read<T>(slot: Slot<T>): T;
   view<T, Result>(slot: Slot<T>, view: Transform<T, Result>): Result;
   /** The slots of every member that the set is known to be able to hold. */
   membersOf(set: MemberSlots): Slot<boolean>[];
+  /** Whether anything under the path may differ from what it was before the step. */
+  differsAt(path: SlotPath): boolean;
+}
+
+/** One object for the part of the state at `path`: the same on both sides of a step that does not change it. */
+export function viewOnce<View>(reader: Reader, path: SlotPath, make: (side: Reader) => View): View {
+  const side = reader.differsAt(path) ? reader : reader.before;
+  let view = (side.views ??= new Map()).get(path);
+  if (view === undefined) side.views.set(path, (view = make(side)));
+  return view as View;
 }
 
 export interface TransactionOptions {
   /** Keep the reads, for learning. `"flat"` treats quantifiers as plain loops. */
   readonly record?: "nested" | "flat";
+  /** Hand over plain values although the reads are kept. All that is handed over then counts as read. */
+  readonly isPlain?: boolean;
+  /** Note the sorted containers whose order user code may see. */
+  readonly watchesOrder?: boolean;
+  readonly reordering?: Reordering;
   /** Fill in the parts of a step that only a trace shows. */
   readonly describe?: boolean;
 }
@@ -56,30 +62,50 @@ const CUT = Object.freeze({ reason: "a declared bound cut this step" });
 /** One run of a rule on one state, along one sequence of choices. Reading it shows the run's own writes. */
 export class Transaction implements Reader {
   readonly reads: Read[] = [];
-  readonly effects = new Map<Slot, Effect>();
+  readonly effects = new Map<Slot, SlotEffect>();
   readonly forks: ForkRead[] = [];
-  readonly enumerated: MemberSlots[] = [];
+  /** The flat sets whose members it has listed. */
+  readonly listed: MemberSlots[] = [];
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
+  readonly lender: Lender;
+  readonly isRecording: boolean;
+  readonly before: Reader;
+  views: Map<SlotPath, unknown> | undefined;
   cutBy: string | undefined;
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;
+  /** What to call `code`, unless the rule's own title will do. */
+  culprit: string | undefined;
   private scope: Scope | undefined;
-
-  /** Reads the state as it was before the run. */
-  readonly before: Reader = {
-    read: (slot) => this.readOld(slot, undefined) as never,
-    view: (slot, view) => this.readOld(slot, view) as never,
-    membersOf: (set) => this.membersOf(set),
-  };
 
   constructor(
     private readonly valueOf: (slot: Slot) => unknown,
-    private readonly plannedChoices: readonly number[] = [],
+    private readonly plannedChoices: Choices = [],
     readonly options: TransactionOptions = {},
   ) {
-    if (options.record) this.scope = { reads: this.reads, seen: new Map(), outer: undefined };
+    const { record, isPlain = false, watchesOrder = false, reordering } = options;
+    this.isRecording = record !== undefined;
+    this.lender = new Lender({ usesStandIns: this.isRecording && !isPlain, watchesOrder, reordering });
+    this.before = new Before(this);
+    if (record) this.scope = { reads: this.reads, seen: new Map(), outer: undefined };
+  }
+
+  /** Notes that one of the user's functions is about to run. */
+  enter(code: unknown, culprit?: string): void {
+    this.code = code;
+    this.culprit = culprit;
+  }
+
+  /** Reads the state that the step has made. Each part that it left as it was is the very same object. */
+  after(): Reader {
+    return new After(this);
+  }
+
+  differsAt(path: SlotPath): boolean {
+    for (const slot of this.effects.keys()) if (isUnder(slot, path)) return true;
+    return false;
   }
 
   read<T>(slot: Slot<T>): T {
@@ -95,27 +121,36 @@ export class Transaction implements Reader {
   }
 
   membersOf(set: MemberSlots): Slot<boolean>[] {
-    if (!this.enumerated.includes(set)) this.enumerated.push(set);
+    if (!this.listed.includes(set)) this.listed.push(set);
     return [...set.members.values()];
   }
 
   write<T>(slot: Slot<T>, value: T): void {
-    this.effects.set(slot, { value: snapshot(value) });
+    this.setEffect(slot, { value: snapshot(value, undefined, slot.place) });
+  }
+
+  /** Writes a value in place of one that was read, unless the two are the same. Returns whether it did. */
+  replace<T>(slot: Slot<T>, old: T, given: T): boolean {
+    const value = snapshotAfter(old, given, slot.place);
+    if (value !== old) this.setEffect(slot, { value });
+    return value !== old;
   }
 
   /** Changes a slot without depending on its value. Changes to one slot compose, in order. */
   update<T>(slot: Slot<T>, change: Transform<T, T>): void {
     const effect = this.effects.get(slot);
-    if (!effect) this.effects.set(slot, { change });
-    else if (effect.change) this.effects.set(slot, { change: chain(effect.change, change) });
-    else this.effects.set(slot, { value: change.apply(effect.value as T) });
+    if (!effect) this.setEffect(slot, { change });
+    else if (effect.change) this.setEffect(slot, { change: chain(effect.change, change) });
+    else this.setEffect(slot, { value: change.apply(effect.value as T) });
   }
 
   /** A number below `options`. The rule is run again for each of the others. */
   fork(options: number): number {
     if (options === 1) return 0;
     if (this.scope?.outer) throw new SpecError("choose was called inside count, some or every. Call it outside them.");
-    const fork: ForkRead = { kind: "fork", options, choice: this.plannedChoices[this.forks.length] ?? 0 };
+    const { plannedChoices: planned, forks } = this;
+    const choice = typeof planned === "function" ? planned(forks.length, options) : (planned[forks.length] ?? 0);
+    const fork: ForkRead = { kind: "fork", options, choice };
     this.forks.push(fork);
     this.scope?.reads.push(fork);
     return fork.choice;
@@ -155,10 +190,15 @@ export class Transaction implements Reader {
     return Math.min(enough, constant + recorded.filter((item) => item.holds).length);
   }
 
-  private readOld(slot: Slot, view: Transform | undefined): unknown {
+  readOld(slot: Slot, view: Transform | undefined): unknown {
     if (this.scope) this.record(this.scope, slot, view);
     const value = this.valueOf(slot);
     return view ? view.apply(value as never) : value;
+  }
+
+  private setEffect(slot: Slot, effect: SlotEffect): void {
+    this.effects.set(slot, effect);
+    this.views = undefined;
   }
 
   private record(innermost: Scope, slot: Slot, view: Transform | undefined): void {
@@ -169,5 +209,63 @@ export class Transaction implements Reader {
     }
     innermost.seen.set(slot, (innermost.seen.get(slot) ?? new Set<string>()).add(key));
     innermost.reads.push({ kind: "test", slot, view });
+  }
+}
+
+function isUnder(slot: Slot, path: SlotPath): boolean {
+  return path.every((key, depth) => slot.path[depth] === key);
+}
+
+class Before implements Reader {
+  readonly lender: Lender;
+  readonly isRecording: boolean;
+  readonly before: Reader = this;
+  views: Map<SlotPath, unknown> | undefined;
+
+  constructor(protected readonly transaction: Transaction) {
+    this.lender = transaction.lender;
+    this.isRecording = transaction.isRecording;
+  }
+
+  read<T>(slot: Slot<T>): T {
+    return this.transaction.readOld(slot, undefined) as T;
+  }
+
+  view<T, Result>(slot: Slot<T>, view: Transform<T, Result>): Result {
+    return this.transaction.readOld(slot, view) as Result;
+  }
+
+  membersOf(set: MemberSlots): Slot<boolean>[] {
+    return this.transaction.membersOf(set);
+  }
+
+  differsAt(): boolean {
+    return false;
+  }
+}
+
+class After extends Before {
+  override readonly before = this.transaction.before;
+  private readonly shared = new Map<Slot, unknown>();
+
+  override read<T>(slot: Slot<T>): T {
+    const { transaction, shared } = this;
+    const value = transaction.read(slot);
+    if (!isObject(value) || !transaction.effects.has(slot)) return value;
+    // Read every time: each item of a quantifier must record its own dependence on the slot.
+    const old = this.before.read(slot);
+    if (!shared.has(slot)) shared.set(slot, snapshotAfter(old, value, slot.place));
+    return shared.get(slot) as T;
+  }
+
+  override view<T, Result>(slot: Slot<T>, view: Transform<T, Result>): Result {
+    return this.transaction.view(slot, view);
+  }
+
+  override differsAt(path: SlotPath = []): boolean {
+    for (const slot of this.transaction.effects.keys()) {
+      if (isUnder(slot, path) && !Object.is(this.read(slot), this.before.read(slot))) return true;
+    }
+    return false;
   }
 }

@@ -1,4 +1,5 @@
-import { encode } from "../values/encode.js";
+import type { Arrangement } from "../values/arrangement.js";
+import { encode, encodeInOrder } from "../values/encode.js";
 import { type Rename, snapshot } from "../values/snapshot.js";
 
 /**
@@ -13,17 +14,17 @@ export interface Transform<From = never, To = unknown> {
   renamed(rename: Rename): Transform<From, To>;
 }
 
-/** Defines a family of transforms, one for each plain-data argument. */
+/** Defines a family of transforms, one for each plain-data argument. One that becomes part of a value has its place. */
 export function transform<From, To, Argument = void>(
   name: string,
   apply: (value: From, argument: Argument) => To,
   options: { enumerates?: boolean } = {},
-): (argument: Argument) => Transform<From, To> {
-  const bind = (argument: Argument): Transform<From, To> => ({
-    key: `${name}(${encode(argument)})`,
+): (argument: Argument, place?: Arrangement) => Transform<From, To> {
+  const bind = (argument: Argument, place?: Arrangement): Transform<From, To> => ({
+    key: `${name}(${place ? encodeInOrder(argument) : encode(argument)})`,
     enumerates: options.enumerates,
     apply: (value) => apply(value, argument),
-    renamed: (rename) => bind(snapshot(argument, rename)),
+    renamed: (rename) => bind(snapshot(argument, rename, place), place),
   });
   return bind;
 }

@@ -1,6 +1,7 @@
 import type { Task } from "../runtime/task.js";
 import type { Expander } from "./compile/expander.js";
 import { packsAlike } from "./layout.js";
+import { Audit } from "./learn/audit.js";
 import type { Learner } from "./learn/learner.js";
 import type { Tables } from "./tables.js";
 
@@ -9,10 +10,14 @@ export type Repack = (layOut: () => void) => Task;
 
 /** The loop behind every way of expanding: miss, learn, and lay the states out again when an id outgrows its bits. */
 export class MissResolver {
+  readonly audit: Audit;
+
   constructor(
     readonly tables: Tables,
     readonly learner: Learner,
-  ) {}
+  ) {
+    this.audit = new Audit(tables);
+  }
 
   /** Finishes every walk of the expander that ran off the tables, and returns how many that took. */
   *resolve(expander: Expander, repack?: Repack): Task<number> {

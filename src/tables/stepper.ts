@@ -1,11 +1,8 @@
-import type { SpecError } from "../model/spec-error.js";
-import type { ForkRead } from "../model/transaction.js";
 import { complete } from "../runtime/task.js";
 import { below, scramble } from "../values/scramble.js";
 import { Expander, NO_SLEEP_SETS } from "./compile/expander.js";
 import type { Walker } from "./compile/walker.js";
-import { idAt, type Layout, pack, setId, unpack } from "./layout.js";
-import type { Path } from "./learn/path.js";
+import { idAt, type Layout, pack, setId } from "./layout.js";
 import type { MissResolver } from "./miss-resolver.js";
 import * as N from "./nodes.js";
 import type { Tables } from "./tables.js";
@@ -21,8 +18,6 @@ export class Stepper {
   /** The choices of the last attempt; empty unless `keepsChoices`. */
   choices: number[] = [];
   keepsChoices = false;
-  /** Learning runs every branch twice, so it finds mistakes that one attempt would not. */
-  errorWhileLearning: SpecError | undefined;
   private readonly tables: Tables;
   private readonly expander: Expander;
   private readonly walker: Walker;
@@ -30,6 +25,8 @@ export class Stepper {
   /** What `idleAt` was filled for. */
   private generation = 0;
   private layout: Layout;
+  private readonly stepRoots: readonly number[];
+  private stepsToAudit = 0;
   /** For each rule, the field that its tree tests first, and a 1 for each id of it that rules the rule out. */
   private readonly rootFields: Int32Array;
   private readonly idleAt: Uint8Array;
@@ -41,6 +38,7 @@ export class Stepper {
   ) {
     const tables = (this.tables = resolver.tables);
     this.layout = tables.layout;
+    this.stepRoots = tables.stepRoots();
     this.judging = new Expander(tables.shared, "none", compileAfter);
     this.rootFields = new Int32Array(tables.rules.length);
     this.idleAt = new Uint8Array(tables.rules.length * IDLE_IDS);
@@ -62,6 +60,7 @@ export class Stepper {
   /** Whether these judges are known to find nothing in the state. */
   passes(judgeRoots: readonly number[]): boolean {
     const { successors, misses } = this.judging.walker;
+    this.audit(judgeRoots);
     successors.clear();
     misses.clear();
     this.judging.run(judgeRoots, this.walker.state, NO_SLEEP_SETS, 0, 1);
@@ -74,10 +73,13 @@ export class Stepper {
    */
   attempt(rule: number, roll: number, planned?: readonly number[]): number {
     const root = this.tables.forest.firstRoot + rule;
-    const label = this.attemptOnTables(root, roll, planned);
-    if (label !== undefined) return label;
-    this.learn(root);
-    return this.attemptOnTables(root, roll, planned) ?? this.attemptOnHandlers(rule, roll, planned);
+    for (;;) {
+      this.walker.missingMap = 0;
+      const label = this.attemptOnTables(root, roll, planned);
+      if (label !== undefined) return label;
+      if (!this.resolver.learner.fillMissingMap(this.walker)) return this.attemptOnHandlers(rule, roll, planned);
+      this.makeRoom();
+    }
   }
 
   /** Runs one judge, and returns the label that it met. */
@@ -115,31 +117,34 @@ export class Stepper {
     return NO_LABEL;
   }
 
+  /** Runs and learns only the branch that is taken. A fault may have more than could ever be listed. */
   private attemptOnHandlers(rule: number, roll: number, planned: readonly number[] | undefined): number {
-    const { tables, walker } = this;
-    const ids = this.ids();
-    const forksOf = ({ reads }: Path): ForkRead[] => reads.filter((read) => read.kind === "fork");
-    const path = tables
-      .pathsOf(rule, ids, [], { record: "flat" })
-      .find((one) =>
-        forksOf(one).every(({ options, choice }, fork) => choice === choiceAt(fork, options, roll, planned)),
-      );
+    const { walker } = this;
+    const choose = (fork: number, options: number): number => choiceAt(fork, options, roll, planned);
+    const [answer] = this.resolver.learner.answer(rule, choose, walker);
+    // An error that the rule did not throw itself would not come back when the run is repeated.
+    if (answer?.label?.error && answer.label.error.cause === undefined) throw answer.label.error;
     this.makeRoom();
-    if (!path) return NO_LABEL;
-    if (this.keepsChoices) this.choices = forksOf(path).map(({ choice }) => choice);
-    this.hasMoved = path.writes.some(({ slot, id }) => id !== (ids[slot.index] ?? 0));
-    for (const { slot, id } of path.writes) setId(walker.state, 0, walker.layout.fields[slot.index], id);
-    return path.label?.index ?? NO_LABEL;
+    if (!answer) return NO_LABEL;
+    if (this.keepsChoices) this.choices = answer.forks.map(({ choice }) => choice);
+    for (const { slot, id } of answer.writes) {
+      const field = walker.layout.fields[slot.index];
+      this.hasMoved ||= id !== idAt(walker.state, 0, field);
+      setId(walker.state, 0, field, id);
+    }
+    return answer.label?.index ?? NO_LABEL;
   }
 
-  private learn(root: number): void {
-    const { walker, tables } = this;
-    const errors = tables.labels.notable.length;
-    walker.recordMiss(root);
-    complete(this.resolver.resolve(this.expander));
-    walker.successors.clear();
-    this.makeRoom();
-    this.errorWhileLearning ??= tables.labels.notable.slice(errors).find((label) => label.error)?.error;
+  private audit(judgeRoots: readonly number[]): void {
+    if (this.stepsToAudit-- > 0) return;
+    const { audit } = this.resolver;
+    const { layout, state } = this.walker;
+    for (const roots of [judgeRoots, this.stepRoots]) audit.sample(roots, layout, state, 0, 1);
+    if (audit.isDue) {
+      while (audit.runNext());
+      this.makeRoom();
+    }
+    this.stepsToAudit = audit.skipIdle([judgeRoots, this.stepRoots]);
   }
 
   private makeRoom(): void {
@@ -150,12 +155,6 @@ export class Stepper {
     const generation = tables.heap.code[N.GENERATION];
     if (tables.layout !== this.layout || generation !== this.generation) this.idleAt.fill(0);
     [this.layout, this.generation] = [tables.layout, generation];
-  }
-
-  private ids(): Int32Array {
-    const ids = new Int32Array(this.tables.system.slots.list.length);
-    unpack(this.walker.layout, this.walker.state, 0, ids);
-    return ids;
   }
 }
 

@@ -124,6 +124,20 @@ export class LearningGenerator extends SuccessorGenerator {
     super(resolver.tables.shared, reduction, compileAfter);
   }
 
+  override expand(roots: readonly number[], batch: Batch): void {
+    this.resolver.audit.sample(roots, this.walker.layout, batch.states, batch.from, batch.to);
+    super.expand(roots, batch);
+  }
+
+  /** Holds the tables against the user's code on a few of the states expanded since the last call. Throws a `SpecError`. */
+  *audit(repackStored: Repack): Task {
+    const { resolver } = this;
+    if (!resolver.audit.isDue) return;
+    while (resolver.audit.runNext()) yield;
+    resolver.tables.forest.forgetOutdated();
+    yield* resolver.makeRoom(this.expander, repackStored);
+  }
+
   absorb({ counts, misses }: ExpansionReport): void {
     for (let label = 0; label < counts.length; label++) this.walker.counts[label] += counts[label];
     this.walker.misses.append(misses);

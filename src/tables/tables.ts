@@ -1,8 +1,7 @@
 import { lookUp, type State } from "../model/concrete.js";
-import { execute } from "../model/execute.js";
-import type { Slot } from "../model/slots.js";
+import type { ValueOf } from "../model/branches.js";
+import { Prober, type Study } from "../model/prober.js";
 import type { Condition, Rule, System } from "../model/system.js";
-import type { TransactionOptions } from "../model/transaction.js";
 import type { SymmetryPlan } from "./symmetry/swap-code.js";
 import { CodeHeap } from "./code-heap.js";
 import { Domains } from "./learn/domains.js";
@@ -30,6 +29,7 @@ export class Tables {
   readonly maps: TransformMaps;
   readonly forest: Forest;
   readonly symmetry: Symmetry | undefined;
+  readonly prober: Prober;
   /** The system's rules, then the judges of its conditions. */
   readonly rules: readonly Rule[];
   layout: Layout;
@@ -44,6 +44,7 @@ export class Tables {
     this.domains = new Domains(system.slots);
     this.maps = new TransformMaps(this.heap, this.domains);
     this.forest = new Forest(this.heap, this.maps, this.rules.length);
+    this.prober = new Prober(system, (rule) => this.forest.forget(this.rules.indexOf(rule)));
     this.layout = layOut([], () => false);
     const isSymmetric = useSymmetry && system.symmetric.length > 0;
     this.symmetry = isSymmetric ? new Symmetry(system, this.rules, this.heap, this.domains) : undefined;
@@ -88,20 +89,21 @@ export class Tables {
     return Int32Array.from(this.system.slots.list, (slot) => this.domains.idOfCopy(slot, valueOf(slot)));
   }
 
-  /** Runs user code: the rule's runs that begin with `choices`, on the state that has these ids. */
-  pathsOf(rule: number, ids: Int32Array, choices: readonly number[], options: TransactionOptions): Path[] {
-    const { domains } = this;
-    const idIn = (slot: Slot): number => (slot.index < ids.length ? ids[slot.index] : 0);
-    const valueOf = (slot: Slot): unknown => domains.valuesOf(slot)[idIn(slot)];
-    return execute(this.system, this.rules[rule], valueOf, choices, options).map((outcome) => {
+  valuesIn(ids: Int32Array): ValueOf {
+    return (slot) => this.domains.valuesOf(slot)[ids[slot.index] ?? 0];
+  }
+
+  /** What a rule did on the state that has these ids, in ids. */
+  numbered(rule: number, ids: Int32Array, { list, extraReads }: Study): Path[] {
+    const { domains, maps, labels } = this;
+    return list.map((branch) => {
       const writes: Write[] = [];
-      for (const [slot, effect] of outcome.step ? outcome.transaction.effects : []) {
-        const { change } = effect;
-        if (!change) writes.push({ slot, id: domains.idOf(slot, effect.value) });
-        else writes.push({ slot, id: this.maps.apply(this.maps.changeMap(slot, change), idIn(slot)), change });
+      for (const [slot, { change, value }] of branch.effects) {
+        if (!change) writes.push({ slot, id: domains.idOf(slot, value) });
+        else writes.push({ slot, id: maps.apply(maps.changeMap(slot, change), ids[slot.index] ?? 0), change });
       }
-      const { reads, enumerated: listed, handler, code } = outcome.transaction;
-      return { reads, listed, code: handler ?? code, label: this.labels.of(rule, outcome), writes };
+      const { reads, forks, listed, code, copies } = branch;
+      return { reads, forks, listed, code, copies, label: labels.of(rule, branch), writes, extraReads };
     });
   }
 }

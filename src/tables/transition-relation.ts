@@ -1,4 +1,4 @@
-import { initialStates, lookUp, type Successor } from "../model/concrete.js";
+import { initialStates, lookUp, START, type Successor } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
 import type { Reduction } from "./compile/walker.js";
@@ -21,6 +21,8 @@ interface RelationOptions {
 /** One way in which a system can start. */
 interface InitialState {
   readonly choices: readonly number[];
+  /** Present if the start met a condition on steps. */
+  readonly label: Label | undefined;
   /** By slot, which no new layout changes. */
   readonly ids: Int32Array;
 }
@@ -50,8 +52,9 @@ export class TransitionRelation {
     const starts = initialStates(this.system);
     const broken = starts.find((start) => start.error);
     if (broken) throw broken.error;
-    const toInitial = ({ move, state }: Successor): InitialState => ({
+    const toInitial = ({ move, state, transaction }: Successor): InitialState => ({
       choices: move.choices,
+      label: tables.labels.of(START, { marks: transaction.marks }),
       ids: tables.idsOf(state),
     });
     const taken = starts.filter((start) => start.step);
@@ -62,9 +65,9 @@ export class TransitionRelation {
     tables.relayOut();
   }
 
-  /** For each initial state, the choices of `System.start` that give it. */
-  get initialChoices(): (readonly number[])[] {
-    return this.initial.map(({ choices }) => choices);
+  /** For each initial state, the choices of `System.start` that give it, and what they met. */
+  get starts(): readonly Omit<InitialState, "ids">[] {
+    return this.initial;
   }
 
   /** The initial states, packed one after another. */
@@ -121,7 +124,8 @@ export class TransitionRelation {
   /** After user code has hung or thrown past the learner: the packed state that it was running on, if that is known. */
   stateAtFault(): Int32Array | undefined {
     const { learner, tables } = this;
-    return learner.isInUserCode && !tables.domains.outgrowsLayout ? this.packAll([learner.ids]) : undefined;
+    const ids = learner.isInUserCode ? learner.ids : this.resolver.audit.ids;
+    return ids && !tables.domains.outgrowsLayout ? this.packAll([ids]) : undefined;
   }
 
   /** Whether some slot has as many values as can be numbered. */

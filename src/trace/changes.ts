@@ -1,5 +1,5 @@
 /** The differences between two states, and the states that a list of differences leads to. */
-import { compare, encode, equal } from "../values/encode.js";
+import { compare, encode, equal, equalInOrder } from "../values/encode.js";
 import { containerOf, isObject } from "../values/plain.js";
 import type { Change, Execution, TraceState } from "./trace.js";
 
@@ -39,7 +39,11 @@ export function pairUp(left: unknown, right: unknown): { key: unknown; left?: En
 export function changesBetween(before: unknown, after: unknown, path: readonly unknown[] = []): Change[] {
   if (Object.is(before, after)) return [];
   const pairs = pairUp(before, after);
-  if (!pairs) return equal(before, after) ? [] : [{ path, from: before, to: after }];
+  // Applying changes leaves keys sorted, so a value in an order that matters changes as a whole.
+  const isWhole =
+    !pairs ||
+    (path.length > (path[0] === "nodes" || path[0] === "figures" ? 1 : 0) && !(isSorted(before) && isSorted(after)));
+  if (isWhole) return equalInOrder(before, after) ? [] : [{ path, from: before, to: after }];
   const changes = pairs.flatMap(({ key, left, right }) =>
     left && right
       ? changesBetween(left[1], right[1], [...path, key])
@@ -48,6 +52,12 @@ export function changesBetween(before: unknown, after: unknown, path: readonly u
   return changes.length > MAX_CHANGES && path.length > (path[0] === "nodes" ? 2 : 1)
     ? [{ path, from: before, to: after }]
     : changes;
+}
+
+function isSorted(value: unknown): boolean {
+  // A record lists its whole-number keys first, whatever order they came in.
+  const keys = value instanceof Map ? [...value.keys()] : Object.keys(value ?? {}).filter((key) => !/^\d+$/.test(key));
+  return keys.every((key, at) => at === 0 || compare(keys[at - 1], key) <= 0);
 }
 
 /** The value at a path, boxed so that a missing one differs from `undefined`. */

@@ -1,5 +1,5 @@
 /** Runs a trace's steps on a model, matching each by what happened in it. */
-import { meets, START, type Successor, successors, successorsBy } from "../model/concrete.js";
+import { meets, START, type Successor, successors, successorsBy, untilSettled } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System, SystemProperty } from "../model/system.js";
 import { changesBetween, statesOf } from "./changes.js";
@@ -41,8 +41,12 @@ type Result = Omit<Replay, "story" | "differences"> & { readonly traceNode?: Tra
 
 /** For a comparison only the trace's own property is checked, and with less effort. */
 export function replayTrace(trace: Trace, model: Model, { isComparison = false } = {}): Replay {
+  const properties = isComparison ? [trace.violation.property] : undefined;
+  return untilSettled(() => replayOn(trace, model.lower({ properties, checksOrder: true }), isComparison));
+}
+
+function replayOn(trace: Trace, system: System, isComparison: boolean): Replay {
   const name = trace.violation.property;
-  const system = model.lower(isComparison ? { properties: [name] } : {});
   const property = system.properties.find((candidate) => candidate.name === name);
   if (!property) {
     const known = system.properties.map((other) => other.name).join(", ");
@@ -130,7 +134,7 @@ function continuations(system: System, branch: Branch, recorded: TraceStep, view
         return unlike ? [{ traceNode, unlike: [...unlike, changesBetween(view, traceNode.view).length] }] : [];
       });
   let ways = fitting(outcomesOfOwnRule(system, branch, recorded));
-  if (ways.length === 0 && branch.traceNode) ways = fitting(successors(system, branch.traceNode.state));
+  if (ways.length === 0 && branch.traceNode) ways = fitting([...successors(system, branch.traceNode.state)]);
   const order = (left: number[], right: number[]): number => left.map((n, i) => n - right[i]).find(Boolean) ?? 0;
   ways.sort((left, right) => order(left.unlike, right.unlike));
   return ways
@@ -153,7 +157,7 @@ function deadEnd(system: System, branch: Branch, recorded: TraceStep, at: number
   const { traceNode, counterparts } = branch;
   const ownRule = outcomesOfOwnRule(system, branch, recorded);
   for (const { error } of ownRule) if (error) throw error;
-  const possible = (traceNode ? successors(system, traceNode.state) : ownRule)
+  const possible = (traceNode ? [...successors(system, traceNode.state)] : ownRule)
     .filter((successor) => successor.step)
     .map((successor) => advance(system, traceNode, successor).step);
   const obstacle = obstacleAt({ at, recorded, from: traceNode, counterparts, ownRule, possible });

@@ -3,7 +3,7 @@ import assert from "node:assert";
 import { lookUp, type Move, START, type State, type Successor } from "../model/concrete.js";
 import { blame } from "../model/spec-error.js";
 import type { Picture, System } from "../model/system.js";
-import { encode } from "../values/encode.js";
+import { encodeInOrder } from "../values/encode.js";
 import { changesBetween } from "./changes.js";
 import { defined } from "./json.js";
 import { handle, type Mail, NO_MAIL } from "./messages.js";
@@ -23,8 +23,8 @@ export interface TraceNode {
 
 /** Records a successor that has a step. */
 export function advance(system: System, previous: TraceNode | undefined, successor: Successor): TraceNode {
-  const record = successor.step;
-  assert(record, "Only a successor with a step is recorded");
+  assert(successor.step, "Only a successor with a step is recorded");
+  const record = system.shown(successor.step);
   const picture = system.picture(lookUp(successor.state));
   const view = viewOf(system, picture, successor.state);
   const mail = handle(previous?.mail ?? NO_MAIL, record, picture.inFlight);
@@ -83,9 +83,9 @@ const encodings = new WeakMap<object, string>();
 
 /** Slots hold frozen values, and most of them pass through a step untouched. */
 function encodeOnce(value: unknown): string {
-  if (typeof value !== "object" || value === null) return encode(value);
+  if (typeof value !== "object" || value === null) return encodeInOrder(value);
   let encoding = encodings.get(value);
-  if (encoding === undefined) encodings.set(value, (encoding = encode(value)));
+  if (encoding === undefined) encodings.set(value, (encoding = encodeInOrder(value)));
   return encoding;
 }
 

@@ -1,7 +1,25 @@
-import { containerOf, NotPlainData, sortedKeys } from "./plain.js";
+import { containerOf, NotPlainData, unwatched } from "./plain.js";
 
-/** A string that is equal for two values exactly when their contents are. */
-export function encode(value: unknown, depth = 0): string {
+/** A string that is equal for two values exactly when their contents are, in whatever order. */
+export function encode(value: unknown): string {
+  return encodePart(value, 0, true);
+}
+
+/** A string that is equal for two values exactly when their contents are, and their keys and members in one order. */
+export function encodeInOrder(value: unknown): string {
+  return encodePart(value, 0, false);
+}
+
+/** Whether two values have the same contents. The order of keys, and of the members of a `Set`, does not count. */
+export function equal(left: unknown, right: unknown): boolean {
+  return Object.is(left, right) || encode(left) === encode(right);
+}
+
+export function equalInOrder(left: unknown, right: unknown): boolean {
+  return Object.is(left, right) || (typeof left === "object" && encodeInOrder(left) === encodeInOrder(right));
+}
+
+function encodePart(value: unknown, depth: number, sorts: boolean): string {
   switch (typeof value) {
     case "string":
       return quote(value);
@@ -13,7 +31,7 @@ export function encode(value: unknown, depth = 0): string {
     case "undefined":
       return String(value);
     case "object":
-      return value === null ? "null" : encodeContainer(value, depth + 1);
+      return value === null ? "null" : encodeContainer(sorts ? unwatched(value) : value, depth + 1, sorts);
     default:
       throw new NotPlainData(`a ${typeof value}`);
   }
@@ -33,33 +51,36 @@ function quote(text: string): string {
   return known;
 }
 
-function encodeContainer(value: object, depth: number): string {
+function encodeContainer(value: object, depth: number, sorts: boolean): string {
   switch (containerOf(value, depth)) {
     case "array": {
+      const items = value as unknown[];
       let text = "";
-      for (const item of value as unknown[]) text += text === "" ? encode(item, depth) : `,${encode(item, depth)}`;
+      for (let index = 0; index < items.length; index++) {
+        const isHole = items[index] === undefined && !(index in items);
+        text += (index === 0 ? "" : ",") + (isHole ? "_" : encodePart(items[index], depth, sorts));
+      }
       return `[${text}]`;
     }
     case "set": {
-      const members = new Set([...(value as Set<unknown>)].map((member) => encode(member, depth)));
-      return `S[${[...members].sort().join()}]`;
+      const members: string[] = [];
+      for (const member of value as Set<unknown>) members.push(encodePart(member, depth, sorts));
+      return `S[${(sorts ? [...new Set(members)].sort() : members).join()}]`;
     }
     case "map": {
-      const entries = [...(value as Map<unknown, unknown>)].map((entry) => encode(entry, depth - 1));
-      return `M[${entries.sort().join()}]`;
+      const entries: string[] = [];
+      for (const entry of value as Map<unknown, unknown>) entries.push(encodePart(entry, depth - 1, sorts));
+      return `M[${(sorts ? entries.sort() : entries).join()}]`;
     }
     case "record": {
       const record = value as Record<string, unknown>;
       let text = "";
-      for (const key of sortedKeys(record))
-        text += `${text === "" ? "" : ","}${quote(key)}:${encode(record[key], depth)}`;
+      for (const key of sorts ? Object.keys(record).sort() : Object.keys(record)) {
+        text += `${text === "" ? "" : ","}${quote(key)}:${encodePart(record[key], depth, sorts)}`;
+      }
       return `{${text}}`;
     }
   }
-}
-
-export function equal(left: unknown, right: unknown): boolean {
-  return Object.is(left, right) || encode(left) === encode(right);
 }
 
 /** The canonical order: numbers by size, then strings, then the rest by their encoding. */
@@ -67,7 +88,11 @@ export function compare(left: unknown, right: unknown): number {
   const byKind = rank(left) - rank(right);
   if (byKind !== 0) return byKind;
   const [a, b] = rank(left) < 2 ? [left as string, right as string] : [encode(left), encode(right)];
-  return a < b ? -1 : a > b ? 1 : 0;
+  return inTextOrder(a, b) || (rank(left) < 2 ? 0 : inTextOrder(encodeInOrder(left), encodeInOrder(right)));
+}
+
+function inTextOrder(left: string, right: string): number {
+  return left < right ? -1 : left > right ? 1 : 0;
 }
 
 function rank(value: unknown): number {

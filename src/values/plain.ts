@@ -23,16 +23,24 @@ export class TooLarge extends Error {
 
 export function containerOf(value: object, depth: number): Container {
   if (depth > MAX_NESTING) throw new NotPlainData(`a cycle, or nesting deeper than ${MAX_NESTING} levels,`);
-  if (Array.isArray(value)) return "array";
-  if (value instanceof Set) return "set";
-  if (value instanceof Map) return "map";
   const prototype: unknown = Object.getPrototypeOf(value);
   if (prototype === Object.prototype || prototype === null) return "record";
+  if (prototype === Array.prototype) return "array";
+  if (prototype === Set.prototype) return "set";
+  if (prototype === Map.prototype) return "map";
   throw new NotPlainData(`an instance of ${value.constructor?.name || "a class"}`);
 }
 
 export function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null;
+}
+
+/** The key under which a proxy that watches a container gives the container itself. */
+export const UNWATCHED = Symbol("unwatched");
+
+/** A container as it is behind any proxy, for code whose result does not depend on its order. */
+export function unwatched<T extends object>(container: T): T {
+  return (container as { [UNWATCHED]?: T })[UNWATCHED] ?? container;
 }
 
 /** Sets an own property even when the key is `__proto__`. */
@@ -41,9 +49,8 @@ export function setOwn(record: Record<string, unknown>, key: string, value: unkn
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** A record's keys in canonical order. Most records come from snapshots, and need no sorting. */
-export function sortedKeys(record: object): string[] {
-  const keys = Object.keys(record);
-  for (let index = 1; index < keys.length; index++) if (keys[index - 1] > keys[index]) return keys.sort();
-  return keys;
+export function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
+  if (left.length !== right.length) return false;
+  for (let index = 0; index < left.length; index++) if (!Object.is(left[index], right[index])) return false;
+  return true;
 }

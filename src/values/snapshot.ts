@@ -1,76 +1,163 @@
-import { freeze } from "immer";
-import { compare } from "./encode.js";
-import { containerOf, isObject, MAX_SIZE, NotPlainData, setOwn, sortedKeys, TooLarge } from "./plain.js";
+import { type Arrangement, SORTED } from "./arrangement.js";
+import { readOnly } from "./collections.js";
+import { compare, encode, encodeInOrder } from "./encode.js";
+import { containerOf, isObject, MAX_SIZE, NotPlainData, sameItems, setOwn, TooLarge, unwatched } from "./plain.js";
 
 /** Maps the strings in a value, keys included. Symmetry uses it to swap node ids. */
 export type Rename = (text: string) => string;
 
-/** A frozen deep copy with keys and members in canonical order, sharing nothing with the original. */
-export function snapshot<T>(value: T, rename?: Rename): T {
-  return new Copier(rename, true).copy(value, 0) as T;
+/** A frozen deep copy, sharing nothing with the original. Its keys and members are sorted, unless arranged otherwise. */
+export function snapshot<T>(value: T, rename?: Rename, arrangement: Arrangement = SORTED): T {
+  return new Copier(rename).copy(value, arrangement, undefined, 0) as T;
 }
 
-/** Like `snapshot`, but the copy may be changed. */
-export function thaw<T>(value: T): T {
-  return new Copier(undefined, false).copy(value, 0) as T;
+/** A snapshot that shares with an earlier one each part that is the same in both. If all are, it is the earlier one. */
+export function snapshotAfter<T>(earlier: T, value: T, arrangement: Arrangement): T {
+  return new Copier(undefined).copy(value, arrangement, earlier, 0) as T;
 }
 
-/** One deep copy under way. */
+type Fields = Record<string, unknown>;
+
+const getterOf: (this: object, key: string) => unknown = Reflect.get(Object.prototype, "__lookupGetter__");
+
+/** One deep copy under way. `earlier` is what stood at the same place in an earlier snapshot. */
 class Copier {
   private room = MAX_SIZE;
 
-  constructor(
-    private readonly rename: Rename | undefined,
-    private readonly freezes: boolean,
-  ) {}
+  constructor(private readonly rename: Rename | undefined) {}
 
-  copy(value: unknown, depth: number): unknown {
+  copy(value: unknown, arrangement: Arrangement, earlier: unknown, depth: number): unknown {
     if ((this.room -= typeof value === "string" ? 1 + value.length : 1) < 0) throw new TooLarge();
     if (typeof value === "string") return this.rename ? this.rename(value) : value;
     if (typeof value === "function" || typeof value === "symbol") throw new NotPlainData(`a ${typeof value}`);
     if (!isObject(value)) return value;
     const container = containerOf(value, depth + 1);
-    const copy = this[container](value as never, depth + 1);
-    if (!this.freezes) return copy;
-    // Only immer's way of freezing stops a Set or a Map from changing.
-    return container === "set" || container === "map" ? freeze(copy) : Object.freeze(copy);
+    const alike = isObject(earlier) && containerOf(earlier, 0) === container ? earlier : undefined;
+    return this[container](value as never, arrangement, alike as never, depth + 1);
   }
 
-  private array(items: readonly unknown[], depth: number): object {
+  private array(
+    items: unknown[],
+    { items: inner }: Arrangement,
+    earlier: unknown[] | undefined,
+    depth: number,
+  ): object {
     const copy: unknown[] = [];
-    for (let index = 0; index < items.length; index++) copy.push(this.part(index, items[index], depth));
-    return copy;
+    let isSame = earlier?.length === items.length;
+    let holes = 0;
+    for (let index = 0; index < items.length; index++) {
+      const item = items[index];
+      if (item !== undefined || index in items) copy.push(this.part(index, item, inner, earlier?.[index], depth));
+      else if (++holes > MAX_SIZE) throw new TooLarge();
+      else copy.length++;
+      isSame &&= Object.is(copy[index], earlier?.[index]) && index in copy === index in (earlier ?? copy);
+    }
+    if (Object.keys(items).length + holes !== items.length) throw new NotPlainData("an array with a named property");
+    if (earlier && isSame) return earlier;
+    if (earlier && earlier.length !== copy.length) reuseMoved(copy, earlier);
+    return Object.freeze(copy);
   }
 
-  private record(source: Record<string, unknown>, depth: number): object {
-    if (Object.getOwnPropertySymbols(source).length > 0) throw new NotPlainData("a key that is a symbol");
+  private record(given: Fields, arrangement: Arrangement, earlier: Fields | undefined, depth: number): object {
     const { rename } = this;
-    const keys = rename ? Object.keys(source).sort((a, b) => compare(rename(a), rename(b))) : sortedKeys(source);
-    const copy: Record<string, unknown> = {};
-    for (const key of keys) setOwn(copy, rename ? rename(key) : key, this.part(key, source[key], depth));
-    return copy;
+    const source = arrangement.sortsKeys ? unwatched(given) : given;
+    if (Object.getOwnPropertySymbols(source).length > 0) throw new NotPlainData("a key that is a symbol");
+    const keys = Object.keys(source);
+    if (arrangement.sortsKeys) keys.sort(rename && ((left, right) => compare(rename(left), rename(right))));
+    else arrangement.meet?.(rename ? keys.map(rename) : keys);
+    const copy: Fields = {};
+    let isSame = earlier !== undefined;
+    for (const key of keys) {
+      if (getterOf.call(source, key)) throw at(key, new NotPlainData("a getter"));
+      const old = earlier && Object.hasOwn(earlier, key) ? earlier[key] : undefined;
+      const part = this.part(key, source[key], arrangement.field(key), old, depth);
+      setOwn(copy, rename ? rename(key) : key, part);
+      isSame &&= Object.is(part, old);
+    }
+    return earlier && isSame && sameItems(Object.keys(copy), Object.keys(earlier)) ? earlier : Object.freeze(copy);
   }
 
-  private set(source: ReadonlySet<unknown>, depth: number): object {
-    const members = [...source].map((member) => this.copy(member, depth)).sort(compare);
-    return new Set(members.filter((member, at) => at === 0 || compare(members[at - 1], member) !== 0));
+  private set(
+    source: Set<unknown>,
+    arrangement: Arrangement,
+    earlier: Set<unknown> | undefined,
+    depth: number,
+  ): object {
+    let members: unknown[] = [];
+    for (const member of arrangement.sortsMembers ? unwatched(source) : source) {
+      members.push(this.copy(member, arrangement.items, undefined, depth));
+    }
+    if (members.some(isObject)) members = distinct(members);
+    if (arrangement.sortsMembers) members.sort(compare);
+    if (!earlier) return readOnly(new Set(members));
+    const old = [...earlier];
+    reuseMoved(members, old);
+    return sameItems(members, old) ? earlier : readOnly(new Set(members));
   }
 
-  private map(source: ReadonlyMap<unknown, unknown>, depth: number): object {
-    const entries = [...source].map(([key, item]) => [this.copy(key, depth), this.copy(item, depth)] as const);
-    entries.sort(([left], [right]) => compare(left, right));
-    if (entries.some(([key], at) => at > 0 && compare(entries[at - 1][0], key) === 0)) {
+  private map(
+    source: Map<unknown, unknown>,
+    arrangement: Arrangement,
+    earlier: Map<unknown, unknown> | undefined,
+    depth: number,
+  ): object {
+    const entries: [unknown, unknown][] = [];
+    for (const [key, item] of arrangement.sortsMembers ? unwatched(source) : source) {
+      const keyCopy = this.copy(key, arrangement.keys, undefined, depth);
+      entries.push([keyCopy, this.copy(item, arrangement.items, earlier?.get(keyCopy), depth)]);
+    }
+    if (arrangement.sortsMembers) entries.sort(([left], [right]) => compare(left, right));
+    const keys = entries.map(([key]) => key);
+    if (keys.some(isObject) && new Set(keys.map(encodeInOrder)).size < keys.length) {
       throw new NotPlainData("a Map with two keys of equal contents");
     }
-    return new Map(entries);
+    if (earlier) {
+      const oldKeys = [...earlier.keys()];
+      reuseMoved(keys, oldKeys);
+      if (sameItems(keys, oldKeys) && entries.every(([, item], at) => Object.is(item, earlier.get(keys[at]))))
+        return earlier;
+    }
+    return readOnly(new Map(entries.map(([, item], at) => [keys[at], item])));
   }
 
-  private part(key: string | number, value: unknown, depth: number): unknown {
+  private part(
+    key: string | number,
+    value: unknown,
+    arrangement: Arrangement,
+    earlier: unknown,
+    depth: number,
+  ): unknown {
     try {
-      return this.copy(value, depth);
+      return this.copy(value, arrangement, earlier, depth);
     } catch (error) {
-      if (error instanceof NotPlainData) error.path.unshift(String(key));
-      throw error;
+      throw error instanceof NotPlainData ? at(key, error) : error;
     }
   }
+}
+
+function at(key: string | number, error: NotPlainData): NotPlainData {
+  error.path.unshift(String(key));
+  return error;
+}
+
+/** The first of each group with equal contents. */
+function distinct(members: readonly unknown[]): unknown[] {
+  const seen = new Set<string>();
+  return members.filter((member) => seen.size < seen.add(encode(member)).size);
+}
+
+/** Replaces each new object among the items with an equal earlier one that is not in use, wherever that stood. */
+function reuseMoved(items: unknown[], earlier: readonly unknown[]): void {
+  if (!earlier.some(isObject)) return;
+  const [inUse, old] = [new Set(items), new Set(earlier)];
+  const spare = new Map<string, unknown[]>();
+  for (const item of earlier) {
+    if (!isObject(item) || inUse.has(item)) continue;
+    const contents = encodeInOrder(item);
+    spare.set(contents, [...(spare.get(contents) ?? []), item]);
+  }
+  if (spare.size === 0) return;
+  items.forEach((item, index) => {
+    if (isObject(item) && !old.has(item)) items[index] = spare.get(encodeInOrder(item))?.shift() ?? item;
+  });
 }

@@ -108,21 +108,6 @@ test("two random values have the same encoding exactly when the naive explorer t
   expect(distinct((each) => encode(each) + text(snapshot(each)))).toBe(distinct(text));
 });
 
-test("a handler sees keys and members in one order, however they were added", async () => {
-  const add = (state, item) => {
-    state.set.add(item);
-    state.map.set(item, 0);
-    state.record[`k${item}`] = 0;
-  };
-  const isSorted = (items) => items.every((item, at) => at === 0 || items[at - 1] < item);
-  const model = machine({ init: { set: new Set(), map: new Map(), record: {} } })
-    .action("add", { each: [10, 9, 2], run: add })
-    .properties({
-      sorted: always(({ set, map, record }) => [[...set], [...map.keys()], Object.keys(record)].every(isSorted)),
-    });
-  expect(await exploreEveryWay(model)).toMatchObject({ states: 8, findings: [{ verdict: "holds" }] });
-});
-
 test("parts that were one object in a step are two in the next", async () => {
   const model = machine({ init: { left: { v: 0 }, right: { v: 1 } } })
     .action("alias", { budget: 1, run: (state) => void (state.left = state.right) })

@@ -104,7 +104,7 @@ test("a message sent twice on an unordered network is delivered twice", async ()
 test("an ignored message does not block a queue", async () => {
   const model = receiving("fifo", ["IGNORED", "USEFUL"]).properties({
     arrives: sometimes(({ nodes }) => nodes.receiver[0].state.got === 1),
-    ignored: everyStep(({ name }) => name === "IGNORED"),
+    ignored: everyStep(({ name }) => name !== "USEFUL"),
   });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ arrives: "holds", ignored: "violated in 2" });
 });

@@ -195,11 +195,11 @@ test("a predicate that calls a helper is learned item by item once it is declare
     const isLow = (value) => (calls++, value < 9);
     const low = always(({ at }) =>
       every(
-        upTo(8),
+        upTo(12),
         declare((which) => isLow(at[which])),
       ),
     );
-    await explore(counters(8, 1).properties({ low }));
+    await explore(counters(12, 1).properties({ low }));
     return calls;
   };
   expect(await callsOf(pure)).toBeLessThan((await callsOf((predicate) => predicate)) / 10);
@@ -207,11 +207,13 @@ test("a predicate that calls a helper is learned item by item once it is declare
 
 test("the world can be copied and compared like plain data", async () => {
   const node = role({ init: () => ({ on: false }), actions: { start: { run: (me) => void (me.on = true) } } });
-  const model = cluster({ roles: { node }, ghost: { rows: [{ v: 0 }, { v: 1 }] } }).properties({
-    spread: always(({ nodes }) => ({ ...nodes.node[0] }).up === true),
-    json: everyStep(({ before, after }) => JSON.stringify(before.nodes) === JSON.stringify(after.nodes)),
-    identity: always((world) => world.ghost.rows.indexOf(world.ghost.rows[1]) === 1),
-  });
+  const model = cluster({ roles: { node }, ghost: { rows: [{ v: 0 }, { v: 1 }] } })
+    .observe(() => {})
+    .properties({
+      spread: always(({ nodes }) => ({ ...nodes.node[0] }).up === true),
+      json: everyStep(({ before, after }) => JSON.stringify(before.nodes) === JSON.stringify(after.nodes)),
+      identity: always((world) => world.ghost.rows.indexOf(world.ghost.rows[1]) === 1),
+    });
   const verdicts = { spread: "holds", json: "violated in 1", identity: "holds" };
   expect(verdictsOf(await exploreEveryWay(model))).toEqual(verdicts);
 });

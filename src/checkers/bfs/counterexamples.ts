@@ -61,7 +61,7 @@ export class Counterexamples {
 
   /** Code that threw in a representative, and not in the state that the route reaches, tells the two apart. */
   private unrepeated(met: SpecError): SpecError {
-    if (!this.relation.isSymmetric || met.cause === undefined) return met;
+    if (!this.relation.isSymmetric || met.cause === undefined || met.cause instanceof SpecError) return met;
     const message = `The spec is not symmetric: this state is fine, but with its nodes permuted ${met.message}`;
     return new SpecError(message, { cause: met.cause, code: met.code });
   }

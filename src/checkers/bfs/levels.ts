@@ -89,6 +89,7 @@ export class Levels {
         this.missesInLastPass += yield* generator.resolveMisses((layOut) => this.rebuild(layOut));
         if (generator.hasSuccessors) isDone = false;
       }
+      yield* generator.audit((layOut) => this.rebuild(layOut));
       if (pool.stored > maxStates) return false;
       if (pool.load > (this.isWidening ? CROWDED : CROWDED_ON_THE_WANE)) {
         yield* this.rebuild();

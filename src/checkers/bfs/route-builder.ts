@@ -33,11 +33,13 @@ export class RouteBuilder {
 
   takeFirst(accepts: (successor: Successor) => boolean): Successor | undefined {
     const { system } = this;
-    const taken = (this.start ? successors(system, this.state) : initialStates(system)).find(accepts);
-    if (!taken) return undefined;
-    if (this.start) this.moves.push(taken.move);
-    this.start ??= taken.move.choices;
-    this.state = taken.state;
-    return taken;
+    for (const taken of this.start ? successors(system, this.state) : initialStates(system)) {
+      if (!accepts(taken)) continue;
+      if (this.start) this.moves.push(taken.move);
+      this.start ??= taken.move.choices;
+      this.state = taken.state;
+      return taken;
+    }
+    return undefined;
   }
 }

@@ -51,6 +51,7 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
     const { relation, verdicts } = this;
     const onGraph = this.system.properties.filter(needsGraph);
     relation.start();
+    verdicts.judgeStart();
     // The graph needs every state in one thread, and gathering them costs more than other threads would save.
     const levels = (this.levels = new Levels(relation, this.tuning, onGraph.length > 0 ? 1 : this.options.workers));
     const stoppedBy = yield* this.searchLevels(levels);

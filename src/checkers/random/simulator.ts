@@ -17,7 +17,7 @@ export class Simulator {
   isShrinking = false;
   /** How often each label was met. */
   readonly counts: number[] = [];
-  private readonly initialChoices: readonly (readonly number[])[];
+  private readonly starts: TransitionRelation["starts"];
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
   private readonly odds: Odds;
@@ -31,7 +31,7 @@ export class Simulator {
     private readonly relation: TransitionRelation,
     private readonly verdicts: Verdicts,
   ) {
-    this.initialChoices = relation.initialChoices;
+    this.starts = relation.starts;
     this.stepper = relation.stepper();
     this.odds = new Odds(relation.system.rules, this.dice);
   }
@@ -40,9 +40,7 @@ export class Simulator {
   *run(seed: number, mostSteps: number): Task<boolean> {
     yield* this.wander(seed, mostSteps);
     const { fatal } = this;
-    const error = this.stepper.errorWhileLearning;
-    if (!fatal && error) this.verdicts.failure = { error };
-    if (!fatal) return error !== undefined;
+    if (!fatal) return false;
 
     this.isShrinking = true;
     const [steps, counts] = [this.steps, [...this.counts]];
@@ -53,7 +51,7 @@ export class Simulator {
     const isTheSame = (label: Label): boolean => (broken ? isMarked(label, broken) : label.error !== undefined);
     this.verdicts.keepOpen(broken ? [broken] : this.verdicts.open);
     const route: Route = {
-      start: this.initialChoices[this.start],
+      start: this.starts[this.start].choices,
       moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
     };
     if (broken) this.verdicts.refute(broken, route);
@@ -69,7 +67,7 @@ export class Simulator {
   private *wander(seed: number, mostSteps: number): Task {
     this.dice.seed(seed);
     this.odds.startRun();
-    this.start = below(this.dice.roll(), this.initialChoices.length);
+    this.start = below(this.dice.roll(), this.starts.length);
     this.restart();
     let length = 0;
     for (let taken = STEPS_PER_DEAL; taken === STEPS_PER_DEAL && length < mostSteps; length += taken) {
@@ -151,6 +149,8 @@ export class Simulator {
   private restart(): void {
     this.fatal = undefined;
     this.stepper.reset(this.start);
-    this.judge();
+    const { label } = this.starts[this.start];
+    if (label) this.meet(label.index);
+    if (!this.fatal) this.judge();
   }
 }

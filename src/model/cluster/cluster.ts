@@ -1,5 +1,6 @@
+import { Orders } from "../../values/places.js";
+import { snapshot } from "../../values/snapshot.js";
 import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js";
-import { checkInitial } from "../initial.js";
 import type { Property } from "../properties.js";
 import { aFunction, aName, recordOf } from "../settings.js";
 import { derived } from "../source/lineage.js";
@@ -24,6 +25,8 @@ import { checkAction, checkBound, checkCluster } from "./validate.js";
 
 /** Nodes that exchange messages. Every method returns a new model. */
 export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implements Model {
+  private readonly orders = new Orders();
+
   constructor(
     private readonly plan: ClusterPlan,
     private readonly declared: Declarations = NO_DECLARATIONS,
@@ -91,7 +94,7 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   /** For the checker's own use. */
   lower(options: LowerOptions = {}): System {
     const { plan, declared } = this;
-    return underWatch(this, lowerCluster(plan, declared, options), () => rootsOfCluster(plan, declared));
+    return underWatch(this, lowerCluster(plan, declared, this.orders, options), () => rootsOfCluster(plan, declared));
   }
 }
 
@@ -99,7 +102,7 @@ export function cluster<R extends Roles, Ghost = undefined>(config: ClusterConfi
   const erased = config as unknown as ClusterConfig<Roles, unknown>;
   checkCluster(erased);
   try {
-    checkInitial(config.ghost);
+    snapshot(config.ghost);
   } catch (error) {
     throw blame("the ghost state", error);
   }

@@ -1,4 +1,3 @@
-import { thaw } from "../../values/snapshot.js";
 import { aFairness } from "../action.js";
 import { optional } from "../settings.js";
 import { newStep } from "../step.js";
@@ -41,19 +40,21 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
       const packet = topology.order === "fifo" ? transaction.view(link.queue, head) : pickFromBag(transaction, link);
       if (!packet) return undefined;
       if (topology.order === "fifo") transaction.update(link.queue, removeHead);
-      if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet));
+      if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet, link.packets));
       const { type } = packet.message;
-      const about = { node: to, delivered: envelope(link, packet) };
+      const { lender } = transaction;
+      const about = { node: to, delivered: envelope(link, lender.view(packet, link.packets, "delivered")) };
       const run = new StepRun(
         topology,
         transaction,
         newStep("deliver", type, handlerAction(receiver.roleName, type), about),
       );
       // The handler gets its own copy, so that it may keep parts of the message and change them.
+      const message = lender.copy(packet.message, link.packets.field("message"), "delivered.message");
       const { on } = receiver.role;
       run.call(
         receiver,
-        (me, context) => on?.[type]?.(me, thaw(packet.message), Object.assign(context, { from, channel })),
+        (me, context) => on?.[type]?.(me, message, Object.assign(context, { from, channel })),
         on?.[type],
       );
       return run.finish();

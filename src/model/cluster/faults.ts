@@ -16,7 +16,7 @@ import { type ClusterLink, type ClusterNode, envelope, type Health, type Sides, 
 const MAX_NODES_FOR_ANY_SPLIT = 12;
 
 /** A rule, and the entry of `System.actions` that its steps count toward. */
-export type FaultRule = Rule & { readonly action: StepKind };
+export type FaultRule = Rule & { readonly action: StepKind; readonly isFiltered?: boolean };
 
 export function faultRules(topology: Topology): FaultRule[] {
   const { losses, resets, crashes, restarts, partitions } = topology.plan.faults ?? {};
@@ -36,6 +36,11 @@ export function faultRules(topology: Topology): FaultRule[] {
   ];
 }
 
+function strikesNothing(where: string, what: string, topology: Topology, code?: unknown): SpecError {
+  const remedy = `The nodes are ${topology.ids().join(", ")}. To switch the fault off, give it a budget of 0.`;
+  return new SpecError(`${where} matches no ${what}, so that fault would never be tried. ${remedy}`, { code });
+}
+
 function begin(topology: Topology, transaction: Transaction, kind: StepKind, about: Partial<Step>): StepRun {
   return new StepRun(topology, transaction, newStep(kind, kind, kind, about));
 }
@@ -44,26 +49,31 @@ function begin(topology: Topology, transaction: Transaction, kind: StepKind, abo
 function linkFaultRules(
   topology: Topology,
   kind: "lose" | "reset",
-  fault: LinkFault,
+  fault: LossFault<Typed>,
   strike: (run: StepRun, transaction: Transaction, link: ClusterLink) => boolean,
 ): FaultRule[] {
   const budget = budgetOf(topology.slots, ["fault", kind], fault.budget);
-  return topology.links
-    .filter((link) => !fault.links || expectBoolean(fault.links(link.ends), "a fault's links filter"))
-    .map((link) => ({
-      kind,
-      key: [kind, link.ends],
-      title: `${kind === "lose" ? "loss" : "reset"} on the link from ${describeLink(topology, link)}`,
-      action: kind,
-      optional: true,
-      run(transaction) {
-        if (transaction.view(link.queue, queue.size) === 0 || !budget.isLeft(transaction)) return undefined;
-        const run = begin(topology, transaction, kind, { subject: link.ends });
-        if (!strike(run, transaction, link)) return undefined;
-        budget.spend(transaction);
-        return run.finish();
-      },
-    }));
+  const links = topology.links.filter(
+    (link) => !fault.links || expectBoolean(fault.links(link.ends), "a fault's links filter"),
+  );
+  if (links.length === 0)
+    throw strikesNothing(`faults.${kind === "lose" ? "losses" : "resets"}.links`, "link", topology, fault.links);
+  const isFiltered = fault.links !== undefined || fault.messages !== undefined;
+  return links.map((link) => ({
+    kind,
+    key: [kind, link.ends],
+    title: `${kind === "lose" ? "loss" : "reset"} on the link from ${describeLink(topology, link)}`,
+    action: kind,
+    isFiltered,
+    optional: true,
+    run(transaction) {
+      if (transaction.view(link.queue, queue.size) === 0 || !budget.isLeft(transaction)) return undefined;
+      const run = begin(topology, transaction, kind, { subject: link.ends });
+      if (!strike(run, transaction, link)) return undefined;
+      budget.spend(transaction);
+      return run.finish();
+    },
+  }));
 }
 
 function lossRules(topology: Topology, fault: LossFault<Typed>): FaultRule[] {
@@ -72,8 +82,15 @@ function lossRules(topology: Topology, fault: LossFault<Typed>): FaultRule[] {
     const packet = (
       position === undefined ? pickFromBag(transaction, link) : transaction.view(link.queue, queue.at(position))
     ) as queue.Packet;
-    if (fault.messages && !expectBoolean(fault.messages(packet.message), "its messages filter")) return false;
-    transaction.update(link.queue, position === undefined ? queue.removeCopy(packet) : queue.removeAt(position));
+    if (fault.messages) {
+      transaction.enter(fault.messages, "the messages filter");
+      const { message } = transaction.lender.view(packet, link.packets, "lost");
+      if (!expectBoolean(fault.messages(message), "it")) return false;
+    }
+    transaction.update(
+      link.queue,
+      position === undefined ? queue.removeCopy(packet, link.packets) : queue.removeAt(position),
+    );
     run.step.lost.push(envelope(link, packet));
     return true;
   });
@@ -92,8 +109,11 @@ function targetsOf(topology: Topology, fault: CrashFault): readonly ClusterNode[
 }
 
 function crashRules(topology: Topology, fault: CrashFault, health: Health): FaultRule[] {
-  const budget = budgetOf(topology.slots, ["fault", health === "stopped" ? "crashes" : "restarts"], fault.budget);
-  return targetsOf(topology, fault).map((node) => ({
+  const name = health === "stopped" ? "crashes" : "restarts";
+  const budget = budgetOf(topology.slots, ["fault", name], fault.budget);
+  const targets = targetsOf(topology, fault);
+  if (targets.length === 0) throw strikesNothing(`faults.${name}.nodes`, "node", topology);
+  return targets.map((node) => ({
     kind: "crash",
     variant: health,
     key: [`crash ${health}`, node.id],
@@ -174,6 +194,7 @@ function splitsOf(topology: Topology, fault: PartitionFault): NonNullable<Sides>
   }
   const subset = (bits: number): NodeId[] => all.filter((_, position) => (bits >> position) & 1);
   const sides = fault.sides ?? Array.from({ length: 2 ** (all.length - 1) - 1 }, (_, index) => subset(index + 1));
+  if (fault.sides?.length === 0) throw strikesNothing("faults.partitions.sides", "group", topology);
   const splits = sides.map((listed) => {
     const side = new Set(listed.map((id) => topology.node(id).id));
     const rest = new Set(all.filter((id) => !side.has(id)));

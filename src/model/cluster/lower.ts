@@ -1,3 +1,5 @@
+import { AS_INSERTED } from "../../values/arrangement.js";
+import type { Orders } from "../../values/places.js";
 import { format } from "../../values/format.js";
 import { snapshot } from "../../values/snapshot.js";
 import { budgetOf, stepContext } from "../action.js";
@@ -5,7 +7,7 @@ import { assemble, type Declarations } from "../declarations.js";
 import { anArray } from "../settings.js";
 import { expectInPlace } from "../source/reassignment.js";
 import { expectBoolean } from "../spec-error.js";
-import { newStep } from "../step.js";
+import { isEventful, newStep } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
 import type { Transaction } from "../transaction.js";
 import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
@@ -14,10 +16,10 @@ import { faultRules } from "./faults.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
 import { Topology } from "./topology.js";
-import { pictureOf, worldOf } from "./world.js";
+import { pictureOf, shownEnvelope, wholeState, worldOf, worldWith } from "./world.js";
 
-export function lowerCluster(plan: ClusterPlan, declared: Declarations, options: LowerOptions): System {
-  const topology = new Topology(plan, options);
+export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: Orders, options: LowerOptions): System {
+  const topology = new Topology(plan, orders, options);
   const roles = Object.entries(plan.roles).filter(([name]) => topology.ids(name).length > 0) as [string, AnyRole][];
   const faults = faultRules(topology);
   const inbound = topology.nodes.flatMap((node) => topology.links.filter((link) => link.ends.to === node.id));
@@ -48,6 +50,8 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, options:
       actions: [...new Set(actions)],
       symmetric: topology.symmetric,
       bounds: [...plan.nodeBounds.map(([name]) => name), ...(capacity === undefined ? [] : [capacityBound(capacity)])],
+      filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
+      shownEnvelope: (envelope) => shownEnvelope(topology, envelope),
       world: (reader) => worldOf(topology, reader),
       picture: (reader) => pictureOf(topology, reader),
     },
@@ -63,9 +67,8 @@ function startRule(topology: Topology): Rule {
     title: "the start of the cluster",
     run(transaction) {
       const run = new StepRun(topology, transaction, newStep("start", "start", "start"));
-      topology.ghost.assign(transaction, snapshot(topology.plan.ghost));
       for (const node of topology.nodes) run.call(node, node.role.start ?? (() => undefined));
-      return run.step;
+      return isEventful(run.step) ? run.finish() : run.step;
     },
   };
 }
@@ -85,9 +88,14 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
         fair: action.fair,
         run(transaction) {
           if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
-          const me = transaction.read(node.state);
-          transaction.code = action.when;
-          if (action.when && !expectBoolean(action.when(me, Object.assign({ peer }, node.identity)), "its guard"))
+          transaction.enter(action.when);
+          if (
+            action.when &&
+            !expectBoolean(
+              action.when(wholeState(transaction, node), Object.assign({ peer }, node.identity)),
+              "its guard",
+            )
+          )
             return undefined;
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
@@ -106,20 +114,24 @@ function environmentRules(
   action: EnvironmentAction<Roles, unknown, unknown, unknown>,
 ): Rule[] {
   const budget = budgetOf(topology.slots, ["environment", name], action.budget);
-  return snapshot(action.each ? itemsOf(name, action.each({ ids: topology.ids })) : [undefined]).map((subject) => ({
+  return snapshot(
+    action.each ? itemsOf(name, action.each({ ids: topology.ids })) : [undefined],
+    undefined,
+    AS_INSERTED,
+  ).map((subject) => ({
     kind: "environment",
     variant: name,
     key: [`environment ${name}`, subject],
-    title: `environment action ${name}${action.each ? `(${format(subject)})` : ""}`,
+    title: `environment action ${name}${action.each ? `(${format(snapshot(subject))})` : ""}`,
     optional: action.optional,
     fair: action.fair,
     run(transaction) {
       if (!budget.isLeft(transaction)) return undefined;
-      transaction.code = action.when;
-      if (action.when && !expectBoolean(action.when(worldOf(topology, transaction), subject), "its guard"))
+      transaction.enter(action.when);
+      if (action.when && !expectBoolean(action.when(worldOf(topology, transaction.before), subject), "its guard"))
         return undefined;
       const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
-      transaction.code = transaction.handler = action.run;
+      transaction.enter((transaction.handler = action.run));
       run.expectGhostInPlace(action.run(environmentOf(topology, transaction, run), subject), "it");
       budget.spend(transaction);
       return run.finish();
@@ -148,5 +160,5 @@ function environmentOf(
       if (topology.isUp(transaction, node)) run.crash(node, "stopped", inFlight);
     },
   };
-  return Object.assign(worldOf(topology, transaction, run.ghost), stepContext(transaction, run.step), powers);
+  return worldWith(topology, transaction, run.ghost, { ...stepContext(transaction, run.step), ...powers });
 }

@@ -1,5 +1,5 @@
 /** What a link holds, and the transforms that read and change it. */
-import { compare, equal } from "../../values/encode.js";
+import { compare, equalInOrder } from "../../values/encode.js";
 import { transform } from "../transform.js";
 import type { Typed } from "./role.js";
 
@@ -20,8 +20,8 @@ export function packetsIn(queue: Queue): readonly Packet[] {
 
 function withCopies(bag: Queue, packet: Packet, change: (copies: number) => number): Bag {
   const entries = [...(bag as Bag)];
-  const copies = change(entries.find(([other]) => equal(other, packet))?.[1] ?? 0);
-  const rest = entries.filter(([other]) => !equal(other, packet));
+  const copies = change(entries.find(([other]) => equalInOrder(other, packet))?.[1] ?? 0);
+  const rest = entries.filter(([other]) => !equalInOrder(other, packet));
   if (copies > 0) rest.push([packet, copies]);
   return new Map(rest.sort(([left], [right]) => compare(left, right)));
 }

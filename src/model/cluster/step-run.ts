@@ -1,15 +1,13 @@
-import { contentsOf, draftOf } from "../../values/draft.js";
+import { AS_INSERTED } from "../../values/arrangement.js";
 import { suggest } from "../../values/nearest.js";
-import { isObject } from "../../values/plain.js";
 import { snapshot } from "../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
-import { expectNoDroppedState } from "../dropped-state.js";
-import type { Opened } from "../shape.js";
+import { expectNoDroppedState, isCheckedForDrops } from "../dropped-state.js";
+import type { Edit } from "../shape.js";
 import type { Slot } from "../slots.js";
 import { expectBoolean, expectSynchronous, SpecError } from "../spec-error.js";
 import type { NodeId, Sent, StepRecord } from "../step.js";
 import type { Transaction } from "../transaction.js";
-import { transform } from "../transform.js";
 import type { InFlight } from "./config.js";
 import * as queue from "./queue.js";
 import type { NodeContext, Typed } from "./role.js";
@@ -21,15 +19,9 @@ import {
   type NodeState,
   type Topology,
 } from "./topology.js";
-import { envelopesOn, worldOf } from "./world.js";
+import { envelopesOn, wholeState, worldOf } from "./world.js";
 
 const ENQUEUE = { fifo: queue.append, unordered: queue.addCopy, duplicating: queue.addOnce };
-
-const afterCrash = transform(
-  "afterCrash",
-  (state: NodeState, kept: { durable: readonly string[]; initial: NodeState }) =>
-    snapshot({ ...kept.initial, ...Object.fromEntries(kept.durable.map((field) => [field, state[field]])) }),
-);
 
 export function capacityBound(capacity: number): string {
   return `at most ${capacity} message${capacity === 1 ? "" : "s"} on a link`;
@@ -50,7 +42,7 @@ function unhandled(message: Typed | undefined, who: string, receivers: readonly 
 
 /** One step of a cluster while it runs: the things that handlers, the environment and faults can do in it. */
 export class StepRun {
-  private openedGhost: Opened | undefined;
+  private ghostEdit: Edit | undefined;
   private isInHandler = false;
 
   constructor(
@@ -59,10 +51,9 @@ export class StepRun {
     readonly step: StepRecord,
   ) {}
 
-  readonly ghost = (): unknown =>
-    (this.openedGhost ??= this.topology.ghost.open(this.transaction.before, true)).value();
+  readonly ghost = (): unknown => (this.ghostEdit ??= this.topology.ghost.edit(this.transaction)).value();
 
-  /** Runs a handler on a draft of the node's state. `code` is the user's function, if `handler` only wraps it. */
+  /** Runs a handler on a copy of the node's state. `code` is the user's function, if `handler` only wraps it. */
   call(
     node: ClusterNode,
     handler: (me: NodeState, context: NodeContext<Typed, unknown>) => void,
@@ -70,7 +61,7 @@ export class StepRun {
   ): void {
     if (this.isInHandler) throw new SpecError("call was used inside another call. Make them one after the other.");
     const before = this.transaction.read(node.state);
-    const me = draftOf(before);
+    const me = this.transaction.lender.copy(before, node.state.place, node.state.label);
     const send = (to: NodeId, message: Typed, channel?: string): void => this.send(node.id, to, message, channel);
     const broadcast = (message: Typed, channel?: string): void => {
       const receivers = this.topology.nodes.filter((other) => handlesType(other, message?.type));
@@ -81,19 +72,18 @@ export class StepRun {
     const { choose, emit, cut } = stepContext(this.transaction, this.step, node.id);
     const context = { self, ids, peers, choose, emit, cut, send, broadcast };
     this.isInHandler = true;
-    this.transaction.code = this.transaction.handler = code;
+    this.transaction.enter((this.transaction.handler = code));
     const result: unknown = handler(me, context);
     expectSynchronous(result, "the handler");
     this.isInHandler = false;
-    const after = contentsOf(me);
-    if (after !== before) this.transaction.write(node.state, after);
-    expectNoDroppedState(result, before, after);
-    if (after !== before || this.step.kind === "start") this.enforceBounds(node);
+    const isChanged = this.transaction.replace(node.state, before, me);
+    if (isCheckedForDrops(result, this.transaction)) expectNoDroppedState(result, before, me);
+    if (isChanged || this.step.kind === "start") this.enforceBounds(node);
   }
 
   crash(node: ClusterNode, health: Health, inFlight: InFlight = "any"): void {
     this.transaction.write(node.health as Slot<Health>, health);
-    this.transaction.update(node.state, afterCrash({ durable: node.role.durable ?? [], initial: node.state.initial }));
+    this.transaction.update(node.state, node.afterCrash);
     for (const link of this.topology.links) {
       if (link.ends.to === node.id) this.disturb(link, "lost");
       else if (link.ends.from === node.id) this.disturb(link, inFlight);
@@ -122,18 +112,18 @@ export class StepRun {
   finish(): StepRecord {
     for (const observer of this.topology.plan.observers) {
       const before = worldOf(this.topology, this.transaction.before);
-      this.transaction.code = observer;
-      this.expectGhostInPlace(observer(this.ghost(), this.step, before), "the observer");
+      this.transaction.enter(observer, "an observer");
+      this.expectGhostInPlace(observer(this.ghost(), this.step, before), "it");
     }
-    this.openedGhost?.commit(this.transaction);
+    this.ghostEdit?.commit();
     return this.step;
   }
 
   /** Checks the result of code that may change the ghost state. */
   expectGhostInPlace(result: unknown, what: string): void {
     expectSynchronous(result, what);
-    if (!isObject(result)) return;
-    expectNoDroppedState(result, this.topology.ghost.open(this.transaction.before, false).value(), this.ghost());
+    if (!isCheckedForDrops(result, this.transaction)) return;
+    expectNoDroppedState(result, this.topology.ghost.view(this.transaction.before), this.ghost());
   }
 
   private loseAnyPart(link: ClusterLink): boolean {
@@ -149,22 +139,33 @@ export class StepRun {
     return isAnyLost;
   }
 
-  private send(from: NodeId, to: NodeId, draft: Typed, channel: string | undefined): void {
+  private send(from: NodeId, to: NodeId, given: Typed, channel: string | undefined): void {
     const { topology, transaction } = this;
     expectRoom(this.step.sent, MAX_OUTPUTS, "send");
     const link = topology.link(from, to, channel);
-    const message = snapshot(draft);
-    if (!handlesType(topology.node(to), message?.type)) throw unhandled(message, `${to} has no`, [topology.node(to)]);
-    const tag = snapshot(topology.plan.tagger?.({ from, to, channel: link.ends.channel, message }, this.step));
-    const packet = Object.freeze({ message, tag });
+    if (!handlesType(topology.node(to), given?.type)) throw unhandled(given, `${to} has no`, [topology.node(to)]);
+    // What the step shows keeps the order that it was given in, which the link may not.
+    const message = snapshot(given, undefined, AS_INSERTED);
+    const sent = envelope(link, { message, tag: this.tagFor(link, message) });
+    const packet = snapshot({ message, tag: sent.tag }, undefined, link.packets);
     const dropped = this.reasonToDrop(link, message);
-    this.step.sent.push(dropped ? { ...envelope(link, packet), dropped } : envelope(link, packet));
+    this.step.sent.push(dropped ? { ...sent, dropped } : sent);
     if (dropped) return;
-    transaction.update(link.queue, ENQUEUE[topology.order](packet));
+    transaction.update(link.queue, ENQUEUE[topology.order](packet, link.packets));
     const capacity = topology.plan.network?.capacity;
     if (capacity !== undefined && transaction.view(link.queue, queue.exceeds(capacity))) {
       transaction.cut(capacityBound(capacity));
     }
+  }
+
+  private tagFor({ ends }: ClusterLink, message: Typed): unknown {
+    const { tagger } = this.topology.plan;
+    if (!tagger) return undefined;
+    const { code } = this.transaction;
+    this.transaction.enter(tagger, "the tagger");
+    const tag = snapshot(tagger({ ...ends, message }, this.step), undefined, AS_INSERTED);
+    this.transaction.enter(code);
+    return tag;
   }
 
   private reasonToDrop(link: ClusterLink, message: Typed): Sent["dropped"] {
@@ -178,10 +179,11 @@ export class StepRun {
   private enforceBounds(node: ClusterNode): void {
     for (const [name, bound] of this.topology.plan.nodeBounds) {
       const isWithin = bound[node.roleName];
-      if (isWithin) this.transaction.code = isWithin;
-      if (isWithin && !expectBoolean(isWithin(this.transaction.read(node.state)), `bound "${name}"`)) {
-        this.transaction.cut(name);
-      }
+      if (!isWithin) continue;
+      const { code } = this.transaction;
+      this.transaction.enter(isWithin, `bound "${name}"`);
+      if (!expectBoolean(isWithin(wholeState(this.transaction, node)), "it")) this.transaction.cut(name);
+      this.transaction.enter(code);
     }
   }
 }

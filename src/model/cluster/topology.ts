@@ -1,14 +1,16 @@
+import { encode } from "../../values/encode.js";
 import { suggest } from "../../values/nearest.js";
+import type { Orders, Place } from "../../values/places.js";
 import { isObject } from "../../values/plain.js";
-import { checkInitial } from "../initial.js";
 import type { Shape } from "../shape.js";
 import { type Slot, Slots } from "../slots.js";
 import { blame, expectSynchronous, SpecError } from "../spec-error.js";
-import { spread } from "../spread.js";
+import { flatten } from "../flatten.js";
+import { readingState } from "../stand-in.js";
 import type { Envelope, Link, NodeId } from "../step.js";
 import type { LowerOptions } from "../system.js";
 import type { Reader } from "../transaction.js";
-import { transform } from "../transform.js";
+import { transform, type Transform } from "../transform.js";
 import type { ClusterPlan, Placement } from "./config.js";
 import type { Packet, Queue } from "./queue.js";
 import type { AnyRole, Membership, NodeIdentity, Typed } from "./role.js";
@@ -28,20 +30,30 @@ export interface ClusterNode {
   readonly state: Slot<NodeState>;
   /** Absent in a cluster where nothing can crash. */
   readonly health: Slot<Health> | undefined;
+  readonly afterCrash: Transform<NodeState, NodeState>;
 }
 
 export interface ClusterLink {
   readonly ends: Link;
   readonly queue: Slot<Queue>;
+  /** Where its packets stand. */
+  readonly packets: Place;
 }
 
 const joins = transform("joins", (sides: Sides, pair: ReadonlySet<NodeId>) => {
   return sides === null || [...sides].some((side) => [...pair].every((id) => side.has(id)));
 });
 
+/** Sets every field back to its initial value, but for the durable ones. */
+function keeping(durable: readonly string[]): (initial: NodeState, place: Place) => Transform<NodeState, NodeState> {
+  return transform(`keeping${encode(durable)}`, (state: NodeState, initial: NodeState) =>
+    Object.freeze({ ...initial, ...Object.fromEntries(durable.map((field) => [field, state[field]])) }),
+  );
+}
+
 /** The nodes and links of a cluster, and the slots that hold them. */
 export class Topology implements Membership {
-  readonly slots = new Slots();
+  readonly slots: Slots;
   readonly nodes: readonly ClusterNode[];
   readonly links: readonly ClusterLink[];
   readonly channels: readonly string[];
@@ -55,6 +67,7 @@ export class Topology implements Membership {
 
   constructor(
     readonly plan: ClusterPlan,
+    orders: Orders,
     options: LowerOptions,
   ) {
     const roles = Object.entries(plan.roles);
@@ -66,6 +79,7 @@ export class Topology implements Membership {
     if (this.positions.size < this.allIds.length) throw new SpecError("Two nodes have the same id. Rename one.");
     this.symmetric = roles.filter(([, placement]) => placement.symmetric).map(([name]) => this.ids(name));
 
+    this.slots = new Slots(orders, this.allIds);
     const canCrash = Boolean(plan.faults?.crashes || plan.faults?.restarts || plan.environment.size > 0);
     this.nodes = roles.flatMap(([name, role]) => this.ids(name).map((id) => this.addNode(id, name, role, canCrash)));
     this.order = plan.network?.order ?? "fifo";
@@ -74,7 +88,7 @@ export class Topology implements Membership {
       this.allIds.flatMap((to) => this.channels.map((channel) => this.addLink({ from, to, channel }))),
     );
     this.partition = plan.faults?.partitions ? this.slots.add<Sides>(["partition"], null) : undefined;
-    this.ghost = spread(this.slots, ["ghost"], plan.ghost, options.spreadExcept, this.symmetric);
+    this.ghost = flatten(this.slots, "ghost", plan.ghost, options.flattenExcept);
   }
 
   readonly ids = (role?: string): readonly NodeId[] => {
@@ -118,22 +132,29 @@ export class Topology implements Membership {
   private addNode(id: NodeId, roleName: string, placement: Placement, canCrash: boolean): ClusterNode {
     const role = placement as AnyRole;
     const peers = (of?: string): NodeId[] => this.ids(of).filter((other) => other !== id);
-    const identity: NodeIdentity = { self: id, ids: this.ids, peers };
+    const identity: NodeIdentity = { self: id, ids: readingState(this.ids), peers: readingState(peers) };
     try {
       const initial = role.init(identity);
       expectSynchronous(initial, "it");
       if (!isObject(initial) || Object.getPrototypeOf(initial) !== Object.prototype) {
         throw new SpecError("it must return a plain object, such as { term: 0 }.");
       }
-      checkInitial(initial);
       const unknown = role.durable?.find((field) => !Object.hasOwn(initial, field));
       if (unknown !== undefined)
         throw new SpecError(
           `"${unknown}" is listed as durable, but init has no such field. ${suggest(unknown, Object.keys(initial))}`,
         );
-      const state = this.slots.add(["node", id], initial);
+      const state = this.slots.add(["node", id], initial as NodeState, this.slots.orders.root(`nodes.${roleName}`));
       const health = canCrash ? this.slots.add<Health>(["health", id], "up") : undefined;
-      return { id, roleName, role, identity, state, health };
+      return {
+        id,
+        roleName,
+        role,
+        identity,
+        state,
+        health,
+        afterCrash: keeping(role.durable ?? [])(state.initial, state.place),
+      };
     } catch (error) {
       throw blame(`init of ${id}`, error, role.init);
     }
@@ -141,7 +162,8 @@ export class Topology implements Membership {
 
   private addLink(ends: Link): ClusterLink {
     const path = ["link", ends.from, ends.to, ends.channel];
-    return { ends: Object.freeze(ends), queue: this.slots.add<Queue>(path, this.order === "fifo" ? [] : new Map()) };
+    const queue = this.slots.add<Queue>(path, this.order === "fifo" ? [] : new Map());
+    return { ends: Object.freeze(ends), queue, packets: this.order === "fifo" ? queue.place.items : queue.place.keys };
   }
 }
 

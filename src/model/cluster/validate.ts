@@ -1,10 +1,10 @@
 /** The shapes of the objects that a cluster is described with. */
+import { isObject } from "../../values/plain.js";
 import { ACTION_OPTIONS, aBudget, aFairness } from "../action.js";
 import {
   aBoolean,
   aFunction,
   aName,
-  anything,
   type Check,
   fields,
   listOf,
@@ -12,6 +12,7 @@ import {
   oneOf,
   optional,
   recordOf,
+  that,
   wholeNumber,
 } from "../settings.js";
 import { SpecError } from "../spec-error.js";
@@ -60,7 +61,7 @@ const checkFields = fields(
       restarts: fault({ nodes: listOf(aName), inFlight, fair: aFairness }),
       partitions: fault({ sides: listOf(listOf(aName)), inFlight, heals: aBoolean, fair: aFairness }),
     }),
-    ghost: anything,
+    ghost: that(isObject, "an object, such as { commits: 0 }, since observers change it in place"),
   },
   ["roles"],
 );

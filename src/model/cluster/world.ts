@@ -1,8 +1,10 @@
+import type { Place } from "../../values/places.js";
 import { snapshot } from "../../values/snapshot.js";
-import { type Opened, refuseChange } from "../shape.js";
+import { SpecError } from "../spec-error.js";
+import { type Fields, readingState, RecordStandIn, UNREAD } from "../stand-in.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
-import type { Reader } from "../transaction.js";
+import { type Reader, viewOnce } from "../transaction.js";
 import { transform, type Transform } from "../transform.js";
 import type { NodeView, Roles, World } from "./config.js";
 import { packetsIn } from "./queue.js";
@@ -18,122 +20,139 @@ function field(name: string): Transform<NodeState> {
   return view;
 }
 
-/**
- * Makes some of a class's getters own properties of an instance, so that a spread and JSON.stringify see them. An
- * object literal's getters would do, but are many times slower to create.
- */
-function ownGetters(prototype: object, ...names: string[]): (instance: object) => void {
-  const getters = names.map((name) => ({ ...Object.getOwnPropertyDescriptor(prototype, name), enumerable: true }));
-  return (instance) => names.forEach((name, at) => Object.defineProperty(instance, name, getters[at]));
-}
-
-/** A node whose fields are read one by one, so that a tree branches only on those that mattered. */
-class LazyNode implements NodeView<NodeState> {
-  static readonly #expose = ownGetters(this.prototype, "up", "state");
-  readonly id: NodeId;
-  readonly #topology: Topology;
-  readonly #reader: Reader;
-  readonly #node: ClusterNode;
-  #state: NodeState | undefined;
-
-  constructor(topology: Topology, reader: Reader, node: ClusterNode) {
-    this.id = node.id;
-    this.#topology = topology;
-    this.#reader = reader;
-    this.#node = node;
-    LazyNode.#expose(this);
+/** A node's state whose fields are read one by one, so that a tree branches only on those that mattered. */
+class NodeStateStandIn extends RecordStandIn {
+  constructor(
+    private readonly reader: Reader,
+    private readonly node: ClusterNode,
+  ) {
+    super({}, {});
   }
 
-  get up(): boolean {
-    return this.#topology.isUp(this.#reader, this.#node);
+  protected override data(): Fields {
+    return wholeState(this.reader, this.node);
   }
 
-  get state(): NodeState {
-    return (this.#state ??= lazyState(this.#reader, this.#node));
-  }
-}
-
-function lazyState(reader: Reader, node: ClusterNode): NodeState {
-  const whole = (): NodeState => reader.read(node.state);
-  const get = (_: unknown, key: string | symbol): unknown => {
+  protected override property(key: string | symbol): unknown {
     if (typeof key === "symbol") return undefined;
-    return key in Object.prototype ? whole()[key] : reader.view(node.state, field(key));
-  };
-  return new Proxy<NodeState>(
-    {},
-    {
-      get,
-      has: (_, key) => key in whole(),
-      ownKeys: () => Object.keys(whole()),
-      getOwnPropertyDescriptor: (_, key) =>
-        Object.hasOwn(whole(), key) ? { value: get(_, key), enumerable: true, configurable: true } : undefined,
-      set: refuseChange,
-      defineProperty: refuseChange,
-      deleteProperty: refuseChange,
-    },
+    if (key in Object.prototype) return this.data()[key];
+    const { state } = this.node;
+    const { reader } = this;
+    return reader.lender.view(reader.view(state, field(key)), state.place.field(key), `${state.label}.${key}`);
+  }
+}
+
+export function wholeState(reader: Reader, { state }: ClusterNode): NodeState {
+  return reader.lender.view(reader.read(state), state.place, state.label);
+}
+
+function stateOf(reader: Reader, node: ClusterNode): object {
+  return viewOnce(reader, node.state.path, (side) =>
+    side.lender.usesStandIns && side === side.before ? new NodeStateStandIn(side, node).proxy : wholeState(side, node),
   );
 }
 
 type AnyWorld = World<Roles, unknown, unknown>;
 
-/** Its functions are properties, since specs take them out of it. */
-class LazyWorld implements AnyWorld {
-  static readonly #expose = ownGetters(this.prototype, "nodes", "ghost");
-  readonly #topology: Topology;
-  readonly #reader: Reader;
-  readonly #views: NodeView<object>[] = [];
-  #ghost: Opened["value"] | undefined;
-  #nodes: AnyWorld["nodes"] | undefined;
+const WORLD = { nodes: UNREAD, node: UNREAD, link: UNREAD, inFlight: UNREAD, connected: UNREAD, ghost: UNREAD };
 
-  constructor(topology: Topology, reader: Reader, ghost: Opened["value"] | undefined) {
-    this.#topology = topology;
-    this.#reader = reader;
-    this.#ghost = ghost;
-    LazyWorld.#expose(this);
+/** The fields of one world, each made when it is first asked for. */
+class WorldFields {
+  private readonly views: NodeView<object>[] = [];
+  private readonly made: Partial<Record<keyof AnyWorld, unknown>> = {};
+
+  constructor(
+    private readonly topology: Topology,
+    private readonly reader: Reader,
+    /** In an environment action, whose world follows its own changes: the ghost state that it may change. */
+    private readonly editGhost: (() => unknown) | undefined,
+  ) {}
+
+  readonly read = (key: string): unknown =>
+    key === "ghost" ? this.ghost() : (this.made[key as keyof AnyWorld] ??= this.make(key));
+
+  private make(key: string): unknown {
+    const { topology, reader } = this;
+    if (key === "node") return readingState((role: string, id: NodeId) => this.viewOf(topology.node(id, role)));
+    if (key === "link")
+      return readingState((from: NodeId, to: NodeId, channel?: string) => this.link(from, to, channel));
+    if (key === "inFlight") return readingState(() => this.envelopesOn(topology.links));
+    if (key === "connected")
+      return readingState((one: NodeId, other: NodeId) => topology.areConnected(reader, one, other));
+    const viewsOf = (role: string): NodeView<object>[] =>
+      topology.ids(role).map((id) => this.viewOf(topology.node(id)));
+    return Object.fromEntries(Object.keys(topology.plan.roles).map((role) => [role, viewsOf(role)]));
   }
 
-  get nodes(): AnyWorld["nodes"] {
-    const viewsOf = (role: string): NodeView<object>[] => this.#topology.ids(role).map((id) => this.node(role, id));
-    return (this.#nodes ??= Object.fromEntries(
-      Object.keys(this.#topology.plan.roles).map((role) => [role, viewsOf(role)]),
-    ));
-  }
-
-  get ghost(): unknown {
-    if (!this.#ghost) {
-      const opened = this.#topology.ghost.open(this.#reader, false);
-      this.#ghost = () => opened.value();
+  private ghost(): unknown {
+    const { ghost, observers, environment } = this.topology.plan;
+    if (ghost !== undefined && observers.length + environment.size === 0) {
+      throw new SpecError(
+        "it reads the ghost state, which nothing can change. Update that in .observe(...), or use a constant.",
+      );
     }
-    return this.#ghost();
+    return this.editGhost ? this.editGhost() : this.topology.ghost.view(this.reader);
   }
 
-  readonly node: AnyWorld["node"] = (role, id) => {
-    const node = this.#topology.node(id, role);
-    return (this.#views[node.state.index] ??= new LazyNode(this.#topology, this.#reader, node));
-  };
+  private viewOf(node: ClusterNode): NodeView<object> {
+    const { topology, reader } = this;
+    const read = (key: string): unknown => (key === "up" ? topology.isUp(reader, node) : stateOf(reader, node));
+    return (this.views[node.state.index] ??=
+      reader.isRecording || this.editGhost
+        ? reader.lender.onDemand({ id: node.id, up: UNREAD, state: UNREAD }, read, `the view of ${node.id}`)
+        : Object.freeze({ id: node.id, up: topology.isUp(reader, node), state: stateOf(reader, node) }));
+  }
 
-  readonly link: AnyWorld["link"] = (from, to, channel) =>
-    this.#envelopesOn(
-      (channel === undefined ? this.#topology.channels : [channel]).map((lane) => this.#topology.link(from, to, lane)),
+  private link(from: NodeId, to: NodeId, channel: string | undefined): Envelope<Typed>[] {
+    const { topology } = this;
+    return this.envelopesOn(
+      (channel === undefined ? topology.channels : [channel]).map((lane) => topology.link(from, to, lane)),
     );
+  }
 
-  readonly inFlight: AnyWorld["inFlight"] = () => this.#envelopesOn(this.#topology.links);
-
-  readonly connected: AnyWorld["connected"] = (one, other) => this.#topology.areConnected(this.#reader, one, other);
-
-  #envelopesOn(links: readonly ClusterLink[]): Envelope<Typed>[] {
+  private envelopesOn(links: readonly ClusterLink[]): Envelope<Typed>[] {
     const envelopes: Envelope<Typed>[] = [];
-    for (const link of links) envelopes.push(...envelopesOn(this.#reader, link));
+    for (const link of links) envelopes.push(...envelopesOn(this.reader, link));
     return envelopes;
   }
 }
 
-export function worldOf(topology: Topology, reader: Reader, ghost?: () => unknown): AnyWorld {
-  return new LazyWorld(topology, reader, ghost);
+export function worldOf(topology: Topology, reader: Reader): AnyWorld {
+  return reader.lender.onDemand({ ...WORLD }, new WorldFields(topology, reader, undefined).read, "the world");
+}
+
+/** The world of an environment action, with the calls that it may make. */
+export function worldWith<Powers extends object>(
+  topology: Topology,
+  reader: Reader,
+  editGhost: () => unknown,
+  powers: Powers,
+): AnyWorld & Powers {
+  return reader.lender.onDemand(
+    { ...WORLD, ...powers },
+    new WorldFields(topology, reader, editGhost).read,
+    "the environment",
+  );
 }
 
 export function envelopesOn(reader: Reader, link: ClusterLink): Envelope<Typed>[] {
-  return packetsIn(reader.read(link.queue)).map((packet) => envelope(link, packet));
+  return packetsIn(reader.read(link.queue)).map((packet, position) =>
+    envelope(link, reader.lender.view(packet, link.packets, `${link.queue.label}.${position}`)),
+  );
+}
+
+const shownStates = new WeakMap<object, NodeState>();
+
+/** Most states pass through a step untouched, and a long trace holds each of them once. */
+function shownState(state: NodeState, place: Place): NodeState {
+  let shown = shownStates.get(state);
+  if (!shown) shownStates.set(state, (shown = snapshot(state, undefined, place.forDisplay)));
+  return shown;
+}
+
+export function shownEnvelope<Shown extends Envelope>(topology: Topology, sent: Shown): Shown {
+  const { message, tag } = sent;
+  return { ...sent, ...snapshot({ message, tag }, undefined, topology.links[0].packets.forDisplay) };
 }
 
 export function pictureOf(topology: Topology, reader: Reader): Picture {
@@ -143,10 +162,10 @@ export function pictureOf(topology: Topology, reader: Reader): Picture {
       id: node.id,
       role: node.roleName,
       up: topology.isUp(reader, node),
-      state: reader.read(node.state),
+      state: shownState(reader.read(node.state), node.state.place),
     })),
-    inFlight: topology.links.flatMap((link) => envelopesOn(reader, link)),
+    inFlight: topology.links.flatMap((link) => envelopesOn(reader, link)).map((sent) => shownEnvelope(topology, sent)),
     partition: sides ? [...sides].map((side) => [...side]) : undefined,
-    ghost: snapshot(topology.ghost.open(reader, false).value()),
+    ghost: snapshot(topology.ghost.view(reader), undefined, topology.slots.orders.root("ghost").forDisplay),
   };
 }

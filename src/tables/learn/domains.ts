@@ -1,5 +1,5 @@
 import { describePath, type Slot, type Slots } from "../../model/slots.js";
-import { encode } from "../../values/encode.js";
+import { encodeInOrder } from "../../values/encode.js";
 import { snapshot } from "../../values/snapshot.js";
 import { type Layout, maskOf } from "../layout.js";
 
@@ -8,7 +8,7 @@ export const MAX_VALUES = 16_000_000;
 
 const SMALL = 16;
 
-/** Numbers the values met so far, from 0, by their contents. */
+/** Numbers the values met so far, from 0, by their contents and order. */
 export class Interner {
   readonly values: unknown[] = [];
   private readonly ids = new Map<unknown, number>();
@@ -21,7 +21,7 @@ export class Interner {
       return this.idOfSmall(value);
     }
     // A Map would merge 0 and -0.
-    const key = typeof value === "number" && value !== 0 ? value : encode(value);
+    const key = typeof value === "number" && value !== 0 ? value : encodeInOrder(value);
     let id = this.ids.get(key);
     if (id === undefined) {
       id = this.values.length;
@@ -59,6 +59,7 @@ export class Domains {
 
   /** `value` must be a snapshot. */
   idOf(slot: Slot, value: unknown): number {
+    this.slots.expectCurrent();
     const interner = this.of(slot);
     const known = interner.values.length;
     const id = interner.idOf(value);
@@ -71,7 +72,7 @@ export class Domains {
 
   /** For a value that a transform built, which need be neither frozen nor in canonical order. */
   idOfCopy(slot: Slot, value: unknown): number {
-    return this.idOf(slot, snapshot(value));
+    return this.idOf(slot, snapshot(value, undefined, slot.place));
   }
 
   valuesOf(slot: Slot): readonly unknown[] {

@@ -1,5 +1,5 @@
-import type { MemberSlots, Slot } from "../../model/slots.js";
-import type { ForkRead, Read, SumRead, TestRead } from "../../model/transaction.js";
+import { describePath, type MemberSlots, type Slot } from "../../model/slots.js";
+import type { ForkRead, Read, SumRead, TestRead } from "../../model/reads.js";
 import type { CodeHeap } from "../code-heap.js";
 import { Interner } from "./domains.js";
 import { Footprints } from "./footprints.js";
@@ -9,13 +9,21 @@ import type { Label } from "./labels.js";
 import type { TransformMaps } from "./transform-maps.js";
 
 /** The part of a rule that a cell stands for: its runs that begin with these choices. */
-export interface Branch {
+export interface Subtree {
   readonly rule: number;
   readonly choices: readonly number[];
 }
 
 /** Thrown when a run departs from what an earlier one did after reading the same values. */
-export class Contradiction extends Error {}
+export class Contradiction extends Error {
+  /** `node` is what the tree has in the place, and `read` what the run did there, unless it ended. */
+  constructor(
+    readonly node: number,
+    readonly read?: Read,
+  ) {
+    super("A run does not fit its rule's tree.");
+  }
+}
 
 /** Where a node hangs: in a cell, or in a map under a key. */
 type Hook = { readonly cell: number; readonly map?: undefined } | { readonly map: number; readonly key: number };
@@ -24,7 +32,7 @@ type Hook = { readonly cell: number; readonly map?: undefined } | { readonly map
 export class Forest {
   /** The cell of rule 0's root; the others follow it. */
   readonly firstRoot: number;
-  private readonly branches = new Map<number, Branch>();
+  private readonly branches = new Map<number, Subtree>();
   /** For each set that trees have listed: those rules, and how many members it had then. */
   private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
   private readonly bareLeaves = new Map<Label, number>();
@@ -41,8 +49,8 @@ export class Forest {
     for (let rule = 0; rule < rules; rule++) this.branches.set(this.firstRoot + rule, { rule, choices: [] });
   }
 
-  branchAt(cell: number): Branch {
-    return this.branches.get(cell) as Branch;
+  branchAt(cell: number): Subtree {
+    return this.branches.get(cell) as Subtree;
   }
 
   forget(rule: number): void {
@@ -68,10 +76,10 @@ export class Forest {
     }
     let hook = this.descend({ cell: this.firstRoot + rule }, reads, ids, { rule, choices: [] });
 
-    // The orbit check may ask for other reads each time, so take the tests that are there and add the rest.
+    // Extra reads may come in another order each time, so take the tests that are there and add the rest.
     const tests = reads.filter((read) => read.kind === "test").map((read) => read.slot);
     for (let node = this.at(hook); this.kindOf(node) === N.TEST; node = this.at(hook)) {
-      if (!path.extraReads) throw new Contradiction();
+      if (!path.extraReads) throw new Contradiction(node);
       hook = this.edgeOf(node, ids);
     }
     if (this.at(hook) === N.UNKNOWN) {
@@ -80,7 +88,7 @@ export class Forest {
     }
     const leaf = this.at(hook);
     const known = this.kindOf(leaf) >= N.STEP ? this.heap.code[leaf + N.LABEL] : leaf === N.NOTHING ? undefined : -1;
-    if (known !== path.label?.index) throw new Contradiction();
+    if (known !== path.label?.index) throw new Contradiction(leaf);
     return leaf;
   }
 
@@ -95,9 +103,21 @@ export class Forest {
     return leaf;
   }
 
-  private descend(from: Hook, reads: readonly Read[], ids: Int32Array, start?: Branch): Hook {
+  /** What a node stands for, or else what a run read in its place, in words. */
+  describe(slots: readonly Slot[], at: number | Read | undefined): string {
+    const kinds = { test: N.TEST, sum: N.SUM, fork: N.FORK };
+    const kind = typeof at === "object" ? kinds[at.kind] : this.kindOf(at ?? N.NOTHING);
+    if (kind === N.SUM) return "went on to count some items";
+    if (kind === N.FORK)
+      return `made a choice among ${typeof at === "number" ? this.heap.code[at + N.BRANCH_COUNT] : (at as ForkRead).options}`;
+    const slot = typeof at === "number" ? slots[this.heap.code[at + N.SLOT]] : (at as TestRead | undefined)?.slot;
+    if (kind === N.TEST && slot) return `went on to read ${describePath(slot.path)}`;
+    return kind === N.STEP ? "took a step" : at === N.NOTHING ? "did nothing" : "came to another end";
+  }
+
+  private descend(from: Hook, reads: readonly Read[], ids: Int32Array, start?: Subtree): Hook {
     let hook = from;
-    let branch = start as Branch;
+    let branch = start as Subtree;
     for (const read of reads) {
       if (read.kind === "test") hook = this.passTest(hook, read, ids);
       else if (read.kind === "sum") hook = this.passSum(hook, read, ids);
@@ -109,25 +129,28 @@ export class Forest {
     return hook;
   }
 
-  private passTest(hook: Hook, { slot, view }: TestRead, ids: Int32Array): Hook {
+  private passTest(hook: Hook, read: TestRead, ids: Int32Array): Hook {
+    const { slot, view } = read;
     const map = view ? this.maps.viewMap(slot, view) : 0;
-    return this.edgeOf(this.expect(hook, N.TEST_SIZE, [N.TEST, 0, 0, 0, 0, 0, slot.index, map], N.SLOT), ids);
+    return this.edgeOf(this.expect(hook, read, N.TEST_SIZE, [N.TEST, 0, 0, 0, 0, 0, slot.index, map], N.SLOT), ids);
   }
 
-  private passSum(hook: Hook, { items, enough }: SumRead, ids: Int32Array): Hook {
+  private passSum(hook: Hook, read: SumRead, ids: Int32Array): Hook {
+    const { items, enough } = read;
     const limit = Math.min(enough, items.length);
-    const node = this.expect(hook, N.ITEMS + items.length, [N.SUM, 0, 0, 0, 0, 0, limit, items.length], N.ENOUGH);
+    const node = this.expect(hook, read, N.ITEMS + items.length, [N.SUM, 0, 0, 0, 0, 0, limit, items.length], N.ENOUGH);
     items.forEach((item, position) => {
       const end = this.descend({ cell: node + N.ITEMS + position }, item.reads, ids);
       const verdict = item.holds ? N.COUNTS : N.NOTHING;
       if (this.at(end) === N.UNKNOWN) this.hang(end, verdict);
-      else if (this.at(end) !== verdict) throw new Contradiction();
+      else if (this.at(end) !== verdict) throw new Contradiction(this.at(end));
     });
     return { map: node + N.EDGES, key: Math.min(limit, items.filter((item) => item.holds).length) };
   }
 
-  private passFork(hook: Hook, { options, choice }: ForkRead, { rule, choices }: Branch): Hook {
-    const first = this.expect(hook, N.BRANCHES + options, [N.FORK, options], N.BRANCH_COUNT) + N.BRANCHES;
+  private passFork(hook: Hook, read: ForkRead, { rule, choices }: Subtree): Hook {
+    const { options, choice } = read;
+    const first = this.expect(hook, read, N.BRANCHES + options, [N.FORK, options], N.BRANCH_COUNT) + N.BRANCHES;
     for (let option = 0; option < options && !this.branches.has(first + options - 1); option++) {
       this.branches.set(first + option, { rule, choices: [...choices, option] });
     }
@@ -135,11 +158,11 @@ export class Forest {
   }
 
   /** The node at a hook, made if there is none. One that is there must match the header from `firstFixed` on. */
-  private expect(hook: Hook, size: number, header: readonly number[], firstFixed: number): number {
+  private expect(hook: Hook, read: Read, size: number, header: readonly number[], firstFixed: number): number {
     if (this.at(hook) === N.UNKNOWN) this.hang(hook, this.heap.allocate(size, header));
     const node = this.at(hook);
     const matches = header.every((word, offset) => offset < firstFixed || this.heap.code[node + offset] === word);
-    if (this.kindOf(node) !== header[0] || !matches) throw new Contradiction();
+    if (this.kindOf(node) !== header[0] || !matches) throw new Contradiction(node, read);
     return node;
   }
 

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/execute.js";
+import type { Branch } from "../../model/branches.js";
 import type { SpecError } from "../../model/spec-error.js";
 
 /** All that the search needs to know of a leaf, apart from its writes. It counts how often each is reached. */
@@ -16,14 +16,16 @@ export class Labels {
   readonly list: Label[] = [];
   /** Those with an error or a mark. */
   readonly notable: Label[] = [];
-  private readonly byRule: Label[][] = [];
+  private readonly byRule = new Map<number, Label[]>();
 
   /** Undefined when the rule was not enabled and met no condition. */
-  of(rule: number, { step, cutBy, error, transaction }: Outcome): Label | undefined {
+  of(
+    rule: number,
+    { action, cutBy, error, marks }: Pick<Branch, "action" | "cutBy" | "error" | "marks">,
+  ): Label | undefined {
     if (error) return this.ofError(rule, error);
     if (cutBy !== undefined) return this.find(rule, undefined, cutBy, []);
-    const { marks } = transaction;
-    return step || marks.length > 0 ? this.find(rule, step?.action, undefined, marks) : undefined;
+    return action !== undefined || marks.length > 0 ? this.find(rule, action, undefined, marks) : undefined;
   }
 
   /** Errors each have their own, since the search ends with the level on which it meets one. */
@@ -32,7 +34,8 @@ export class Labels {
   }
 
   private find(rule: number, action: string | undefined, cutBy: string | undefined, marks: readonly number[]): Label {
-    const siblings = (this.byRule[rule] ??= []);
+    let siblings = this.byRule.get(rule);
+    if (!siblings) this.byRule.set(rule, (siblings = []));
     for (const label of siblings) {
       const hasMarks = label.marks.length === marks.length && marks.every((mark, at) => label.marks[at] === mark);
       if (label.action === action && label.cutBy === cutBy && hasMarks) return label;

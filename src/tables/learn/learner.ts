@@ -1,12 +1,13 @@
+import { Impurity } from "../../model/prober.js";
+import type { Choices } from "../../model/transaction.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { Expander } from "../compile/expander.js";
-import { type Branch, Contradiction } from "./forest.js";
+import { Contradiction } from "./forest.js";
 import { idAt, setId, unpack } from "../layout.js";
 import { OrbitCheck } from "../symmetry/orbit-check.js";
-import { type Path, samePaths } from "./path.js";
+import type { Path } from "./path.js";
 import { Asymmetry } from "../symmetry/permutation.js";
 import type { Tables } from "../tables.js";
-import type { Label } from "./labels.js";
 import type { Walker } from "../compile/walker.js";
 
 /** Past this many words of trees, new situations are evaluated and not kept. */
@@ -17,7 +18,7 @@ const WORTHWHILE_MISS_RATE = 1 / 3;
 const TRICKLE = 16;
 
 /** A run of a rule that is ready to be applied, and the leaf that stands for it. */
-type Answer = Pick<Path, "writes"> & { readonly label: Label; readonly leaf: number };
+type Answer = Pick<Path, "writes" | "label" | "forks" | "copies"> & { leaf?: number };
 
 /** Answers the walks that ran off the tables by calling user code, and extends the tables with what it did. */
 export class Learner {
@@ -28,8 +29,6 @@ export class Learner {
   isInUserCode = false;
   private readonly evaluated: Float64Array;
   private readonly learned: Float64Array;
-  /** Rules whose quantifiers are learned as plain loops. */
-  private readonly flat = new Set<number>();
   /** Rules whose trees hold a sum. */
   private readonly summing = new Set<number>();
   private readonly orbitCheck: OrbitCheck | undefined;
@@ -40,7 +39,7 @@ export class Learner {
   ) {
     this.evaluated = new Float64Array(tables.rules.length);
     this.learned = new Float64Array(tables.rules.length);
-    this.orbitCheck = tables.symmetry && new OrbitCheck(tables.symmetry);
+    this.orbitCheck = tables.symmetry && new OrbitCheck(tables.symmetry, tables.prober);
   }
 
   /** Resolves the expander's last miss. If that outgrows the layout, the miss stays until there is a new one. */
@@ -51,12 +50,8 @@ export class Learner {
     for (;;) {
       walker.missingMap = 0;
       if (walker.follow(walker.code[cell])) return;
-      const map = walker.missingMap;
-      let answers: Answer[] | undefined;
-      this.isInUserCode = map === 0;
-      if (map === 0) answers = this.answer(tables.forest.branchAt(cell), walker);
-      else tables.maps.apply(map, idAt(walker.state, 0, tables.layout.fields[tables.maps.slotOf(map).index]));
-      this.isInUserCode = false;
+      const { rule, choices } = tables.forest.branchAt(cell);
+      const answers = this.fillMissingMap(walker) ? undefined : this.answer(rule, choices, walker);
       tables.symmetry?.closeSlots();
       tables.forest.forgetOutdated();
       if (tables.domains.outgrowsLayout) return walker.recordMiss(cell);
@@ -65,9 +60,40 @@ export class Learner {
     }
   }
 
+  /** If the walker's last walk lacked only an entry of a view or a change, supplies it. That takes no user code. */
+  fillMissingMap({ missingMap: map, state }: Walker): boolean {
+    const { maps, layout } = this.tables;
+    if (map !== 0) maps.apply(map, idAt(state, 0, layout.fields[maps.slotOf(map).index]));
+    return map !== 0;
+  }
+
+  /** The runs of a rule that begin with these choices, in the walker's state. They are learned if that pays. */
+  answer(rule: number, choices: Choices, walker: Walker): Answer[] {
+    const { layout, labels, forest, prober, rules } = this.tables;
+    if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
+    unpack(layout, walker.state, 0, this.ids);
+    this.isInUserCode = true;
+    let answers: Answer[];
+    try {
+      const keeps = this.isWorthKeeping(rule);
+      answers = keeps || this.orbitCheck ? this.learn(rule, choices, keeps) : this.evaluate(rule, choices);
+    } catch (thrown) {
+      if (!(thrown instanceof Impurity || thrown instanceof Asymmetry)) throw thrown;
+      const code = thrown.code ?? prober.runPlainly(rules[rule], this.tables.valuesIn(this.ids), () => 0).list[0].code;
+      answers = [
+        { label: labels.ofError(rule, new SpecError(thrown.message, { code })), writes: [], forks: [], copies: 1 },
+      ];
+    }
+    this.isInUserCode = false;
+    for (const answer of answers) answer.leaf ??= answer.label && forest.bareLeaf(answer.label);
+    forest.forgetOutdated();
+    return answers;
+  }
+
   private apply(answers: readonly Answer[], walker: Walker): void {
-    for (const { label, writes, leaf } of answers) {
-      walker.counts[label.index]++;
+    for (const { label, writes, copies, leaf } of answers) {
+      if (!label || leaf === undefined) continue;
+      walker.counts[label.index] += copies;
       if (walker.isCoveredByOtherOrder(leaf)) continue;
       const start = walker.startSuccessor();
       for (const { slot, id } of writes) setId(walker.successors.data, start, walker.layout.fields[slot.index], id);
@@ -75,66 +101,49 @@ export class Learner {
     }
   }
 
-  private answer({ rule, choices }: Branch, walker: Walker): Answer[] {
-    const { forest, layout, labels, rules } = this.tables;
-    if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
-    unpack(layout, walker.state, 0, this.ids);
-    const keeps = this.isWorthKeeping(rule);
+  private evaluate(rule: number, choices: Choices): Path[] {
+    const { tables, ids } = this;
+    return tables.numbered(rule, ids, tables.prober.evaluate(tables.rules[rule], tables.valuesIn(ids), choices));
+  }
+
+  private learn(rule: number, choices: Choices, keeps: boolean): Answer[] {
+    const { forest, prober, rules, system } = this.tables;
+    const { paths, isMerged } = this.runChecked(rule, choices);
+    if (isMerged && (typeof choices === "function" || choices.length > 0)) return this.evaluate(rule, choices);
+    if (!keeps || isMerged || paths.some((path) => path.label?.error))
+      return paths.filter((path) => takes(choices, path));
+    if (paths.some(({ reads }) => reads.some((read) => read.kind === "sum"))) this.summing.add(rule);
     try {
-      const isChecked = keeps || this.orbitCheck;
-      const paths = isChecked
-        ? this.runChecked(rule, choices, keeps)
-        : this.tables.pathsOf(rule, this.ids, choices, {});
-      const isSound = keeps && !paths.some((path) => path.label?.error);
-      const answers: Answer[] = [];
-      for (const path of paths) {
-        const { label, writes, reads } = path;
-        if (isSound && reads.some((read) => read.kind === "sum")) this.summing.add(rule);
-        const leaf = isSound ? forest.insert(rule, path, this.ids) : label && forest.bareLeaf(label);
-        const forks = reads.filter((read) => read.kind === "fork");
-        const isWanted = !isChecked || choices.every((choice, fork) => forks[fork]?.choice === choice);
-        if (label && isWanted) answers.push({ label, writes, leaf: leaf as number });
-      }
-      return answers;
+      const answers = paths.map((path) => ({ ...path, leaf: forest.insert(rule, path, this.ids) }));
+      return answers.filter((answer) => takes(choices, answer));
     } catch (thrown) {
+      if (!(thrown instanceof Contradiction)) throw thrown;
       // A pure rule may still not fit its sums, as when a predicate throws in some states and the rule catches that.
-      if (thrown instanceof Contradiction && this.summing.delete(rule)) {
-        this.flatten(rule);
-        return this.answer({ rule, choices }, walker);
-      }
-      if (!(thrown instanceof Contradiction || thrown instanceof Asymmetry)) throw thrown;
-      const { code } = this.tables.pathsOf(rule, this.ids, choices, {})[0];
-      const message = thrown instanceof Asymmetry ? thrown.message : impurity(rules[rule].title);
-      const label = labels.ofError(rule, new SpecError(message, { code }));
-      return [{ label, writes: [], leaf: forest.bareLeaf(label) }];
+      if (this.summing.delete(rule) && prober.usePlainLoops(rules[rule])) return this.learn(rule, choices, keeps);
+      const [earlier, now] = [thrown.node, thrown.read].map((at) => forest.describe(system.slots.list, at));
+      throw new Impurity(rules[rule], earlier, now, paths[0].code);
     }
   }
 
-  /** Runs the rule with its reads recorded, twice if it is to be kept, and on its orbit under symmetry. */
-  private runChecked(rule: number, choices: readonly number[], twice: boolean): Path[] {
+  /** Runs the rule with its reads recorded, and under symmetry on its orbit. */
+  private runChecked(rule: number, choices: Choices): { paths: Path[]; isMerged: boolean } {
     const { tables, ids, orbitCheck } = this;
+    const { prober, rules } = tables;
     const slots = tables.system.slots.list;
     for (;;) {
+      const study = prober.study(rules[rule], tables.valuesIn(ids), orbitCheck ? [] : choices);
       const slotsBefore = slots.length;
-      const record = this.flat.has(rule) ? "flat" : "nested";
-      const run = (): Path[] => tables.pathsOf(rule, ids, orbitCheck ? [] : choices, { record });
-      const paths = run();
+      const paths = tables.numbered(rule, ids, study);
       tables.symmetry?.closeSlots();
       // A run that met a new member may have listed the set without it.
       if (slots.length > slotsBefore) continue;
-      if (twice && !samePaths(paths, run())) throw new Contradiction();
-      if (orbitCheck?.verify(rule, ids, paths, record) === "needs-flat") {
-        this.flatten(rule);
+      if (orbitCheck?.verify(rule, ids, paths) === "needs-flat") {
+        prober.usePlainLoops(rules[rule]);
       } else if (slots.length === slotsBefore) {
         tables.forest.forgetOutdated();
-        return paths;
+        return { paths, isMerged: study.isMerged };
       }
     }
-  }
-
-  private flatten(rule: number): void {
-    this.flat.add(rule);
-    this.tables.forest.forget(rule);
   }
 
   private isWorthKeeping(rule: number): boolean {
@@ -147,9 +156,8 @@ export class Learner {
   }
 }
 
-function impurity(title: string): string {
-  return (
-    `${title} did two different things in the same situation. It must depend on nothing but its arguments: ` +
-    "move any variable that it changes, such as a counter in a closure, into the state."
-  );
+function takes(choices: Choices, { forks }: Answer): boolean {
+  if (typeof choices === "function")
+    return forks.every(({ options, choice }, fork) => choice === choices(fork, options));
+  return choices.every((choice, fork) => forks[fork]?.choice === choice);
 }

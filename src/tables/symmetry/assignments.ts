@@ -34,7 +34,7 @@ export class Assignments {
 
   /** For a value that need be neither frozen nor in canonical order. */
   ofCopy(slot: Slot, value: unknown, rename?: Rename): Assignment {
-    return this.of(slot, snapshot(value, rename));
+    return this.of(slot, snapshot(value, rename, slot.place));
   }
 
   image(assignment: Assignment, swap: Swap): Assignment {

@@ -1,5 +1,5 @@
 import type { MemberSlots, Slot } from "../../model/slots.js";
-import type { Read } from "../../model/transaction.js";
+import type { Read } from "../../model/reads.js";
 import type { Transform } from "../../model/transform.js";
 import type { Label } from "../learn/labels.js";
 import type { Assignment, Assignments } from "./assignments.js";

@@ -2,11 +2,11 @@
  * Only representatives are explored, so whatever is learned on one must hold for its whole orbit. The check searches that
  * orbit by swaps of neighbours, and runs the rule once for each distinct image of what it read and did.
  */
-import { execute } from "../../model/execute.js";
+import type { Prober } from "../../model/prober.js";
+import { testsIn } from "../../model/reads.js";
 import type { MemberSlots, Slot } from "../../model/slots.js";
-import type { TransactionOptions } from "../../model/transaction.js";
 import { Labels } from "../learn/labels.js";
-import { type Path, testsIn } from "../learn/path.js";
+import type { Path } from "../learn/path.js";
 import { Image, type Run } from "./image.js";
 import { Asymmetry, type Swap } from "./permutation.js";
 import { situationsOf } from "./situations.js";
@@ -34,7 +34,10 @@ export class OrbitCheck {
   private readonly supports = new Map<Term, Map<Term, Support>>();
   private readonly labels = new Labels();
 
-  constructor(private readonly symmetry: Symmetry) {
+  constructor(
+    private readonly symmetry: Symmetry,
+    private readonly prober: Prober,
+  ) {
     this.vocabulary = new Vocabulary(symmetry.assignments, symmetry.nodes.length);
   }
 
@@ -42,12 +45,12 @@ export class OrbitCheck {
    * `paths` are all the rule's runs on the state. Throws `Asymmetry`, or adds to them what they must also read for the
    * check to cover every state that takes them.
    */
-  verify(rule: number, ids: Int32Array, paths: readonly Path[], record: "nested" | "flat"): "needs-flat" | undefined {
+  verify(rule: number, ids: Int32Array, paths: readonly Path[]): "needs-flat" | undefined {
     for (const path of paths) path.extraReads ??= [];
     if (paths.some((path) => path.label?.error)) return undefined;
     const slots = this.symmetry.system.slots.list;
     const slotsBefore = slots.length;
-    const verdict = this.cover(this.originOf(rule, ids, paths, { record }), paths);
+    const verdict = this.cover(this.originOf(rule, ids, paths), paths);
     // If an image met a new member of a set, the others may have listed the set without it.
     if (slots.length > slotsBefore || this.vocabulary.terms.used > MAX_TERM_WORDS) {
       this.vocabulary = new Vocabulary(this.symmetry.assignments, this.symmetry.nodes.length);
@@ -76,8 +79,9 @@ export class OrbitCheck {
     return undefined;
   }
 
-  private originOf(rule: number, ids: Int32Array, paths: readonly Path[], options: TransactionOptions): Image {
-    const { assignments, system, rules } = this.symmetry;
+  private originOf(rule: number, ids: Int32Array, paths: readonly Path[]): Image {
+    const { assignments, rules } = this.symmetry;
+    const { prober } = this;
     let images = 0;
     const ownRuns = paths.map(({ reads, listed, label, writes }): Run => {
       const effects = writes.map(({ slot, id, change }) => (change ? { slot, change } : assignments.ofId(slot, id)));
@@ -86,13 +90,15 @@ export class OrbitCheck {
     const run = (image: Image): readonly Run[] => {
       if (image === origin) return ownRuns;
       if (++images > MAX_IMAGES) throw new OrbitTooLarge();
-      return execute(system, rules[image.rule], (slot) => image.at(slot).value, [], options).map((outcome): Run => {
-        const { reads, enumerated, effects } = outcome.transaction;
-        const writes = Array.from(outcome.step ? effects : [], ([slot, effect]) =>
-          effect.change ? { slot, change: effect.change } : assignments.of(slot, effect.value),
-        );
-        return { reads, listed: enumerated, label: this.labels.of(image.rule, outcome), writes };
-      });
+      if (prober.hasPlainLoops(rules[rule])) prober.usePlainLoops(rules[image.rule]);
+      return prober
+        .probe(rules[image.rule], (slot) => image.at(slot).value, [])
+        .list.map((branch): Run => {
+          const writes = Array.from(branch.effects, ([slot, { change, value }]) =>
+            change ? { slot, change } : assignments.of(slot, value),
+          );
+          return { reads: branch.reads, listed: branch.listed, label: this.labels.of(image.rule, branch), writes };
+        });
     };
     const origin = new Image({ assignments, at: (slot) => assignments.ofId(slot, ids[slot.index] ?? 0), run }, rule);
     return origin;

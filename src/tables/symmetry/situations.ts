@@ -3,7 +3,7 @@
  * such part as a term: where it stands, what it read in any order, and what came of it. So a property over n nodes has
  * a few situations for each node, and not one for each combination.
  */
-import type { Read, SumRead } from "../../model/transaction.js";
+import type { Read, SumRead } from "../../model/reads.js";
 import type { Image } from "./image.js";
 import { sortNumbers, type Term } from "./terms.js";
 import type { Vocabulary } from "./vocabulary.js";

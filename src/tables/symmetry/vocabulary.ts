@@ -136,7 +136,7 @@ export class Vocabulary {
   private option(slot: Slot, option: unknown): Term {
     const { results, facts } = (this.options[slot.index] ??= { results: new Interner(), facts: [] });
     return (facts[results.idOf(option)] ??= this.terms.atom((swap) =>
-      this.option(swap.slot(slot), snapshot(option, swap.rename)),
+      this.option(swap.slot(slot), snapshot(option, swap.rename, slot.place.keys)),
     ));
   }
 }

@@ -1,0 +1,124 @@
+import { changeable, type Collection, readOnly } from "../values/collections.js";
+import type { Place } from "../values/places.js";
+import { isObject, setOwn } from "../values/plain.js";
+import { type Fields, RecordStandIn, WatchedCollection, withGetters } from "./stand-in.js";
+
+/** A container that is stored sorted, and whose order a run may have seen. */
+export interface Exposure {
+  readonly place: Place;
+  readonly size: number;
+}
+
+/** For some exposed containers, by name: the positions to take their entries from. */
+export type Reordering = ReadonlyMap<string, readonly number[]>;
+
+export interface LendingOptions {
+  readonly usesStandIns: boolean;
+  readonly watchesOrder: boolean;
+  readonly reordering?: Reordering;
+}
+
+/** Hands snapshots to the user code of one run. `where` names a value, alike in every run on the same state. */
+export class Lender {
+  readonly usesStandIns: boolean;
+  /** By name. Without stand-ins, every sorted container that was handed over. */
+  exposed: Map<string, Exposure> | undefined;
+  private views: Map<object, object> | undefined;
+
+  constructor(private readonly options: LendingOptions) {
+    this.usesStandIns = options.usesStandIns;
+  }
+
+  /** The value, to be read. One snapshot always gives one object. */
+  view<T>(value: T, place: Place, where: string): T {
+    if (!this.options.watchesOrder || !holdsSorted(value, place)) return value;
+    let view = (this.views ??= new Map()).get(value);
+    if (!view) this.views.set(value, (view = this.rebuild(value, place, where, undefined)));
+    return view as T;
+  }
+
+  /** A copy that may be changed. A part that is among `copied` is not copied again. */
+  copy<T>(value: T, place: Place, where: string, copied: ReadonlyMap<unknown, unknown> = NONE_COPIED): T {
+    return (isObject(value) ? (copied.get(value) ?? this.rebuild(value, place, where, copied)) : value) as T;
+  }
+
+  /** A read-only record whose `UNREAD` fields are read on demand, such as the world. */
+  onDemand<T>(fields: Fields, read: (key: string) => unknown, strictName: string): T {
+    return (this.usesStandIns ? new RecordStandIn(fields, { read, strictName }).proxy : withGetters(fields, read)) as T;
+  }
+
+  /** Some members of a sorted set, for code that will see their order. */
+  exposing<T>(members: T[], place: Place, where: string): T[] {
+    if (members.length < 2) return members;
+    this.expose(place, where, members.length);
+    return this.reordered(members, where);
+  }
+
+  private rebuild(
+    value: object,
+    place: Place,
+    where: string,
+    copied: ReadonlyMap<unknown, unknown> | undefined,
+  ): object {
+    const lend = (part: unknown, inner: Place, key: string | number): unknown => {
+      if (!isObject(part)) return part;
+      return copied ? this.copy(part, inner, `${where}.${key}`, copied) : this.view(part, inner, `${where}.${key}`);
+    };
+    if (Array.isArray(value)) {
+      const items = value.map((item, index) => lend(item, place.items, index));
+      return copied ? items : Object.freeze(items);
+    }
+    const size = this.options.watchesOrder ? sortedSize(value, place) : 0;
+    const expose = size > 1 ? (): void => this.expose(place, where, size) : undefined;
+    const watch = this.usesStandIns ? expose : expose?.();
+    if (value instanceof Set || value instanceof Map) {
+      const inOrder = <T>(entries: T[]): T[] => (expose ? this.reordered(entries, where) : entries);
+      const collection: Collection =
+        value instanceof Set
+          ? new Set(inOrder([...value].map((member, at) => lend(member, place.items, at))))
+          : new Map(
+              inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
+            );
+      const finished = copied ? changeable(collection) : readOnly(collection);
+      return watch ? new WatchedCollection(finished, watch).proxy : finished;
+    }
+    const record: Record<string, unknown> = {};
+    for (const key of expose ? this.reordered(Object.keys(value), where) : Object.keys(value)) {
+      const part = (value as Fields)[key];
+      setOwn(record, key, isObject(part) ? lend(part, place.field(key), key) : part);
+    }
+    if (watch) return new RecordStandIn(record, { expose: watch, isWritable: copied !== undefined }).proxy;
+    return copied ? record : Object.freeze(record);
+  }
+
+  private expose(place: Place, where: string, size: number): void {
+    (this.exposed ??= new Map()).set(`${where}#${size}`, { place, size });
+  }
+
+  private reordered<T>(entries: T[], where: string): T[] {
+    return this.options.reordering?.get(`${where}#${entries.length}`)?.map((position) => entries[position]) ?? entries;
+  }
+}
+
+const NONE_COPIED: ReadonlyMap<unknown, unknown> = new Map();
+
+/** How many entries of a set, map or record have lost their order; 0 if it has not. */
+function sortedSize(value: object, place: Place): number {
+  if (value instanceof Set || value instanceof Map) return place.sortsMembers ? value.size : 0;
+  return place.sortsKeys ? Object.keys(value).length : 0;
+}
+
+function holdsSorted(value: unknown, place: Place): value is object {
+  if (!isObject(value)) return false;
+  if (Array.isArray(value)) return value.some((item) => holdsSorted(item, place.items));
+  if (sortedSize(value, place) > 1) return true;
+  if (value instanceof Set || value instanceof Map) {
+    for (const item of value.values()) if (holdsSorted(item, place.items)) return true;
+    return value instanceof Map && [...value.keys()].some((key) => holdsSorted(key, place.keys));
+  }
+  for (const key in value) {
+    const part = (value as Fields)[key];
+    if (isObject(part) && holdsSorted(part, place.field(key))) return true;
+  }
+  return false;
+}

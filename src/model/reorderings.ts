@@ -1,0 +1,70 @@
+/** The other orders in which to hand a rule the sorted containers that it lists. */
+import type { Exposure, Reordering } from "./lender.js";
+
+/** This many orders are always tried in full, and so are up to `MOST_IN_FULL` while the allowance lasts. */
+const ALWAYS_IN_FULL = 24;
+const MOST_IN_FULL = 720;
+const SHUFFLES = 4;
+
+type Positions = readonly number[];
+
+/** Each container alone comes first, so that a difference is laid at the door of as few as can be. */
+export function reorderingsOf(exposed: ReadonlyMap<string, Exposure>, allowance: number): Reordering[] {
+  const limit = Math.max(ALWAYS_IN_FULL, Math.min(MOST_IN_FULL, allowance));
+  const names = [...exposed.keys()];
+  const sizes = Array.from(exposed.values(), ({ size }) => size);
+  const orders = sizes.map((size) => (factorial(size) <= limit ? permutations(size) : tellingOrders(size)));
+  const alone = names.flatMap((name, at) => orders[at].slice(1).map((order) => new Map([[name, order]])));
+  if (names.length === 1) return alone;
+  const together =
+    orders.reduce((product, { length }) => product * length, 1) <= limit
+      ? combinations(orders).filter(
+          (combination) => combination.filter((order, at) => order !== orders[at][0]).length > 1,
+        )
+      : [
+          sizes.map((size) => upTo(size).reverse()),
+          ...upTo(SHUFFLES).map((seed) => sizes.map((size, at) => shuffled(size, seed + SHUFFLES * at))),
+        ];
+  return [...alone, ...together.map((combination) => new Map(combination.map((order, at) => [names[at], order])))];
+}
+
+function upTo(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+function factorial(number: number): number {
+  return number < 2 ? 1 : number > 12 ? Infinity : number * factorial(number - 1);
+}
+
+/** The identity first. */
+function permutations(size: number): Positions[] {
+  if (size === 0) return [[]];
+  return permutations(size - 1).flatMap((rest) =>
+    upTo(size).map((back) => rest.toSpliced(size - 1 - back, 0, size - 1)),
+  );
+}
+
+/** The rotations and their reversals put every entry in every position, and every three entries in all six orders. */
+function tellingOrders(size: number): Positions[] {
+  const rotations = upTo(size).map((by) => upTo(size).map((position) => (position + by) % size));
+  return [
+    ...rotations,
+    ...rotations.map((order) => order.toReversed()),
+    ...upTo(SHUFFLES).map((seed) => shuffled(size, seed)),
+  ];
+}
+
+function combinations([first, ...rest]: readonly Positions[][]): Positions[][] {
+  return first ? combinations(rest).flatMap((others) => first.map((order) => [order, ...others])) : [[]];
+}
+
+/** Fisher and Yates's shuffle, on a linear congruential generator. */
+function shuffled(size: number, seed: number): Positions {
+  const order = upTo(size);
+  for (let last = size - 1, state = Math.imul(seed + 1, 0x9e3779b1); last > 0; last--) {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0;
+    const other = (state >>> 12) % (last + 1);
+    [order[last], order[other]] = [order[other], order[last]];
+  }
+  return order;
+}

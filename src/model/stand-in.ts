@@ -1,0 +1,213 @@
+/**
+ * Proxies that stand in for parts of the state while a rule is probed, to note what it reads and whose order it sees.
+ * They serve the operations that they can serve exactly. Any other ends the probe, and the rule gets plain values.
+ */
+import { inspect } from "node:util";
+import type { Collection } from "../values/collections.js";
+import { suggest } from "../values/nearest.js";
+import { isObject, UNWATCHED } from "../values/plain.js";
+import { SpecError } from "./spec-error.js";
+
+const HANDLER = Symbol("stand-in");
+const ESCAPE = Object.freeze({ reason: "this needs plain values" });
+
+/** Counted as well as thrown, because user code may catch the throw. */
+export const escapes = { count: 0 };
+
+function escape(): never {
+  escapes.count++;
+  throw ESCAPE;
+}
+
+export function refuseChange(): never {
+  throw new SpecError("a guard or property changed the state. They may only read it: change it in a handler.");
+}
+
+/** `console.log` goes past a proxy to its target, so the targets hold nothing but a trip wire. */
+const RECORD_TARGET = { [inspect.custom]: escape };
+const ARRAY_TARGET = Object.assign([], RECORD_TARGET);
+
+const worldFunctions = new WeakSet<object>();
+
+/** Marks a function of the world, such as `link`, which only reads the state. */
+export function readingState<Code extends object>(code: Code): Code {
+  worldFunctions.add(code);
+  return code;
+}
+
+/** Whether a value reads the state on demand. Looking into one is a read, and has no other effect. */
+export function isStandIn(value: unknown): boolean {
+  if (typeof value === "function") return worldFunctions.has(value);
+  return isObject(value) && (handlerOf(value) !== undefined || Reflect.get(value, inspect.custom) === showFields);
+}
+
+export function handlerOf(value: object): StandIn | undefined {
+  return (value as { [HANDLER]?: StandIn })[HANDLER];
+}
+
+type Key = string | symbol;
+
+export abstract class StandIn implements ProxyHandler<object> {
+  readonly proxy: object;
+
+  constructor(private readonly prototype: object) {
+    this.proxy = new Proxy(prototype === Array.prototype ? ARRAY_TARGET : RECORD_TARGET, this);
+  }
+
+  protected abstract property(key: Key): unknown;
+
+  get(_: object, key: Key): unknown {
+    return key === HANDLER ? this : this.property(key);
+  }
+
+  getPrototypeOf(): object {
+    return this.prototype;
+  }
+
+  setPrototypeOf(): boolean {
+    escape();
+  }
+
+  preventExtensions(): boolean {
+    escape();
+  }
+
+  isExtensible(): boolean {
+    escape();
+  }
+
+  defineProperty(): boolean {
+    escape();
+  }
+}
+
+/** In a record's data: a field that has not been assigned, and is read on demand. */
+export const UNREAD = Symbol("unread");
+
+export type Fields = Record<Key, unknown>;
+
+export interface RecordParts {
+  /** Gives a field that is `UNREAD`, each time that it is asked for. */
+  readonly read?: (key: string) => unknown;
+  /** Called when the order of the keys is seen. */
+  readonly expose?: () => void;
+  readonly isWritable?: boolean;
+  /** What to call it, if reading a field that it lacks is a mistake. */
+  readonly strictName?: string;
+}
+
+/** For a record or an array. */
+export class RecordStandIn extends StandIn {
+  constructor(
+    private readonly fields: Fields,
+    private readonly parts: RecordParts,
+  ) {
+    super(Object.getPrototypeOf(fields));
+  }
+
+  protected data(): Fields {
+    return this.fields;
+  }
+
+  protected property(key: Key): unknown {
+    if (key === UNWATCHED) return this.parts.expose && this.data();
+    const value = this.data()[key];
+    if (value === undefined && this.parts.strictName) expectField(this.fields, key, this.parts.strictName);
+    return value === UNREAD ? this.parts.read?.(key as string) : value;
+  }
+
+  has(_: object, key: Key): boolean {
+    return key in this.data();
+  }
+
+  ownKeys(): Key[] {
+    this.parts.expose?.();
+    return Reflect.ownKeys(this.data());
+  }
+
+  getOwnPropertyDescriptor(_: object, key: Key): PropertyDescriptor | undefined {
+    const own = Reflect.getOwnPropertyDescriptor(this.data(), key);
+    if (!own) return undefined;
+    // Only an array's length is not listed, and a proxy must describe it as its target does.
+    return { value: this.property(key), writable: true, enumerable: own.enumerable, configurable: own.enumerable };
+  }
+
+  set(_: object, key: Key, value: unknown, receiver: object): boolean {
+    if (receiver !== this.proxy) escape();
+    return this.parts.isWritable ? Reflect.set(this.data(), key, value) : refuseChange();
+  }
+
+  deleteProperty(_: object, key: Key): boolean {
+    return this.parts.isWritable ? Reflect.deleteProperty(this.data(), key) : refuseChange();
+  }
+}
+
+/** What libraries ask of any object, to learn what kind it is. */
+const PROBED_FIELDS = new Set(["then", "toJSON", "length", "size", "nodeType", "$$typeof", "asymmetricMatch"]);
+
+function expectField(fields: Fields, key: Key, owner: string): void {
+  if (typeof key === "symbol" || key in fields || PROBED_FIELDS.has(key) || /^(?:_|@@)/.test(key)) return;
+  const remedy = "state" in fields ? `A node's own fields are under "state", as in node.state.${key}. ` : "";
+  throw new SpecError(`${owner} has no field "${key}". ${remedy}${suggest(key, Object.keys(fields))}`);
+}
+
+const ORDER_BLIND = new Set<Key>(["size", "has", "get", "add", "set", "delete", "clear"]);
+
+/** For a `Set` or a `Map`. */
+export abstract class CollectionStandIn extends StandIn {
+  /** The real collection. */
+  abstract data(): Collection;
+  protected abstract expose(): void;
+
+  protected property(key: Key): unknown {
+    // Code that asks what kind of object this is goes on to use what only a real collection has.
+    if (key === Symbol.toStringTag) escape();
+    if (key === UNWATCHED) return this.data();
+    if (key === "constructor" || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
+    const data = this.data();
+    if (!ORDER_BLIND.has(key)) this.expose();
+    const property: unknown = Reflect.get(data, key);
+    if (typeof property !== "function") return property;
+    return (...values: unknown[]): unknown => {
+      const result: unknown = property.apply(data, values);
+      return result === data ? this.proxy : result;
+    };
+  }
+
+  has(_: object, key: Key): boolean {
+    return key in this.getPrototypeOf();
+  }
+
+  ownKeys(): Key[] {
+    escape();
+  }
+
+  set(): boolean {
+    escape();
+  }
+}
+
+export class WatchedCollection extends CollectionStandIn {
+  constructor(
+    private readonly collection: Collection,
+    protected readonly expose: () => void,
+  ) {
+    super(Object.getPrototypeOf(collection));
+  }
+
+  data(): Collection {
+    return this.collection;
+  }
+}
+
+function showFields(this: object): object {
+  return { ...this };
+}
+
+/** Turns the `UNREAD` fields of a record into getters, which every built-in follows. */
+export function withGetters(fields: Fields, read: (key: string) => unknown): object {
+  for (const key of Object.keys(fields)) {
+    if (fields[key] === UNREAD) Object.defineProperty(fields, key, { get: () => read(key) });
+  }
+  return Object.freeze(Object.defineProperty(fields, inspect.custom, { value: showFields }));
+}
