@@ -1,9 +1,10 @@
-/** Runs any checker: in slices, under the limits and the watchdog, and again from the start if the model must be reshaped. */
+/** Runs any checker: in slices, under the limits and the watchdog, and again from the start when it has to be. */
 import { Reshape } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { Watch } from "../runtime/limits.js";
 import { runInSlices } from "../runtime/slices.js";
+import { SliceLost, Watchdog } from "../runtime/watchdog/watchdog.js";
 import { OrbitTooLarge } from "../tables/index.js";
 import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
@@ -11,32 +12,33 @@ import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
 type Ending = Pick<CheckerResult, "stoppedBy" | "failure">;
 
 /** Rejects with a `SpecError` only if the model cannot be lowered. */
-export async function supervise<Figures, Details>(
+export function supervise<Figures, Details>(
   model: Model,
   options: CheckerOptions<Figures>,
   strategy: (system: System, tuning: Tuning) => Checker<Figures, Details>,
 ): Promise<CheckerResult & Figures & Details> {
   const watch = new Watch(options);
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
+  const watchdog = new Watchdog(tuning.handlerSeconds);
   const flattenExcept: (readonly unknown[])[] = [];
   let keepsSymmetry = true;
-  for (;;) {
-    let checker: Checker<Figures, Details> | undefined;
-    try {
-      const system = model.lower({ properties: options.properties, flattenExcept });
-      checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
-      const result = await new Supervision(checker, watch, tuning.handlerSeconds, options.onProgress).conclude();
-      system.watch?.finish();
-      return result;
-    } catch (error) {
-      // Some part of the state turned out to need a single slot or its order, or symmetry could not be checked.
-      if (error instanceof Reshape) flattenExcept.push(error.path);
-      else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
-      else throw error;
-    } finally {
-      checker?.dispose?.();
-    }
-  }
+  const attempt = async (): Promise<CheckerResult & Figures & Details> => {
+    const system = model.lower({ properties: options.properties, flattenExcept });
+    const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
+    const result = await new Supervision(checker, watch, watchdog, options.onProgress).conclude();
+    system.watch?.finish();
+    return result;
+  };
+  const restart = (error: unknown): Promise<CheckerResult & Figures & Details> => {
+    // Some part of the state turned out to need a single slot or its order, or symmetry could not be checked.
+    if (error instanceof Reshape) flattenExcept.push(error.path);
+    else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
+    else if (!(error instanceof SliceLost)) throw error;
+    return attempt().catch(restart);
+  };
+  return attempt()
+    .catch(restart)
+    .finally(() => watchdog.dispose());
 }
 
 class Supervision<Figures, Details> {
@@ -45,13 +47,13 @@ class Supervision<Figures, Details> {
   constructor(
     private readonly checker: Checker<Figures, Details>,
     private readonly watch: Watch,
-    private readonly handlerSeconds: number,
+    private readonly watchdog: Watchdog,
     private readonly onProgress: CheckerOptions<Figures>["onProgress"],
   ) {}
 
   async conclude(): Promise<CheckerResult & Figures & Details> {
     const { checker } = this;
-    const ending = await this.run();
+    const ending = await this.run().finally(() => checker.dispose?.());
     const result = checker.result(ending.stoppedBy);
     const failure = ending.failure ?? result.failure;
     const stoppedBy = failure ? "error" : ending.stoppedBy;
@@ -59,12 +61,12 @@ class Supervision<Figures, Details> {
   }
 
   private async run(): Promise<Ending> {
-    const { checker, handlerSeconds } = this;
+    const { checker, watchdog } = this;
     try {
-      const end = await runInSlices(checker.run(), handlerSeconds, () => this.shouldStop());
+      const end = await runInSlices(checker.run(), watchdog, () => this.shouldStop());
       if (end) return { stoppedBy: end.value };
       if (checker.salvage && !checker.isBuildingCounterexample)
-        await runInSlices(checker.salvage(), handlerSeconds, () => this.watch.isOutOfGrace());
+        await runInSlices(checker.salvage(), watchdog, () => this.watch.isOutOfGrace());
       return { stoppedBy: this.limit };
     } catch (error) {
       if (!(error instanceof SpecError)) throw error;
@@ -76,7 +78,7 @@ class Supervision<Figures, Details> {
   private async routeToFault(): Promise<Failure["route"]> {
     const task = this.checker.routeToFault?.();
     if (!task) return undefined;
-    const end = await runInSlices(task, this.handlerSeconds, () => this.watch.isOutOfGrace()).catch(() => undefined);
+    const end = await runInSlices(task, this.watchdog, () => this.watch.isOutOfGrace()).catch(() => undefined);
     return end?.value;
   }
 

@@ -15,6 +15,9 @@ export interface Outcome {
 /** The user code that is on the stack, if any. Quantifiers and the watchdog look here. */
 export const running: { rule?: Rule; transaction?: Transaction } = {};
 
+/** Rises as each run of a rule begins and as it ends, so it is odd while user code runs. Other threads can read it. */
+export const heartbeat = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+
 /** Names the code that a run is in: the rule, or an observer, bound or property that the rule calls. */
 export function culpritIn(rule: Rule, transaction: Transaction | undefined): string {
   return transaction?.culprit ? `${transaction.culprit} (in ${rule.title})` : rule.title;
@@ -32,6 +35,7 @@ export function executeOnce(
   let step: StepRecord | undefined;
   let error: SpecError | undefined;
   system.watch?.beforeRun();
+  heartbeat[0] |= 1;
   running.rule = rule;
   running.transaction = transaction;
   try {
@@ -41,6 +45,7 @@ export function executeOnce(
     if (transaction.cutBy === undefined) error = blame(culpritIn(rule, transaction), thrown, transaction.code);
   } finally {
     running.rule = running.transaction = undefined;
+    heartbeat[0]++;
   }
   const refusal = system.watch?.afterRun();
   if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);

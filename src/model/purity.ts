@@ -30,18 +30,26 @@ const hook = laterWorkHook((work) => {
  * A guard that a module takes hold of meanwhile keeps working in later calls.
  */
 export function withoutChance(body: () => void, { throughout = false } = {}): void {
-  const outer = { isGuarding, isForbiddenThroughout };
-  const lowerGuards = isGuarding ? undefined : raiseGuards();
-  isGuarding = true;
-  isForbiddenThroughout = throughout;
+  const stopGuarding = startGuarding(throughout);
   try {
     body();
     if (refusal) throw refusal;
   } finally {
+    stopGuarding();
+  }
+}
+
+/** For a body that may be ended in a way that skips `finally`. Returns the function that takes the guards away. */
+export function startGuarding(throughout = false): () => void {
+  const outer = { isGuarding, isForbiddenThroughout };
+  const lowerGuards = isGuarding ? undefined : raiseGuards();
+  isGuarding = true;
+  isForbiddenThroughout = throughout;
+  return () => {
     ({ isGuarding, isForbiddenThroughout } = outer);
     takeRefusal();
     lowerGuards?.();
-  }
+  };
 }
 
 /** What the code that has just run did wrong, if anything. Its work for later is cancelled. */

@@ -1,7 +1,6 @@
-import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
+import { availableMemory, MIB, oldGenerationLimit } from "./heap.js";
 
-const MIB = 2 ** 20;
 const PROGRESS_SECONDS = 0.2;
 /** After an interrupt, how long a violation that is already known may take to get its trace. */
 const GRACE_SECONDS = 0.5;
@@ -9,8 +8,6 @@ const GRACE_SECONDS = 0.5;
 const DEFAULT_MEMORY_SHARE = 0.8;
 /** A `Map` that doubles takes a lot at once, so the heap counts this much extra toward the limit. */
 const HEAP_HEADROOM = 0.5;
-/** V8 counts this in the heap's limit, though nothing that lasts can stay there. */
-const YOUNG_GENERATION = 48 * MIB;
 
 export interface Allowance {
   readonly timeoutSeconds?: number;
@@ -26,13 +23,13 @@ export class Watch {
   memoryBytes = process.memoryUsage.rss();
   private readonly startedAt = performance.now();
   private readonly memoryLimit: number;
+  private readonly heapLimit = oldGenerationLimit();
   private reportedAt = 0;
   private graceEnds = Infinity;
 
   constructor(private readonly options: Allowance) {
-    const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
     this.memoryLimit =
-      options.maxMemoryMiB === undefined ? available * DEFAULT_MEMORY_SHARE : options.maxMemoryMiB * MIB;
+      options.maxMemoryMiB === undefined ? availableMemory() * DEFAULT_MEMORY_SHARE : options.maxMemoryMiB * MIB;
   }
 
   get seconds(): number {
@@ -55,9 +52,9 @@ export class Watch {
     if (signal?.aborted) return "interrupt";
     if (this.seconds >= timeoutSeconds) return "timeout";
     this.memoryBytes = process.memoryUsage.rss();
-    const { used_heap_size: heap, heap_size_limit: heapLimit } = getHeapStatistics();
+    const { used_heap_size: heap } = getHeapStatistics();
     const headroom = heap * HEAP_HEADROOM;
-    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > heapLimit - YOUNG_GENERATION;
+    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > this.heapLimit;
     return isFull ? "max-memory" : undefined;
   }
 }

@@ -34,10 +34,10 @@ export class ModuleLoader {
   /** The exports of one of the user's files. The synchronous way comes first, since only that can be watched. */
   async load(file: string): Promise<unknown> {
     if (sourceOf(file).startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
+    const undo = this.undoer();
+    const evaluateAfresh = (): unknown => (undo(), this.evaluate(file, false, true));
     try {
-      return await this.undoneOnError(() =>
-        guarded("its top level", LOAD_SECONDS, () => this.evaluate(file, false, true)),
-      );
+      return await this.undoneOnError(() => guarded("its top level", LOAD_SECONDS, evaluateAfresh));
     } catch (error) {
       if (!(error instanceof MustAwait)) throw error;
       return this.undoneOnError(() => this.evaluate(file, true));
@@ -46,13 +46,21 @@ export class ModuleLoader {
 
   /** A module that failed half way must not be handed to the next importer. */
   private async undoneOnError(work: () => unknown): Promise<unknown> {
-    const earlier = new Set(Object.keys(this.cache));
+    const undo = this.undoer();
     try {
       return await work();
     } catch (error) {
-      for (const key of Object.keys(this.cache)) if (!earlier.has(key)) delete this.cache[key];
+      undo();
       throw error;
     }
+  }
+
+  /** Returns a function that forgets the modules loaded from now on. */
+  private undoer(): () => void {
+    const earlier = new Set(Object.keys(this.cache));
+    return () => {
+      for (const key of Object.keys(this.cache)) if (!earlier.has(key)) delete this.cache[key];
+    };
   }
 
   private evaluate(file: string, async: boolean, isEntry = false): unknown {

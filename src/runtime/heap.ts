@@ -1,0 +1,32 @@
+import { totalmem } from "node:os";
+import { getHeapStatistics } from "node:v8";
+import { resourceLimits } from "node:worker_threads";
+
+export const MIB = 2 ** 20;
+
+/** Where V8 sizes the heap by itself, the young generation gets less than this share. */
+const MOST_YOUNG_SHARE = 1 / 8;
+
+/** What the machine has, or its container. */
+export function availableMemory(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
+}
+
+/**
+ * The bytes of lasting objects at which V8 aborts. The limit that V8 reports also counts the young generation, whose
+ * size differs between versions of Node and which only a worker thread is told.
+ */
+export function oldGenerationLimit(): number {
+  const { heap_size_limit: whole } = getHeapStatistics();
+  const [percent, mebibytes] = [flag("max-old-space-size-percentage"), flag("max-old-space-size")];
+  if (percent) return Math.min(whole, (availableMemory() * percent) / 100);
+  if (mebibytes) return Math.min(whole, mebibytes * MIB);
+  const young = resourceLimits.maxYoungGenerationSizeMb;
+  return whole - (young === undefined ? whole * MOST_YOUNG_SHARE : young * MIB);
+}
+
+/** The last value given to one of Node's numeric flags; 0 for none. */
+function flag(name: string): number {
+  const given = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`.replaceAll("_", "-");
+  return Number([...given.matchAll(new RegExp(`-${name}[= ]"?([\\d.]+)`, "g"))].at(-1)?.[1] ?? 0);
+}
