@@ -48,6 +48,7 @@ const run = v.object({
   assumptions: texts,
   fired: amounts,
   cuts: amounts,
+  initialCuts: amounts,
   symmetry: v.boolean(),
   threads: amount,
   growing: v.array(v.object({ part: text, values: amount })),

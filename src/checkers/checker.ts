@@ -59,8 +59,10 @@ export interface Failure {
 export interface Totals {
   /** How many steps each of `System.actions` made; 0 for one that never fired. */
   readonly fired: Readonly<Record<string, number>>;
-  /** How many steps each bound cut. */
+  /** How many steps and initial states each bound cut. */
   readonly cuts: Readonly<Record<string, number>>;
+  /** How many of those were initial states. */
+  readonly initialCuts: Readonly<Record<string, number>>;
 }
 
 export interface Conclusions extends Totals {

@@ -2,7 +2,11 @@ import type { Label, TransitionRelation } from "../tables/index.js";
 import type { Totals } from "./checker.js";
 
 /** How often each action fired and each bound cut, from how often each label was reached. */
-export function totalsOf({ system, labels }: TransitionRelation, counts: ArrayLike<number>): Totals {
+export function totalsOf(
+  { system, labels }: TransitionRelation,
+  counts: ArrayLike<number>,
+  initialCuts: readonly string[],
+): Totals {
   const reached = labels.filter(({ index }) => counts[index] > 0);
   const countsBy = (nameOf: (label: Label) => string | undefined): [string, number][] =>
     reached.flatMap((label) => {
@@ -11,7 +15,12 @@ export function totalsOf({ system, labels }: TransitionRelation, counts: ArrayLi
     });
   const fired = countsBy(({ action }) => action);
   const cuts = countsBy(({ cutBy }) => cutBy);
-  return { fired: sumByName(system.actions, fired), cuts: sumByName(system.bounds, cuts) };
+  const atStart = initialCuts.map((bound): [string, number] => [bound, 1]);
+  return {
+    fired: sumByName(system.actions, fired),
+    cuts: sumByName(system.bounds, [...atStart, ...cuts]),
+    initialCuts: sumByName([], atStart),
+  };
 }
 
 /** The declared names come first, and then the others in alphabetical order. */

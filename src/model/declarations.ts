@@ -7,7 +7,7 @@ import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
 import { UNREAD } from "./stand-in.js";
 import { type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
-import type { Condition, LowerOptions, Picture, Rule, System, SystemProperty } from "./system.js";
+import type { Condition, LowerOptions, Picture, Rule, RuleKind, System, SystemProperty } from "./system.js";
 import { type Reader, Transaction } from "./transaction.js";
 
 /** A step with the states on either side of it. */
@@ -96,6 +96,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
 
   const bounds = Object.entries(declared.bounds);
   const assumptions = Object.entries(declared.assumptions);
+  const removedBy = new Map<RuleKind, Set<string>>();
   const enforceBounds = (transaction: Transaction): void => {
     for (const [name, isWithin] of bounds) {
       transaction.enter(isWithin, `bound "${name}"`);
@@ -108,7 +109,10 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     const subject = (assumptions.length + stepChecks.length > 0 ? transition(transaction, step) : undefined) as never;
     for (const [name, holds] of assumptions) {
       transaction.enter(holds, `assumption "${name}"`);
-      if (!expectBoolean(holds(subject), "it")) return undefined;
+      if (!expectBoolean(holds(subject), "it")) {
+        removedBy.set(rule.kind, (removedBy.get(rule.kind) ?? new Set<string>()).add(name));
+        return undefined;
+      }
     }
     enforceBounds(transaction);
     for (const check of stepChecks) check(subject, transaction);
@@ -138,6 +142,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     symmetric: mechanics.symmetric.filter((group) => group.length > 1),
     bounds: [...mechanics.bounds, ...Object.keys(declared.bounds)],
     assumptions: Object.keys(declared.assumptions),
+    removedBy,
     shown: (step) => ({
       ...step,
       subject: step.kind === "action" || step.kind === "environment" ? snapshot(step.subject) : step.subject,

@@ -83,6 +83,8 @@ export interface System {
   readonly symmetric: readonly (readonly NodeId[])[];
   readonly bounds: readonly string[];
   readonly assumptions: readonly string[];
+  /** For each kind of rule, the assumptions that have so far removed one of its steps. */
+  readonly removedBy: ReadonlyMap<RuleKind, ReadonlySet<string>>;
   readonly watch?: CodeWatch;
   /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
   readonly filteredFaults: readonly string[];

@@ -31,8 +31,20 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
 
     const found = await search(model, { ...request, properties: properties.map(({ name }) => name) }, hooks);
-    const { states, transitions, depth, seconds, stoppedBy, fired, cuts, symmetry, threads, growing, simulation } =
-      found;
+    const {
+      states,
+      transitions,
+      depth,
+      seconds,
+      stoppedBy,
+      fired,
+      cuts,
+      initialCuts,
+      symmetry,
+      threads,
+      growing,
+      simulation,
+    } = found;
     evidence = {
       ...evidence,
       states,
@@ -42,6 +54,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       stoppedBy,
       fired,
       cuts,
+      initialCuts,
       symmetry,
       threads,
       growing,
@@ -104,6 +117,7 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
     assumptions,
     fired: {},
     cuts: {},
+    initialCuts: {},
     symmetry: false,
     threads: 0,
     growing: [],

@@ -39,7 +39,10 @@ export interface PropertyResult {
 }
 
 /** One spec, engine and scenario, explored. */
-export interface RunResult extends Pick<Exploration, "fired" | "cuts" | "symmetry" | "threads" | "growing"> {
+export interface RunResult extends Pick<
+  Exploration,
+  "fired" | "cuts" | "initialCuts" | "symmetry" | "threads" | "growing"
+> {
   readonly spec: string;
   readonly description?: string;
   /** What to type for this spec: a shipped spec's name, or a path from the working directory. */
@@ -65,7 +68,7 @@ export interface RunResult extends Pick<Exploration, "fired" | "cuts" | "symmetr
   readonly properties: readonly PropertyResult[];
   /** Absent when every state was explored. */
   readonly stoppedBy?: StopReason;
-  /** The names of the declared bounds; `cuts` says how many steps each one cut. */
+  /** The names of the declared bounds; `cuts` says how many steps and initial states each one cut. */
   readonly bounds: readonly string[];
   /** The scenario's assumptions, then the model's. */
   readonly assumptions: readonly string[];

@@ -1,10 +1,10 @@
-import { simulate } from "../checkers/random/simulate.js";
+import { simulateModel } from "../checkers/random/simulate.js";
 import type { Model } from "../model/system.js";
 import type { Found, Hooks, RunRequest, Share } from "./request.js";
 
 export async function simulateShare(model: Model, request: RunRequest, share: Share, hooks: Hooks): Promise<Found> {
   const { seed, steps } = share;
-  const { runs, longestRun, failingRun, ...found } = await simulate(model, {
+  const { runs, longestRun, failingRun, ...found } = await simulateModel(model, {
     ...request,
     seed,
     steps,

@@ -71,6 +71,7 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
     seconds: Math.max(...shares.map(({ seconds }) => seconds)),
     fired: totals((share) => share.fired),
     cuts: totals((share) => share.cuts),
+    initialCuts: shares[0].initialCuts,
     threads: shares.length,
     simulation: { ...first.simulation, ...settings, runs: sum(shares, (share) => share.simulation?.runs ?? 0) },
   });

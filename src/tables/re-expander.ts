@@ -80,8 +80,31 @@ export class ReExpander {
     for (let first = 0; first < total; first += BATCH) {
       const count = Math.min(BATCH, total - first);
       yield* this.expandBatch(roots, states.subarray(first * this.words), count);
+      yield* this.canonicalize();
       if (visit(this.edges, first, count)) return;
       yield;
+    }
+  }
+
+  /** Whether some step of these trees changes one of these states. */
+  *someStepMoves(roots: readonly number[], states: Int32Array): Task<boolean> {
+    const { edges, words } = this;
+    try {
+      for (let start = 0; start < states.length; start += BATCH * words) {
+        const batch = states.subarray(start, start + BATCH * words);
+        // A step to another state of the same orbit is a move, so these edges are not canonicalized.
+        yield* this.expandBatch(roots, batch, batch.length / words);
+        const { data, stride } = edges.targets;
+        for (let edge = 0; edge < edges.count; edge++) {
+          const [source, target] = [edges.sourceOf(edge) * words, edge * stride];
+          for (let word = 0; word < words; word++) if (data[target + word] !== batch[source + word]) return true;
+        }
+        yield;
+      }
+      return false;
+    } catch (error) {
+      if (error instanceof Unexplored) return true;
+      throw error;
     }
   }
 
@@ -102,11 +125,17 @@ export class ReExpander {
     misses.clear();
     expander.adopt(resolver.tables.shared);
     expander.run(roots, states, NO_SLEEP_SETS, 0, count);
-    let representatives = 0;
-    do {
+    yield* resolver.resolve(expander, refuseRepack);
+  }
+
+  private *canonicalize(): Task {
+    const { resolver, expander } = this;
+    const { successors, misses } = expander.walker;
+    expander.canonicalize(0);
+    while (misses.end > 0) {
+      const representatives = successors.count;
       yield* resolver.resolve(expander, refuseRepack);
       expander.canonicalize(representatives);
-      representatives = successors.count;
-    } while (misses.end > 0);
+    }
   }
 }

@@ -31,6 +31,8 @@ interface InitialState {
 export class TransitionRelation {
   /** The roots of the trees of `system.rules`, in order. */
   readonly stepRoots: readonly number[];
+  /** For each start that gives no initial state, the bound that cut it. */
+  initialCuts: readonly string[] = [];
   private readonly tables: Tables;
   private readonly learner: Learner;
   private readonly resolver: MissResolver;
@@ -52,6 +54,7 @@ export class TransitionRelation {
     const starts = initialStates(this.system);
     const broken = starts.find((start) => start.error);
     if (broken) throw broken.error;
+    this.initialCuts = starts.flatMap(({ cutBy }) => cutBy ?? []);
     const toInitial = ({ move, state, transaction }: Successor): InitialState => ({
       choices: move.choices,
       label: tables.labels.of(START, { marks: transaction.marks }),

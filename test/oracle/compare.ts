@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
 import { explore } from "../../src/checkers/bfs/explore.js";
 import { type NaiveResult, symmetryClasses } from "./naive/explore.js";
+import { hasNoStepLeft } from "./naive/vacuity.js";
 import { checkCounterexample, follow } from "./routes.js";
 
 export interface Comparison extends ExploreOptions {
@@ -32,8 +33,10 @@ export async function compare(model, naive: NaiveResult, comparison: Comparison 
     if (!stoppedEarly) checkThrow(model, naive, real);
     return real;
   }
-  if (!stoppedEarly && naive.findings.some((finding) => finding.verdict === "unjudged")) {
-    assert.match(real.failure?.error.message ?? "no failure", /rest/, "a spec that never rests is broken");
+  if (!stoppedEarly && naive.stoppedAt === undefined && hasNoStepLeft(naive.vertices, naive.removed)) {
+    assert.match(real.failure?.error.message ?? "no failure", /Nothing was tested/);
+  } else if (!stoppedEarly && naive.findings.some((finding) => finding.verdict === "unjudged")) {
+    assert.match(real.failure?.error.message ?? "no failure", /never judged/);
   } else {
     assert.ifError(real.failure?.error);
     if (!stoppedEarly) assert.equal(real.stoppedBy, naive.stoppedAt === undefined ? undefined : "max-depth");
@@ -70,7 +73,8 @@ function checkCounts(naive: NaiveResult, real: Exploration): void {
     bound.replace(/^at most .*/, "capacity"),
     n,
   ]);
-  assert.deepEqual(Object.fromEntries(cuts), tally(counted.flatMap((vertex) => vertex.cuts.map((cut) => cut.bound))));
+  const bounds = counted.flatMap((vertex) => vertex.cuts.map((cut) => cut.bound));
+  assert.deepEqual(Object.fromEntries(cuts), tally([...naive.cutAtStart, ...bounds]));
 }
 
 function checkFindings(model, naive: NaiveResult, real: Exploration, mayBeUndecided: boolean): void {

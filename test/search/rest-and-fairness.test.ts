@@ -143,13 +143,13 @@ test("a loop is printed with a turn for every fair action", async () => {
 });
 
 test("a run that ends at a bound is no counterexample", async () => {
-  const model = arrows({ step: ["0>1 1>2", weak] }).bounds({ low: ({ x }) => x < 2 });
+  const model = arrows({ step: ["0>1 1>2 1>3", weak] }).bounds({ low: ({ x }) => x < 3 });
   expect(
     await verdictOf(
       model,
       eventually(({ x }) => x === 2),
     ),
-  ).not.toMatch("violated");
+  ).toBe("holds");
 });
 
 test("a state that every run passes once satisfies eventually, and not alwaysEventually", async () => {

@@ -2,7 +2,7 @@ import { always, everyStep, machine } from "everyrun";
 import { expect, test } from "vitest";
 import valkey from "../../specs/valkey-election/index.js";
 import { initialStates, take } from "../../src/model/concrete.js";
-import { simulate } from "../../src/checkers/random/simulate.js";
+import { simulateModel } from "../../src/checkers/random/simulate.js";
 
 const properties = ["no-needless-reset"];
 const election = (scenario, engine, primaries) =>
@@ -27,7 +27,7 @@ test.each([1, 2, 3])(
   "seed %i finds the needless reset among 9 primaries, and no step of its run can go",
   async (seed) => {
     const model = election("ack-then-fail", "buggy", 9);
-    const { findings } = await simulate(model, { seed, steps: 1000, runs: 100_000, properties });
+    const { findings } = await simulateModel(model, { seed, steps: 1000, runs: 100_000, properties });
     const { moves } = findings[0].route;
     const system = model.lower({ properties });
     expect(breaks(system, moves)).toBe(true);
@@ -38,7 +38,10 @@ test.each([1, 2, 3])(
 test("a seed gives the same runs with tables, with few and with none", async () => {
   const outcomeWith = async (tuning) => {
     const options = { seed: 7, steps: 200, runs: 100_000, properties, tuning };
-    const { runs, steps, fired, findings, failingRun } = await simulate(election("stale-nack", "buggy", 3), options);
+    const { runs, steps, fired, findings, failingRun } = await simulateModel(
+      election("stale-nack", "buggy", 3),
+      options,
+    );
     return { runs, steps, fired, findings, failingRun };
   };
   const usual = await outcomeWith({});
@@ -50,8 +53,8 @@ test("a seed gives the same runs with tables, with few and with none", async () 
 
 test("the failing run's seed makes that run first", async () => {
   const model = election("stale-nack", "buggy", 3);
-  const found = await simulate(model, { seed: 7, steps: 200, runs: 100_000, properties });
-  const again = await simulate(model, { seed: found.failingRun.seed, steps: 200, runs: 1, properties });
+  const found = await simulateModel(model, { seed: 7, steps: 200, runs: 100_000, properties });
+  const again = await simulateModel(model, { seed: found.failingRun.seed, steps: 200, runs: 1, properties });
   expect(again.findings).toEqual(found.findings);
 });
 
@@ -67,7 +70,7 @@ test("runs that break nothing leave every property undecided", async () => {
       few: always(({ seen }) => seen.size <= 3),
       grows: everyStep(({ before, after }) => after.seen.size >= before.seen.size),
     });
-  const { findings, runs, stoppedBy } = await simulate(model, { seed: 1, steps: 20, runs: 50 });
+  const { findings, runs, stoppedBy } = await simulateModel(model, { seed: 1, steps: 20, runs: 50 });
   expect([runs, stoppedBy, findings.map(({ verdict }) => verdict)]).toEqual([
     50,
     undefined,

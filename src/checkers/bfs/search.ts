@@ -7,6 +7,7 @@ import type { Checker, Conclusions, StopReason } from "../checker.js";
 import type { ExploreOptions, SearchDetails, SearchFigures } from "../exploration.js";
 import { totalsOf } from "../totals.js";
 import type { Tuning } from "../tuning.js";
+import { vacuityOf } from "../vacuity.js";
 import { needsGraph, Verdicts } from "../verdicts.js";
 import { Examiner } from "./examiner.js";
 import { judgeOnGraph } from "./graph/judge.js";
@@ -56,6 +57,8 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
     const levels = (this.levels = new Levels(relation, this.tuning, onGraph.length > 0 ? 1 : this.options.workers));
     const stoppedBy = yield* this.searchLevels(levels);
     if (stoppedBy) return stoppedBy;
+    verdicts.failure = yield* vacuityOf(relation, levels.counts, (rules) => this.someStepMoves(levels, rules));
+    if (verdicts.failure) return "error";
     verdicts.close();
     const leavesReached = levels.counts.reduce((sum, count) => sum + count, 0);
     if (onGraph.length > 0) yield* judgeOnGraph(relation, levels.ownStore, leavesReached, onGraph, verdicts);
@@ -84,7 +87,7 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
     const { findings, failure } = this.verdicts;
     const isAtLimit = stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error" && !failure;
     return {
-      ...totalsOf(relation, this.counts),
+      ...totalsOf(relation, this.counts, relation.initialCuts),
       findings,
       failure,
       symmetry: relation.isSymmetric,
@@ -99,6 +102,16 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
 
   private get counts(): ArrayLike<number> {
     return (this.settled ?? this.levels)?.counts ?? [];
+  }
+
+  private *someStepMoves(levels: Levels, rules: readonly number[]): Task<boolean> {
+    const reExpander = this.relation.reExpander();
+    const roots = rules.map((rule) => this.relation.stepRoots[rule]);
+    for (let depth = 0; depth <= this.depth; depth++) {
+      for (const states of yield* levels.statesAt(depth))
+        if (yield* reExpander.someStepMoves(roots, states)) return true;
+    }
+    return false;
   }
 
   private *searchLevels(levels: Levels): Task<StopReason | undefined> {

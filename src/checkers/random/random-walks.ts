@@ -5,6 +5,7 @@ import { scramble } from "../../values/scramble.js";
 import type { Checker, CheckerOptions, Conclusions, StopReason } from "../checker.js";
 import { totalsOf } from "../totals.js";
 import type { Tuning } from "../tuning.js";
+import { vacuityOf } from "../vacuity.js";
 import { Verdicts } from "../verdicts.js";
 import { Simulator } from "./simulator.js";
 
@@ -71,7 +72,20 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
       }
       yield;
     }
-    return undefined;
+    yield* this.salvage();
+    return this.verdicts.failure && "error";
+  }
+
+  /** However the runs end, they must have tested something. */
+  *salvage(): Task {
+    const { relation, simulator } = this;
+    if (!simulator || this.runs === 0) return;
+    this.verdicts.failure = yield* vacuityOf(relation, simulator.counts, function* (rules) {
+      if (rules.some((rule) => simulator.hasMoved[rule] === 1)) return true;
+      // A few runs may all have been unlucky in their start or their first choice.
+      const roots = rules.map((rule) => relation.stepRoots[rule]);
+      return yield* relation.reExpander().someStepMoves(roots, relation.initialStates());
+    });
   }
 
   progress(): WalkFigures {
@@ -81,6 +95,9 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
 
   result(): Conclusions & WalkDetails {
     const { findings, failure } = this.verdicts;
-    return { ...totalsOf(this.relation, this.simulator?.counts ?? []), findings, failure, failingRun: this.failingRun };
+    // The shares are added up, and an initial state is cut once.
+    const initialCuts = this.options.share?.index ? [] : this.relation.initialCuts;
+    const totals = totalsOf(this.relation, this.simulator?.counts ?? [], initialCuts);
+    return { ...totals, findings, failure, failingRun: this.failingRun };
   }
 }

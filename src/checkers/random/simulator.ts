@@ -17,6 +17,8 @@ export class Simulator {
   isShrinking = false;
   /** How often each label was met. */
   readonly counts: number[] = [];
+  /** A 1 for each rule that has changed a state. */
+  readonly hasMoved: Uint8Array;
   private readonly starts: TransitionRelation["starts"];
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
@@ -32,6 +34,7 @@ export class Simulator {
     private readonly verdicts: Verdicts,
   ) {
     this.starts = relation.starts;
+    this.hasMoved = new Uint8Array(relation.system.rules.length);
     this.stepper = relation.stepper();
     this.odds = new Odds(relation.system.rules, this.dice);
   }
@@ -112,7 +115,8 @@ export class Simulator {
     const label = stepper.attempt(rule, roll, planned);
     if (label === NO_LABEL) return false;
     this.meet(label);
-    if (!stepper.hasMoved && !this.fatal) return false;
+    if (stepper.hasMoved) this.hasMoved[rule] = 1;
+    else if (!this.fatal) return false;
     this.moves?.push({ rule, choices: stepper.choices });
     return true;
   }

@@ -71,7 +71,11 @@ export function coverageText(run: RunResult): string {
 
 export function boundTexts(run: RunResult): string[] {
   const cuts = new Map([...run.bounds.map((bound) => [bound, 0] as const), ...Object.entries(run.cuts)]);
-  return Array.from(cuts, ([bound, cut]) => `${bound} (${cut === 0 ? "never met" : `cut ${counted(cut, "step")}`})`);
+  return Array.from(cuts, ([bound, cut]) => {
+    const atStart = Object.hasOwn(run.initialCuts, bound) ? run.initialCuts[bound] : 0;
+    const parts = [atStart > 0 && counted(atStart, "initial state"), cut > atStart && counted(cut - atStart, "step")];
+    return `${bound} (${cut === 0 ? "never met" : `cut ${parts.filter(Boolean).join(" and ")}`})`;
+  });
 }
 
 /** Only a search that saw everything can say that an action never fires. */

@@ -7,11 +7,12 @@ import { buildGraph, type Graph, type GraphOptions, transitionOf, type Vertex } 
 import { hasFairLoop, reachable, restingStates } from "./loops.js";
 import { machineSemantics } from "./machine.js";
 import type { Semantics } from "./semantics.js";
+import { isBorneOut } from "./vacuity.js";
 
 export interface NaiveFinding {
   readonly name: string;
   readonly kind: string;
-  /** `unjudged` is for `atQuiescence` in a system that never rests. */
+  /** `unjudged` is for `atQuiescence` in a system that never rests, and for liveness that no run bears out. */
   readonly verdict: "holds" | "violated" | "undecided" | "unjudged";
   /** The length of a shortest counterexample, for the kinds whose counterexamples end. */
   readonly steps?: number;
@@ -98,5 +99,7 @@ function judge(semantics: Semantics, { vertices, stoppedAt }: Graph, { kind, ofS
     alwaysEventually: () => staysUnmetFrom(() => true),
     eventuallyAlways: () => hasFairLoop(semantics.rules, vertices, (vertex) => unmet.has(vertex)),
   }[kind]();
-  return { verdict: isViolated ? "violated" : "holds" };
+  if (isViolated) return { verdict: "violated" };
+  const hasFairRun = () => hasFairLoop(semantics.rules, vertices);
+  return { verdict: isBorneOut(kind, vertices, holds, unmet, hasFairRun) ? "holds" : "unjudged" };
 }

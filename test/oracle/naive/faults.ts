@@ -9,6 +9,7 @@ export function faultRules(layout: Layout): Rule[] {
   /** `strike` changes the step's state, or returns false if it cannot happen. */
   const rule = (kind: string, about, options, strike: (run: ClusterStep) => boolean): Rule => ({
     action: kind,
+    isFault: true,
     ...options,
     run(state, pick) {
       const run = new ClusterStep(layout, state, newStep(kind, kind, about), pick);

@@ -18,6 +18,10 @@ export interface Vertex {
 export interface Graph {
   /** In order of depth. */
   readonly vertices: Vertex[];
+  /** The bound that cut each of the initial states that were cut. */
+  readonly cutAtStart?: string[];
+  /** The rules that an assumption took a step from. */
+  readonly removed?: Set<NaiveRule<unknown>>;
   /** The depth of the states that were found and not expanded, if the search gave up. */
   readonly stoppedAt?: number;
   /** The first thing that user code threw, and how many steps lead to the state where it did; -1 at the start. */
@@ -36,6 +40,7 @@ export function transitionOf(semantics: Semantics, before: unknown, step: object
 export function buildGraph(semantics: Semantics, declared, { maxStates = Infinity }: GraphOptions): Graph {
   const seen = new Map<string, Vertex>();
   const vertices: Vertex[] = [];
+  const [cutAtStart, removed] = [[], new Set<NaiveRule<unknown>>()];
   const visit = (state: unknown, depth: number): Vertex => {
     for (const [name, isWithin] of Object.entries(declared.bounds)) {
       if (!isWithin(semantics.world(state))) throw new Cut(name);
@@ -62,7 +67,7 @@ export function buildGraph(semantics: Semantics, declared, { maxStates = Infinit
         const made = rule.run(from.state, pick);
         if (!made) return;
         const isAssumed = (holds) => holds(transitionOf(semantics, from.state, made.step, made.state));
-        if (!Object.values(declared.assumptions).every(isAssumed)) return;
+        if (!Object.values(declared.assumptions).every(isAssumed)) return void removed.add(rule);
         const to = visit(made.state, from.depth + 1);
         from.edges.push({ rule, action: (made.action ?? rule.action) as string, step: made.step, to });
       },
@@ -73,14 +78,15 @@ export function buildGraph(semantics: Semantics, declared, { maxStates = Infinit
   try {
     attempt(
       (pick) => visit(semantics.start(pick), 0),
-      () => undefined,
+      (bound) => cutAtStart.push(bound),
     );
     for (const vertex of vertices) {
-      if (depth >= 0 && vertex.depth > depth && vertices.length > maxStates) return downTo(depth, vertices);
+      if (depth >= 0 && vertex.depth > depth && vertices.length > maxStates)
+        return { ...downTo(depth, vertices), cutAtStart };
       depth = vertex.depth;
       for (const rule of semantics.rules) expand(vertex, rule);
     }
-    return { vertices };
+    return { vertices, cutAtStart, removed };
   } catch (error) {
     return { vertices, thrown: { error, depth } };
   }

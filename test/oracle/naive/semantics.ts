@@ -7,6 +7,7 @@ export type Pick = (options: number) => number;
 export interface NaiveRule<State> {
   /** What its steps count toward in `fired`, unless the step says. */
   readonly action?: string;
+  readonly isFault?: boolean;
   readonly optional?: boolean;
   readonly fair?: "weak" | "strong";
   run(state: State, pick: Pick): { state: State; step: object; action?: string } | undefined;

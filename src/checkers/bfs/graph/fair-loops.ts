@@ -25,6 +25,8 @@ export class FairLoops {
   readonly doomed: Uint8Array;
   /** The states of the region in which a bound cut a fair step. */
   endsAtBound = 0;
+  /** Whether some step leads from where a run can get in the region to a barred state. Noted only if there are cuts. */
+  hasWayOut = false;
   private count = 0;
   private readonly rules: readonly Rule[];
   private readonly isFair: Uint8Array;
@@ -54,8 +56,12 @@ export class FairLoops {
         (...component) => this.examine(...component, false),
       );
     }
-    if (this.count > 0) yield* this.searchRegion((states, from, to) => this.spreadDoom(states, from, to));
     return this.count > 0;
+  }
+
+  /** After `find`: fills in `doomed`. */
+  findDoomed(): Task {
+    return this.searchRegion((states, from, to) => this.spreadDoom(states, from, to));
   }
 
   private *searchRegion(visit: (states: Int32Array, from: number, to: number) => void): Task {
@@ -67,8 +73,7 @@ export class FairLoops {
   }
 
   private examine(states: Int32Array, from: number, to: number, isFirstLook: boolean): void {
-    if (isFirstLook && this.graph.hasCuts)
-      for (let index = from; index < to; index++) if (this.hasFairCut(states[index])) this.endsAtBound++;
+    if (isFirstLook && this.graph.hasCuts) for (let index = from; index < to; index++) this.noteExits(states[index]);
     if (to - from === 1) {
       const state = states[from];
       if (!this.hasFairEdge(state) && this.region.isRecurring(state)) this.componentOf[state] = ++this.count;
@@ -128,11 +133,13 @@ export class FairLoops {
     return false;
   }
 
-  private hasFairCut(state: number): boolean {
+  private noteExits(state: number): void {
     const { firstEdge, targets, rules } = this.graph;
+    let hasFairCut = false;
     for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
-      if (targets[edge] === CUT && this.isFair[rules[edge]] === 1) return true;
+      if (targets[edge] === CUT) hasFairCut ||= this.isFair[rules[edge]] === 1;
+      else this.hasWayOut ||= this.region.barred?.[targets[edge]] === 1;
     }
-    return false;
+    if (hasFairCut) this.endsAtBound++;
   }
 }

@@ -1,9 +1,12 @@
 import type { Route } from "../../../model/concrete.js";
+import { SpecError } from "../../../model/spec-error.js";
 import type { SystemProperty } from "../../../model/system.js";
 import { FairLoops, type Region } from "./fair-loops.js";
 import type { Graph, GraphFinding } from "./graph.js";
 import { GraphWalk } from "./graph-walk.js";
 import type { Task } from "../../../runtime/task.js";
+
+const anywhere = (): boolean => true;
 
 /** Looks for a fair run that breaks the property, and gives it as a prefix and a loop. */
 export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<GraphFinding> {
@@ -13,17 +16,41 @@ export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Gra
     if (!(states instanceof Uint8Array)) return { verdict: "undecided", failure: states };
     meeting.push(states);
   }
-  const region = regionOf(property, graph, meeting[0], meeting[meeting.length - 1]);
+  const [trigger, goal] = [meeting[0], meeting[meeting.length - 1]];
+  const region = regionOf(property, graph, trigger, goal);
   const loops = new FairLoops(graph, region);
   const isViolated = yield* loops.find();
   const { endsAtBound } = loops;
-  return isViolated
-    ? { verdict: "violated", endsAtBound, route: yield* lasso(graph, region, loops) }
-    : { verdict: "holds", endsAtBound };
+  if (isViolated) {
+    yield* loops.findDoomed();
+    return { verdict: "violated", endsAtBound, route: yield* lasso(graph, region, loops) };
+  }
+  if (!graph.hasCuts || (yield* wasJudged(property, graph, trigger, goal, loops)))
+    return { verdict: "holds", endsAtBound };
+  const error = new SpecError(
+    `Property "${property.name}" was never judged: every fair run that could decide it ends at a bound first. ` +
+      "Raise the bound, or give the action that runs into it a budget or a guard.",
+  );
+  return { verdict: "undecided", failure: { error } };
+}
+
+/** With no counterexample: whether any run bears the property out. Only a run that never ends can for some kinds. */
+function* wasJudged(
+  { kind }: SystemProperty,
+  graph: Graph,
+  trigger: Uint8Array,
+  goal: Uint8Array,
+  loops: FairLoops,
+): Task<boolean> {
+  if (kind === "eventually") return goal.includes(1);
+  if (kind === "leadsTo" && trigger.includes(1)) {
+    const isEverOwed = trigger.some((isMet, state) => isMet === 1 && goal[state] === 0);
+    return loops.hasWayOut || !isEverOwed;
+  }
+  return yield* new FairLoops(graph, { barred: undefined, isEntry: anywhere, isRecurring: anywhere }).find();
 }
 
 function regionOf({ kind }: SystemProperty, graph: Graph, trigger: Uint8Array, goal: Uint8Array): Region {
-  const anywhere = (): boolean => true;
   switch (kind) {
     case "eventually":
       return { barred: goal, isEntry: (state) => state < graph.initialCount, isRecurring: anywhere };

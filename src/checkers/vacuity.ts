@@ -1,0 +1,52 @@
+/** Vacuity detection: a check that the assumptions and bounds have left no step to take has tested nothing. */
+import { SpecError } from "../model/spec-error.js";
+import type { RuleKind } from "../model/system.js";
+import type { Task } from "../runtime/task.js";
+import type { TransitionRelation } from "../tables/index.js";
+import type { Failure } from "./checker.js";
+
+/** Faults, and the recovery from them, can go on in a system that does nothing. */
+const IS_PROTOCOL: Record<RuleKind, boolean> = {
+  action: true,
+  deliver: true,
+  environment: true,
+  lose: false,
+  reset: false,
+  crash: false,
+  restart: false,
+  partition: false,
+  heal: false,
+  start: false,
+  judge: false,
+};
+
+/**
+ * The failure, if steps of the protocol were removed or cut and none is left that changes a state. If only faults were,
+ * any step will do. `someStepMoves` is asked about rules by their indexes in `System.rules`.
+ */
+export function* vacuityOf(
+  { system, labels }: TransitionRelation,
+  counts: ArrayLike<number>,
+  someStepMoves: (rules: readonly number[]) => Task<boolean>,
+): Task<Failure | undefined> {
+  const removals = [...system.removedBy].flatMap(([kind, names]) =>
+    Array.from(names, (name) => ({ kind, by: `the assumption "${name}"` })),
+  );
+  const cuts = labels.flatMap(({ index, rule, cutBy }) =>
+    cutBy !== undefined && counts[index] > 0 ? { kind: system.rules[rule].kind, by: `the bound "${cutBy}"` } : [],
+  );
+  const blocked = [...removals, ...cuts];
+  if (blocked.length === 0) return undefined;
+  const isAboutProtocol = blocked.some(({ kind }) => IS_PROTOCOL[kind]);
+  const matters = ({ kind }: { kind: RuleKind }): boolean => IS_PROTOCOL[kind] || !isAboutProtocol;
+  if (yield* someStepMoves(system.rules.flatMap((rule, index) => (matters(rule) ? index : [])))) return undefined;
+
+  const culprits = [...new Set(blocked.filter(matters).map(({ by }) => by))].sort();
+  const remedies = [
+    ...(removals.some(matters) ? ["An assumption must return true for each step that can happen."] : []),
+    ...(cuts.some(matters) ? ["A bound must leave room for a first step."] : []),
+  ];
+  const steps = isAboutProtocol && !system.rules.every(matters) ? "every step but the faults" : "every step";
+  const cause = `${culprits.join(" and ")} ${culprits.length === 1 ? "removes" : "remove"} ${steps}`;
+  return { error: new SpecError(`Nothing was tested: ${cause}. ${remedies.join(" ")}`) };
+}

@@ -1,0 +1,26 @@
+/** When a check has tested nothing, from the definitions in the manual. */
+import type { Vertex } from "./graph.js";
+import { reachable } from "./loops.js";
+import type { NaiveRule } from "./semantics.js";
+
+/** `removed` holds the rules that an assumption took a step from. */
+export function hasNoStepLeft(vertices: readonly Vertex[], removed: Iterable<NaiveRule<unknown>>): boolean {
+  const blocked = [...removed, ...vertices.flatMap(({ cuts }) => cuts.map(({ rule }) => rule))];
+  const areAllFaults = blocked.every(({ isFault }) => isFault);
+  const moves = (from: Vertex) => from.edges.some(({ rule, to }) => to !== from && (areAllFaults || !rule.isFault));
+  return blocked.length > 0 && !vertices.some(moves);
+}
+
+/** For a liveness property with no counterexample. `unmet` holds the states that do not meet its goal. */
+export function isBorneOut(
+  kind: string,
+  vertices: readonly Vertex[],
+  isTrigger,
+  unmet: Set<Vertex>,
+  hasFairRun,
+): boolean {
+  if (kind === "eventually") return unmet.size < vertices.length;
+  if (kind !== "leadsTo" || !vertices.some(isTrigger)) return hasFairRun();
+  const owing = [...unmet].filter(isTrigger);
+  return owing.length === 0 || [...reachable(owing, () => true)].some((vertex) => !unmet.has(vertex));
+}
