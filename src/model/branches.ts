@@ -160,7 +160,7 @@ export function describeBranch(
   valueOf: ValueOf,
   wordFor: (mark: number) => string,
 ): string {
-  if (!branch || !isEnabled(branch)) return "did nothing of the kind";
+  if (!branch || !isEnabled(branch)) return "did not";
   if (branch.error) return `failed (${branch.error.message})`;
   if (branch.cutBy !== undefined) return `was cut by the bound "${branch.cutBy}"`;
   const changes = changesBy(branch, valueOf).map(([slot, value]) => {

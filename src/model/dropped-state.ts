@@ -33,7 +33,7 @@ export function expectNoDroppedState(result: unknown, before: unknown, after: un
   };
   if (!isDropped(result, true, 0)) return;
   throw new SpecError(
-    "the handler returned a new state, which nothing keeps. Change the state in place, as with Object.assign(state, next).",
+    "it returned a new state, which nothing keeps. Change the state in place, as with Object.assign(state, next).",
   );
 }
 

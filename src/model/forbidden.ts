@@ -3,6 +3,8 @@ import childProcess from "node:child_process";
 import crypto from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
+import { types } from "node:util";
+import { escapeIfStandIn } from "./stand-in.js";
 
 export interface Forbidden {
   readonly owner: object;
@@ -25,6 +27,11 @@ function calls(owner: object, prefix: string, keys: string, remedy: string, inSt
     .map((key) => ({ owner, key, message: `${prefix}${key}() was called. ${remedy}`, inStepsOnly }));
 }
 
+/** These are harmless, but a probe that hands one a stand-in must end, even if the user's code would catch the failure. */
+function onPlainValuesOnly(owner: object, keys: string): Forbidden[] {
+  return calls(owner, "", keys, "", true).map((call) => ({ ...call, when: ([value]) => escapeIfStandIn(value) }));
+}
+
 function clockReadThrough(name: string, owner: object, key: string, when: Forbidden["when"]): Forbidden {
   return { owner, key, message: `the clock was read through ${name}. ${USE_ACTION}`, when };
 }
@@ -37,6 +44,8 @@ export function forbiddenFunctions(): Forbidden[] {
   const usage = "cpuUsage memoryUsage resourceUsage availableMemory";
   const reads = "readFileSync readSync readvSync readdirSync opendirSync readlinkSync globSync";
   return [
+    ...onPlainValuesOnly(types, "isSet isMap"),
+    ...onPlainValuesOnly(globalThis, "structuredClone"),
     ...calls(Math, "Math.", "random", USE_CHOOSE),
     ...calls(crypto, "crypto.", `randomBytes randomInt randomUUID randomFill randomFillSync ${generators}`, USE_CHOOSE),
     ...calls(crypto.ECDH.prototype, "ECDH.", "generateKeys", USE_CHOOSE),

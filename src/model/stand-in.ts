@@ -19,6 +19,17 @@ function escape(): never {
   throw ESCAPE;
 }
 
+const DEEPEST_WRAPPING = 8;
+
+/** For the argument of a built-in that looks behind an object, where a proxy can neither answer nor notice. */
+export function escapeIfStandIn(value: unknown, depth = 0): false {
+  if (!isObject(value) || depth > DEEPEST_WRAPPING) return false;
+  if (handlerOf(value)) escape();
+  const parts = value instanceof Set || value instanceof Map ? [...value] : Object.values(value);
+  for (const part of parts) escapeIfStandIn(part, depth + 1);
+  return false;
+}
+
 export function refuseChange(): never {
   throw new SpecError("a guard or property changed the state. They may only read it: change it in a handler.");
 }

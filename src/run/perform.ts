@@ -60,7 +60,8 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       growing,
       simulation,
     };
-    let error = found.failure && (await explain(found.failure.error));
+    const mistake = found.failure?.error ?? idleFault(system, found);
+    let error = mistake && (await explain(mistake));
     if (error && found.failure?.route) {
       const { executionToFailure } = await import("../trace/build.js");
       error = { ...error, story: executionToFailure(model, found.failure.route) };
@@ -74,7 +75,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       try {
         properties[index] = {
           ...property,
-          verdict,
+          verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
           endsAtBound,
           trace: route && (await traceOf(run, model, property, route)),
         };
@@ -87,6 +88,17 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
   } catch (error) {
     return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
   }
+}
+
+/** A fault whose filter let nothing through has tested nothing, so no property can be said to hold under it. */
+function idleFault(system: System, { coverage, stoppedBy, fired, findings }: Found): SpecError | undefined {
+  const isAnyCleared = findings.some(({ verdict }) => verdict === "holds");
+  const idle = system.filteredFaults.find((fault) => fired[fault] === 0);
+  if (coverage !== "exhaustive" || stoppedBy || !isAnyCleared || idle === undefined) return undefined;
+  return new SpecError(
+    `faults.${idle === "lose" ? "losses" : "resets"} never struck: its filter matched no message that was ever on a link. ` +
+      "Correct the filter, or switch the fault off with a budget of 0.",
+  );
 }
 
 async function search(model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {

@@ -82,8 +82,8 @@ export class Audit {
     if (!difference) return;
     const [then, now] = difference.map((branch) => describeBranch(branch, valueOf, (mark) => prober.wordFor(mark)));
     throw new SpecError(
-      `${rule.title} depends on something besides the state that it reads: by what it did in states that read the same, ` +
-        `it ${then}, but run here it ${now}. Look for pure(...) around a predicate with a side effect, or a variable outside the state.`,
+      `${rule.title} depends on something besides the state that it reads. Here it ${now}, but where it read the same ` +
+        `it ${then}. Look for pure(...) around a predicate with a side effect, or for a variable outside the state.`,
       { code: actual.list[0].code, cause: difference[1]?.error },
     );
   }

@@ -4,14 +4,15 @@ import { SpecError } from "../../model/spec-error.js";
 import type { Rule, System } from "../../model/system.js";
 import { encode } from "../../values/encode.js";
 import { type Rename, snapshot } from "../../values/snapshot.js";
+import { nameClashAmong } from "./name-clash.js";
 
 /** The spec treats nodes differently that it declares interchangeable. */
 export class Asymmetry extends SpecError {
   constructor(difference: string, swaps: readonly Swap[]) {
-    super(
-      `The spec is not symmetric: with ${describePermutation(swaps)}, ${difference}. Do not order symmetric nodes or ` +
-        'single one out, or else remove "symmetric".',
-    );
+    const remedy =
+      swaps.map((swap) => swap.nameClash()).find(Boolean) ??
+      'Do not order symmetric nodes or single one out, or else remove "symmetric".';
+    super(`The spec is not symmetric: with ${describePermutation(swaps)}, ${difference}. ${remedy}`);
   }
 }
 
@@ -53,6 +54,10 @@ export class Swap {
 
   rule(rule: number): number {
     return this.ruleImages[rule] < 0 ? this.lack(this.rules[rule].title) : this.ruleImages[rule];
+  }
+
+  nameClash(): string | undefined {
+    return nameClashAmong(this.pair, this.system);
   }
 
   private lack(what: string): never {
