@@ -17,7 +17,8 @@ let isForbiddenThroughout = false;
 let refusal: SpecError | undefined;
 let leftForLater: { work: LaterWork; error: SpecError }[] = [];
 const guards = new WeakMap<object, Callable>();
-const originals = new WeakMap<object, Forbidden>();
+const originals = new WeakMap<object, Callable>();
+const objections = new WeakMap<object, string>();
 
 const hook = laterWorkHook((work) => {
   if (running.transaction && !isBystander()) {
@@ -65,8 +66,12 @@ export function takeRefusal(): SpecError | undefined {
 
 /** The objection to a function that was taken hold of before any guard stood in for it. */
 export function objectionTo(value: object): string | undefined {
-  const forbidden = isGuarding ? originals.get(value) : undefined;
-  return forbidden?.when ? undefined : forbidden?.message;
+  return isGuarding ? objections.get(value) : undefined;
+}
+
+/** The same value whether guards are up or down. */
+export function withoutGuard(value: unknown): unknown {
+  return (typeof value === "function" && originals.get(value)) || value;
 }
 
 function raiseGuards(): () => void {
@@ -102,7 +107,8 @@ function guardOf(original: Callable, forbidden: Forbidden): Callable {
     construct: (target, values, kind) => (check(forbidden, values, true), Reflect.construct(target, values, kind)),
   });
   guards.set(original, guard);
-  originals.set(original, forbidden);
+  originals.set(guard, original);
+  if (!forbidden.when) objections.set(original, forbidden.message);
   return guard;
 }
 

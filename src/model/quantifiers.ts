@@ -8,6 +8,7 @@ import { unwatched } from "../values/plain.js";
 import { running } from "./execute.js";
 import { isKnownPure } from "./side-effects.js";
 import { type Candidate, flatSetOf } from "./flat-set.js";
+import { trust } from "./source/origin.js";
 import { expectBoolean } from "./spec-error.js";
 
 type Predicate<T> = (item: T) => boolean;
@@ -39,6 +40,8 @@ export function filter<T>(items: Iterable<T>, predicate: Predicate<T>): T[] {
 export function contains<T>(items: Iterable<T>, item: T): boolean {
   return flatSetOf(items)?.includes(item) ?? [...unwatched(items)].some((other) => equal(other, item));
 }
+
+trust(count, some, every, filter, contains, equal);
 
 function countUpTo<T>(enough: number, items: Iterable<T>, predicate: Predicate<T>, wanted: boolean): number {
   const candidates = candidatesIn(items, predicate);

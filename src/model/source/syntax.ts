@@ -107,7 +107,7 @@ export class Tree {
 export class Syntax extends Tree {
   /** Undefined for a class. */
   readonly own: FunctionNode | undefined;
-  /** Where it names something outside itself: a free variable, or its own `this`. */
+  /** Where it names something outside itself: a free variable, its own `this`, or the function object. */
   readonly outward: Node[];
 
   constructor(
@@ -117,7 +117,15 @@ export class Syntax extends Tree {
     super(open + source + close);
     const isClass = open === "(" && this.nodes[2].type === "ClassExpression";
     this.own = isClass ? undefined : this.nodes.find(isFunction);
-    this.outward = this.nodes.filter((node) => this.isFree(node) || this.isOwnThis(node));
+    this.outward = this.nodes.filter((node) => this.isFree(node) || this.isOwnThis(node) || this.isOwnName(node));
+  }
+
+  private isOwnName(node: Node): boolean {
+    return (
+      this.variableOf(node)?.defs.some(
+        (definition) => definition.type === "FunctionName" && definition.node === this.own,
+      ) ?? false
+    );
   }
 
   private isOwnThis(node: Node): boolean {
@@ -134,10 +142,14 @@ export function sourceOf(code: Code): string {
   return Function.prototype.toString.call(code);
 }
 
-/** Undefined for a function with no source of its own: a built-in, a bound function or a proxy. */
+/** False for a built-in, a bound function and a proxy. */
+export function hasSource(code: Code): boolean {
+  return !sourceOf(code).endsWith("{ [native code] }");
+}
+
 export function syntaxOf(code: Code): Syntax | undefined {
+  if (!hasSource(code)) return undefined;
   const source = sourceOf(code);
-  if (source.endsWith("{ [native code] }")) return undefined;
   if (bySource.has(source)) return bySource.get(source);
   if ((cachedCharacters += source.length) > MAX_CACHED_CHARACTERS) {
     bySource.clear();

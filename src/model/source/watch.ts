@@ -1,7 +1,52 @@
+/** Brings together the checks on a model's source. They start with its first run, so listing a spec costs nothing. */
 import { takeRefusal } from "../purity.js";
-import type { Model, System } from "../system.js";
+import type { SpecError } from "../spec-error.js";
+import type { CodeWatch, Model, System } from "../system.js";
+import { expectNoneDiscarded } from "./lineage.js";
+import { OutsideState } from "./outside-state.js";
+import { Predicates } from "./predicates.js";
+import { Reach } from "./reach.js";
+import { expectNoReassignment } from "./reassignment.js";
+import { closureOf } from "./resolver.js";
 import type { Root } from "./roots.js";
+import type { Code } from "./syntax.js";
 
-export function underWatch(_model: Model, system: System, _roots: () => Root[]): System {
-  return { ...system, watch: { beforeRun: () => undefined, afterRun: takeRefusal, finish: () => undefined } };
+interface Findings {
+  readonly reach: Reach;
+  readonly outside: OutsideState;
+  readonly predicates: Predicates;
+}
+
+/** Those of the model whose rule is running. */
+let current: Findings | undefined;
+
+export function underWatch(model: Model, system: System, roots: () => Root[]): System {
+  expectNoneDiscarded(model);
+  let findings: Findings | undefined;
+  const watch: CodeWatch = {
+    beforeRun: () => void (current = findings ??= examine(roots())),
+    afterRun(): SpecError | undefined {
+      current = undefined;
+      const refusal = takeRefusal();
+      if (!refusal) findings?.outside.glance();
+      return refusal;
+    },
+    finish: () => findings?.outside.compareAll(),
+  };
+  return { ...system, watch };
+}
+
+/** `code` is the user's function that the running `rule` called last. */
+export function isPureInRun(predicate: Code, code: unknown, rule: unknown): boolean {
+  if (!current) return false;
+  return current.predicates.isPure(predicate, current.reach.functions.has(code as Code) ? code : rule);
+}
+
+function examine(roots: readonly Root[]): Findings {
+  const reach = new Reach(roots);
+  for (const { code, self, isHandler } of roots) {
+    const handler = isHandler && closureOf(code, self);
+    if (handler) expectNoReassignment(handler, reach.resolver);
+  }
+  return { reach, outside: new OutsideState(reach), predicates: new Predicates(reach) };
 }

@@ -1,0 +1,89 @@
+/** Recognizes what a function keeps outside the state for its own convenience: a cache, or a scratch value. */
+import type { Node } from "estree";
+import { baseOf, callOf, keyOf, memberOf, methodOf } from "./expressions.js";
+import { isWithin, type Syntax } from "./syntax.js";
+import { writeFrom } from "./uses.js";
+
+/**
+ * Whether the function stores one computed value for each key, looks up no other key, and computes the value from
+ * no argument that is missing from the key. A value that is computed on first use is a cache with no key.
+ * `uses` are all its expressions for the cache, and `reads` those that are no dead end.
+ */
+export function isCache(syntax: Syntax, uses: readonly Node[], reads: readonly Node[]): boolean {
+  const stores = uses.filter((use) => !isEviction(syntax, use) && writeFrom(syntax, use));
+  const store = stores.length === 1 ? writeFrom(syntax, stores[0]) : undefined;
+  if (!store?.stored || store.keys.length > 1 || !isPlainStore(store.node)) return false;
+  const { stored } = store;
+  const key = keyAt(syntax, stores[0]);
+  if (!isComputed(syntax, stored) || uses.some((use) => isWithin(use, stored))) return false;
+  if (store.keys.length === 1) {
+    const isAtKey = (read: Node): boolean => {
+      const other = keyAt(syntax, read);
+      return key !== undefined && other !== undefined && syntax.textOf(other) === syntax.textOf(key);
+    };
+    if (!reads.every(isAtKey)) return false;
+  }
+  const inKey = key ? argumentsBehind(syntax, key, store.node) : new Set();
+  return [...argumentsBehind(syntax, stored, store.node)].every((argument) => inKey.has(argument));
+}
+
+/** Whether the function's first use of it, on every call, is to wipe it. */
+export function isScratch(syntax: Syntax, uses: readonly Node[]): boolean {
+  const write = writeFrom(syntax, uses[0]);
+  if (!write || syntax.parentOf(syntax.parentOf(write.node)) !== syntax.own?.body) return false;
+  if (uses.slice(1).some((use) => isWithin(use, write.node))) return false;
+  if (write.node.type !== "AssignmentExpression") return write.keys.length === 1 && methodOf(write.node) === "clear";
+  const isEmptied = write.keys.join() === "length" && syntax.textOf(write.node.right) === "0";
+  return write.node.operator === "=" && (write.keys.length === 0 || isEmptied);
+}
+
+function isEviction(syntax: Syntax, use: Node): boolean {
+  const write = writeFrom(syntax, use);
+  return write?.keys.length === 1 && ["clear", "delete"].includes(methodOf(write.node) ?? "");
+}
+
+function isPlainStore(node: Node): boolean {
+  return node.type === "AssignmentExpression" ? ["=", "??=", "||="].includes(node.operator) : methodOf(node) === "set";
+}
+
+function keyAt(syntax: Syntax, use: Node): Node | undefined {
+  const parent = syntax.parentOf(use);
+  if (parent.type === "BinaryExpression" && parent.operator === "in" && parent.right === use) return parent.left;
+  const member = memberOf(syntax, use);
+  if (!member || member.computed) return member?.property;
+  return ["get", "has", "set"].includes(keyOf(member) ?? "") ? callOf(syntax, member)?.arguments[0] : undefined;
+}
+
+/** A constant, an argument or an empty collection is stored to be remembered, and not to save work. */
+function isComputed(syntax: Syntax, node: Node, seen = new Set<unknown>()): boolean {
+  if (node.type === "AssignmentExpression") return isComputed(syntax, node.right, seen);
+  if (node.type === "LogicalExpression") return isComputed(syntax, node.right, seen);
+  if (node.type === "Literal" || /^(\[\]|\{\}|new \w+(\(\))?)$/.test(syntax.textOf(node))) return false;
+  const variable = syntax.variableOf(baseOf(node));
+  if (!variable) return methodOf(node) !== "get";
+  if (variable.defs[0]?.type === "Parameter" || seen.has(variable)) return false;
+  seen.add(variable);
+  return variable.references.some(({ identifier, writeExpr }) => {
+    const write = writeFrom(syntax, identifier as Node);
+    const isBuiltUp = write !== undefined && (write.keys.length > 0 || !isPlainStore(write.node));
+    return isBuiltUp || (writeExpr ? isComputed(syntax, writeExpr as Node, seen) : false);
+  });
+}
+
+/** The parameters, of the functions around `store`, that an expression depends on through local variables. */
+function argumentsBehind(syntax: Syntax, expression: Node, store: Node): Set<unknown> {
+  const found = new Set<unknown>();
+  const sources = new Set([expression]);
+  for (const source of sources) {
+    for (const node of syntax.nodesIn(source)) {
+      const variable = syntax.variableOf(node);
+      const definition = variable?.defs[0];
+      if (definition?.type === "Parameter" && isWithin(store, definition.node)) found.add(variable);
+      for (const { identifier, writeExpr } of variable?.references ?? []) {
+        const origin = (writeExpr as Node | null) ?? writeFrom(syntax, identifier as Node)?.node;
+        if (origin) sources.add(origin);
+      }
+    }
+  }
+  return found;
+}

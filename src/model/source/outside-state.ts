@@ -1,0 +1,115 @@
+/** Notices when something outside the state, which the model's code reads, has changed. */
+import { types } from "node:util";
+import { withoutGuard } from "../purity.js";
+import { SpecError } from "../spec-error.js";
+import { internalsOf } from "./inspector.js";
+import { isUsersScript } from "./origin.js";
+import { entriesOf, type Reach, type Reading } from "./reach.js";
+import { ownValue, scopeWith } from "./resolver.js";
+import type { Code } from "./syntax.js";
+
+/** Costs are in values compared. */
+const COST_OF_INSPECTING = 2000;
+/** What one run pays toward the next comparison, of the things that code is seen to change and of the rest. */
+const SHARE = { suspects: 20_000, others: 4 };
+const OPENING_CREDIT = 20_000;
+
+/** A later run in this process would find these already full, and see no change. */
+const changedBefore = new WeakSet<object>();
+
+interface Watched extends Reading {
+  readonly writer: Code | undefined;
+  readonly subject?: object;
+  readonly cost: number;
+  readonly first: readonly unknown[];
+  contents(): readonly unknown[];
+}
+
+export class OutsideState {
+  private readonly groups: { members: Watched[]; share: number; cost: number; credit: number }[];
+
+  constructor(private readonly reach: Reach) {
+    const all = [...watchedVariables(reach), ...watchedFields(reach), ...watchedObjects(reach)];
+    this.groups = [true, false].map((isSuspect) => {
+      const members = all.filter(({ writer }) => (writer !== undefined) === isSuspect);
+      const cost = members.reduce((sum, member) => sum + member.cost, 0);
+      return { members, cost, share: isSuspect ? SHARE.suspects : SHARE.others, credit: OPENING_CREDIT };
+    });
+  }
+
+  /** Compares as much as one more run has paid for. */
+  glance(): void {
+    for (const group of this.groups) {
+      if ((group.credit += group.share) < group.cost) continue;
+      group.credit -= group.cost;
+      for (const member of group.members) this.expectUnchanged(member);
+    }
+  }
+
+  compareAll(): void {
+    for (const { members } of this.groups) for (const member of members) this.expectUnchanged(member);
+  }
+
+  private expectUnchanged({ name, reader, writer, subject, first, contents }: Watched): void {
+    const now = contents();
+    const isSame = now.length === first.length && now.every((value, at) => isSameValue(value, first[at]));
+    if (isSame && !(writer && subject && changedBefore.has(subject))) return;
+    // A handler may itself be made by a package, which may keep what it likes.
+    if (!isUsersScript(this.reach.resolver.internalsOf(reader).scriptId ?? "")) return;
+    if (subject) changedBefore.add(subject);
+    throw new SpecError(
+      `"${name}" is outside the state, but the model's code changes it and reads it. The search goes back and forth ` +
+        "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
+      { code: writer ?? reader },
+    );
+  }
+}
+
+function isSameValue(one: unknown, other: unknown): boolean {
+  return Object.is(one, other) || withoutGuard(one) === withoutGuard(other);
+}
+
+/** Only syntax can rebind a variable. A module's may be imported under another name. */
+function watchedVariables({ variables, writers, resolver }: Reach): Watched[] {
+  if (![...writers.keys()].some((changed) => typeof changed === "string")) return [];
+  return variables.flatMap(({ name, reader, variable }, at) => {
+    if (variables.findIndex((other) => other.reader === reader && other.variable === variable) < at) return [];
+    const scope = scopeWith(variable, resolver.internalsOf(reader));
+    const writer = writers.get(variable);
+    if (!scope || (!writer && scope.description !== "Module")) return [];
+    const contents = (): unknown[] => [ownValue(scopeWith(variable, internalsOf(reader))?.object ?? {}, variable)];
+    return [{ name, reader, writer, contents, first: [ownValue(scope.object, variable)], cost: COST_OF_INSPECTING }];
+  });
+}
+
+function watchedFields({ fields, writers }: Reach): Watched[] {
+  const seen = new Map<object, Set<string>>();
+  return fields.flatMap(({ name, reader, owner, key }) => {
+    const keys = seen.get(owner) ?? new Set();
+    const isPrivate = key.startsWith("#");
+    if (keys.has(key) || (!isPrivate && isFixed(owner))) return [];
+    seen.set(owner, keys.add(key));
+    const contents = (): unknown[] => [ownValue(owner, key)];
+    const cost = isPrivate ? COST_OF_INSPECTING : 1;
+    return [{ name, reader, writer: writers.get(owner), contents, first: contents(), cost }];
+  });
+}
+
+function watchedObjects({ objects, writers }: Reach): Watched[] {
+  return [...objects].flatMap(([subject, reading]) => {
+    if (isFixed(subject)) return [];
+    const contents = (): unknown[] => contentsOf(subject);
+    const first = contents();
+    return [{ ...reading, writer: writers.get(subject), subject, contents, first, cost: 1 + first.length }];
+  });
+}
+
+function isFixed(value: object): boolean {
+  return Object.isFrozen(value) && !types.isSet(value) && !types.isMap(value) && !types.isDate(value);
+}
+
+function contentsOf(value: object): unknown[] {
+  if (Array.isArray(value) || types.isTypedArray(value)) return Array.from(value as ArrayLike<unknown>);
+  if (types.isDate(value)) return [value.getTime()];
+  return [...entriesOf(value), ...Reflect.ownKeys(value).flatMap((key) => [key, ownValue(value, key)])];
+}

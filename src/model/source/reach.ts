@@ -1,0 +1,255 @@
+/** Everything that a model's code can get at through its closures: the user's functions, and the data that they read. */
+import { types } from "node:util";
+import type { Node } from "estree";
+import { objectionTo, withoutGuard } from "../purity.js";
+import { SpecError } from "../spec-error.js";
+import { isStandIn } from "../stand-in.js";
+import { baseOf, callOf, memberOf } from "./expressions.js";
+import { isCache, isScratch } from "./memo.js";
+import { promisedBy } from "./origin.js";
+import { type Closure, closureOf, type Field, hasFields, isModule, type Place, Resolver } from "./resolver.js";
+import type { Root } from "./roots.js";
+import { type Code, hasSource, isCode, type Syntax } from "./syntax.js";
+import { ANY_KEY, DeadEnds, type Write, writeFrom } from "./uses.js";
+
+/** Who reads something outside the state, and by what name. */
+export interface Reading {
+  readonly name: string;
+  readonly reader: Code;
+}
+
+interface Use {
+  readonly closure: Closure;
+  readonly start: Node;
+  readonly place: Place;
+  readonly name: string;
+  readonly write?: Write;
+}
+
+const COLLECTIONS: readonly unknown[] = [Object, Array, Set, Map, Date].map(({ prototype }) => prototype);
+
+export class Reach {
+  readonly resolver: Resolver;
+  readonly functions = new Map<Code, Syntax>();
+  /** Read in a way that matters: variables of closures, single fields, and objects as a whole. */
+  readonly variables: (Reading & { readonly variable: string })[] = [];
+  readonly fields: (Reading & Field)[] = [];
+  readonly objects = new Map<object, Reading>();
+  /** The objects, and the names of the variables, that some function is seen to change. */
+  readonly writers = new Map<unknown, Code>();
+  /** The keys under which those objects and their classes have functions of the user's, and getters. */
+  readonly methodNames = new Set<string | symbol>();
+  readonly getterNames = new Set<string | symbol>();
+  private readonly visits = new Map<Code, unknown[][]>();
+  private readonly caches = new Set<unknown>();
+  private readonly writes: Use[] = [];
+  /** Objects are opened after the functions that are known, so that those have claimed their caches. */
+  private readonly unopened: (() => void)[] = [];
+
+  constructor(roots: readonly Root[]) {
+    this.resolver = new Resolver(roots.map(({ code }) => [promisedBy(code), code].find(isCode) as Code));
+    for (const { code, self, isHandler } of roots) {
+      this.visitFunction(code, self, !isHandler, { name: code.name, reader: code });
+    }
+    this.openAll();
+    for (const use of this.writes) if (this.changesKeptArgument(use)) this.noteRead(use);
+    this.openAll();
+  }
+
+  private openAll(): void {
+    for (const open of this.unopened) open();
+    this.unopened.length = 0;
+  }
+
+  private visitFunction(code: Code, self: unknown, isResultUsed: boolean, reading: Reading): void {
+    if (withoutGuard(code) !== code || isStandIn(code) || !this.isFirstVisit(code, self, isResultUsed)) return;
+    const promised = promisedBy(code);
+    if (isCode(promised)) return this.visitFunction(promised, undefined, true, reading);
+    if (!hasSource(code)) {
+      if (!types.isProxy(code) && !code.name.startsWith("bound ")) return;
+      const { target, boundThis, extras } = this.resolver.internalsOf(code);
+      if (!isCode(target)) return;
+      expectGuarded(target, reading);
+      this.visitFunction(target, boundThis, isResultUsed, reading);
+      if (!hasSource(target) && isResultUsed) this.noteValue(boundThis, reading);
+      return this.noteValue(extras, reading);
+    }
+    const closure = this.resolver.isUsers(code) && closureOf(code, self);
+    if (!closure) return;
+    const { syntax } = closure;
+    this.functions.set(code, syntax);
+    const resolve = (start: Node): Place => this.resolver.resolve(closure, start);
+    this.visitUses(closure, syntax.outward, resolve, isResultUsed);
+    if (hasFields(self) && syntax.nodes.some(({ type }) => type === "Super")) this.visitMethods(self, reading);
+  }
+
+  private visitUses(
+    closure: Closure,
+    starts: readonly Node[],
+    resolve: (start: Node) => Place,
+    isResultUsed: boolean,
+    alias?: string,
+  ): void {
+    const { syntax } = closure;
+    const deadEnds = new DeadEnds(syntax, [...syntax.outward, ...starts], isResultUsed);
+    const uses = starts.map((start): Use => {
+      const place = resolve(start);
+      return { closure, start, place, name: alias ?? nameOf(syntax, start, place), write: writeFrom(syntax, start) };
+    });
+    for (const use of uses) {
+      const { node, value, getter, fields } = use.place;
+      const reading = { name: use.name, reader: closure.code };
+      if (use.write) this.noteWrite(use);
+      if (getter && hasFields(value) && value !== globalThis) this.visitFunction(getter, value, true, reading);
+      if (isCode(value) && !isPlatform(fields[0])) {
+        const call = callOf(syntax, node);
+        if (!memberOf(syntax, node) || !hasSource(value)) expectGuarded(value, reading);
+        this.visitFunction(value, fields.at(-1)?.owner, !call || !deadEnds.isDropped(call), reading);
+      }
+      if (deadEnds.has(use.start)) continue;
+      const same = uses.filter((other) => syntax.textOf(other.place.node) === syntax.textOf(node));
+      const nodes = same.map((other) => other.place.node);
+      const reads = same.filter((other) => !deadEnds.has(other.start)).map((other) => other.place.node);
+      if (same.some(({ write }) => write) && (isCache(syntax, nodes, reads) || isScratch(syntax, nodes))) {
+        if (use.start.type === "ThisExpression") this.caches.add(value);
+      } else this.noteRead(use, this.followsArgument(use, deadEnds));
+    }
+  }
+
+  /** An object that is handed to a helper is used as the helper uses it. */
+  private followsArgument({ closure, place: { node, value }, name }: Use, deadEnds: DeadEnds): boolean {
+    const call = closure.syntax.parentOf(node);
+    if (call.type !== "CallExpression" || !hasFields(value) || isCode(value)) return false;
+    const position = (call.arguments as Node[]).indexOf(node);
+    if (position < 0 || call.arguments.some(({ type }) => type === "SpreadElement")) return false;
+    const helper = this.resolver.calleeOf(closure, call);
+    const parameter = helper?.syntax.own?.params[position];
+    if (!helper || parameter?.type !== "Identifier") return false;
+    const [{ references }] = helper.syntax.variablesIn(parameter);
+    if (references.some((reference) => reference.isWrite())) return false;
+    const isResultUsed = !deadEnds.isDropped(call);
+    if (this.isFirstVisit(helper.code, value, isResultUsed, position)) {
+      const starts = references.map(({ identifier }) => identifier as Node);
+      this.visitUses(helper, starts, (start) => this.resolver.follow(helper.syntax, start, value), isResultUsed, name);
+    }
+    return true;
+  }
+
+  private noteWrite(use: Use): void {
+    const { closure, start, place, write } = use;
+    this.writes.push(use);
+    if (start.type === "Identifier" && write?.keys.length === 0) this.writers.set(start.name, closure.code);
+    for (const changed of [place.value, place.fields.at(-1)?.owner]) {
+      if (hasFields(changed)) this.writers.set(changed, closure.code);
+    }
+  }
+
+  private noteRead({ closure, start, place, name }: Use, isFollowed = false): void {
+    const reading = { name, reader: closure.code };
+    if (start.type === "Identifier" && closure.syntax.isFree(start)) {
+      this.variables.push({ ...reading, variable: start.name });
+    }
+    for (const { code, syntax } of place.exports) {
+      this.variables.push({ name, reader: code, variable: syntax.textOf(syntax.outward[0]) });
+    }
+    if (isPlatform(place.fields[0])) return;
+    for (const field of place.fields) this.fields.push({ ...reading, ...field });
+    const isCalled = isCode(place.value) && !memberOf(closure.syntax, place.node);
+    if (!isFollowed && !place.getter && !isCalled) this.noteValue(place.value, reading, true);
+  }
+
+  private noteValue(value: unknown, reading: Reading, isNamed = false): void {
+    if (!hasFields(value) || value === globalThis || withoutGuard(value) !== value || isStandIn(value)) return;
+    this.unopened.push(() => {
+      if (!this.objects.has(value) && (isNamed || !this.caches.has(value))) this.open(value, reading);
+    });
+  }
+
+  private open(value: object, reading: Reading): void {
+    if (types.isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
+    const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
+    if (!isUsers) return;
+    this.objects.set(value, reading);
+    const visit = (item: unknown, self?: unknown): void => {
+      if (isCode(item)) this.visitFunction(item, self, true, reading);
+      else this.noteValue(item, reading);
+    };
+    if (Array.isArray(value)) value.forEach((item) => visit(item));
+    else if (!ArrayBuffer.isView(value)) {
+      for (const item of entriesOf(value)) visit(item);
+      for (const item of this.visitProperties(value, value, reading)) visit(item);
+    }
+    this.visitMethods(value, reading);
+  }
+
+  private visitMethods(self: object, reading: Reading): void {
+    for (let at = Object.getPrototypeOf(self); at && !COLLECTIONS.includes(at); at = Object.getPrototypeOf(at)) {
+      if (this.isUsersClass(at)) this.visitProperties(at, self, reading);
+    }
+  }
+
+  /** Returns the values that are not functions. */
+  private visitProperties(owner: object, self: object, reading: Reading): unknown[] {
+    return Reflect.ownKeys(owner).flatMap((key) => {
+      const { value, get, set } = Object.getOwnPropertyDescriptor(owner, key) ?? {};
+      if (key === "constructor" || (key === "prototype" && isCode(owner))) return [];
+      if (!isModule(owner) && (get || isCode(value))) (get ? this.getterNames : this.methodNames).add(key);
+      for (const code of [value, get, set].filter(isCode)) this.visitFunction(code, self, true, reading);
+      return isCode(value) ? [] : [value];
+    });
+  }
+
+  /** What an instance of a package's class keeps inside, such as a logger's buffer, is the package's affair. */
+  private isUsersData(value: object): boolean {
+    const prototype = Object.getPrototypeOf(value);
+    return !prototype || COLLECTIONS.includes(prototype) || ArrayBuffer.isView(value) || this.isUsersClass(prototype);
+  }
+
+  private isUsersClass(prototype: object): boolean {
+    const maker: unknown = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+    return isCode(maker) && hasSource(maker) && this.resolver.isUsers(maker);
+  }
+
+  /** As in `saved.n++` after `saved = me`: it looks like a debug counter, and is meant for the state of another step. */
+  private changesKeptArgument({ closure, start, write }: Use): boolean {
+    const keys = write?.keys ?? [];
+    return this.writes.some(({ closure: { syntax }, start: otherStart, write: other }) => {
+      if (!other?.stored || other.keys.length >= keys.length) return false;
+      if (syntax.textOf(otherStart) !== closure.syntax.textOf(start)) return false;
+      const isOnTheWay = other.keys.every((key, at) => key === keys[at] || key === ANY_KEY || keys[at] === ANY_KEY);
+      return isOnTheWay && syntax.variableOf(baseOf(other.stored))?.defs[0]?.type === "Parameter";
+    });
+  }
+
+  private isFirstVisit(code: Code, ...manner: unknown[]): boolean {
+    const earlier = this.visits.get(code) ?? [];
+    if (earlier.some((other) => other.length === manner.length && other.every((part, at) => part === manner[at]))) {
+      return false;
+    }
+    this.visits.set(code, [...earlier, manner]);
+    return true;
+  }
+}
+
+/** The members of a `Set`, or the keys and values of a `Map`, whatever a subclass overrides. */
+export function entriesOf(value: object): unknown[] {
+  if (types.isSet(value)) return [...Set.prototype.values.call(value)];
+  return types.isMap(value) ? [...Map.prototype.entries.call(value)].flat() : [];
+}
+
+/** Whether it is a global such as `Math` or `console`. Those that programs add are enumerable. */
+function isPlatform(field: Field | undefined): boolean {
+  if (field?.owner !== globalThis || field.key === "globalThis") return false;
+  return Object.getOwnPropertyDescriptor(globalThis, field.key)?.enumerable === false;
+}
+
+function expectGuarded(code: Code, { name, reader }: Reading): void {
+  const objection = objectionTo(code);
+  if (objection) throw new SpecError(`The model's code uses "${name}", through which ${objection}`, { code: reader });
+}
+
+/** Leaves out the name that a loader gave to an imported module. */
+function nameOf(syntax: Syntax, start: Node, { node }: Place): string {
+  const text = syntax.textOf(node);
+  return node === start ? text : text.replace(/^(_[a-z]\w*|__vi\w+__)\./, "");
+}

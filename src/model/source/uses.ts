@@ -1,0 +1,108 @@
+/** Whether a function's use of something outside the state can affect what a step or a property does. */
+import type { Node } from "estree";
+import { assignmentTo, baseOf, calleeOf, callOf, fateOf, keyOf, memberOf, methodOf, MUTATORS } from "./expressions.js";
+import { isFunction, type Syntax } from "./syntax.js";
+
+export const ANY_KEY = "*";
+
+/** A change to a variable, or to something reached from it. */
+export interface Write {
+  readonly node: Node;
+  /** The way from the variable to what is set. */
+  readonly keys: readonly string[];
+  readonly stored?: Node;
+}
+
+/** The change that the expression starting at `start` makes, as in `start.a[b].push(c)`. */
+export function writeFrom(syntax: Syntax, start: Node): Write | undefined {
+  const keys: string[] = [];
+  for (let node = start; ;) {
+    const assignment = assignmentTo(syntax, node);
+    if (assignment?.type === "AssignmentExpression") {
+      if (!memberOf(syntax, assignment)) return { node: assignment, keys, stored: assignment.right };
+      node = assignment;
+    } else if (assignment) return { node: assignment, keys };
+    const parent = syntax.parentOf(node);
+    if (isObjectAssign(syntax, parent, node)) return { node: parent, keys: [...keys, ANY_KEY] };
+    const member = memberOf(syntax, node);
+    if (!member) return undefined;
+    const call = callOf(syntax, member);
+    const key = keyOf(member) ?? ANY_KEY;
+    if (call && MUTATORS.has(key)) return { node: call, keys: [...keys, ANY_KEY], stored: call.arguments.at(-1) };
+    if (call && key !== "get" && key !== "at") return undefined;
+    keys.push(call ? ANY_KEY : key);
+    node = call ?? member;
+  }
+}
+
+export function isObjectAssign(syntax: Syntax, call: Node, target: Node): boolean {
+  return (
+    call.type === "CallExpression" && call.arguments[0] === target && syntax.textOf(call.callee) === "Object.assign"
+  );
+}
+
+/** Finds the uses whose values go nowhere but to the console, or to other variables outside the state. */
+export class DeadEnds {
+  private readonly writes: Set<Node | undefined>;
+
+  constructor(
+    private readonly syntax: Syntax,
+    outside: readonly Node[],
+    private readonly isResultUsed: boolean,
+  ) {
+    this.writes = new Set(outside.map((start) => writeFrom(syntax, start)?.node));
+  }
+
+  has(use: Node): boolean {
+    const write = writeFrom(this.syntax, use)?.node;
+    if (write?.type === "AssignmentExpression" && write.operator === "=") return true;
+    if (this.isDropped(use)) return true;
+    for (const node of this.syntax.ancestorsOf(use)) {
+      if (isFunction(node)) return false;
+      if (this.isEnd(node)) return true;
+    }
+    return false;
+  }
+
+  isDropped(node: Node): boolean {
+    const fate = fateOf(this.syntax, node);
+    return fate.is === "dropped" || (fate.is === "returned" && fate.by === this.syntax.own && !this.isResultUsed);
+  }
+
+  private isEnd(node: Node): boolean {
+    switch (node.type) {
+      case "IfStatement":
+        return this.isEnd(node.consequent) && (!node.alternate || this.isEnd(node.alternate));
+      case "BlockStatement":
+        return node.body.every((statement) => this.isEnd(statement));
+      case "ExpressionStatement":
+        return this.isEnd(node.expression);
+      case "SequenceExpression":
+        return node.expressions.every(
+          (part) => this.isEnd(part) || (part.type === "Identifier" && this.isDropped(part)),
+        );
+      case "LogicalExpression":
+        return this.isEnd(node.right) && this.isDropped(node);
+      default:
+        return (this.writes.has(node) || this.isPrinting(node)) && this.isDropped(node) && !this.hidesEffect(node);
+    }
+  }
+
+  /** As in `last = me.log[next++] = 1` or `last = send(to, { next })`. */
+  private hidesEffect(end: Node): boolean {
+    return this.syntax.nodesIn(end).some((node) => {
+      if (this.writes.has(node)) return false;
+      if (node.type === "AssignmentExpression" || node.type === "UpdateExpression") return true;
+      return node.type === "CallExpression" && (MUTATORS.has(methodOf(node) ?? "") || this.isLocal(calleeOf(node)));
+    });
+  }
+
+  private isLocal(node: Node): boolean {
+    return node.type === "Identifier" && !this.syntax.isFree(node);
+  }
+
+  private isPrinting(node: Node): boolean {
+    if (node.type !== "CallExpression" || !this.syntax.isFree(baseOf(node.callee))) return false;
+    return /^(console\.\w+|process\.std(out|err)\.write)$/.test(this.syntax.textOf(node.callee));
+  }
+}

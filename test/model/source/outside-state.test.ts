@@ -1,0 +1,154 @@
+import { always, defineSpec, machine, simulate } from "everyrun";
+import { expect, test } from "vitest";
+import { pair, testForms } from "./loaders.js";
+
+const refused = (name, top, run, holds, more = {}) => ({
+  top,
+  model: pair({ run: `me.n++; ${run}`, holds, ...more }),
+  lib: more.lib,
+  gives: new RegExp(`"${name}" is outside the state`),
+});
+const allowed = (top, run, holds = "true", lib?) => ({ top, lib, model: pair({ run, holds }), gives: /^holds/ });
+
+testForms({
+  "a set that a property reads is refused": refused(
+    "seen",
+    "const seen = new Set();",
+    "seen.add(self)",
+    "seen.size < 9",
+  ),
+  "a flag is refused": refused("done", "let done = false;", "done = true", "done || true"),
+  "a counter is refused": refused("acts", "let acts = 0;", "acts++", "acts >= 0"),
+  "a field of an object is refused": refused("g.last", "const g = {};", "g.last = self", "g.last !== 1"),
+  "a deep change is refused": refused("g", "const g = { a: [[]] };", "g.a[0][0] = 1", "JSON.stringify(g) !== ''"),
+  "a change through an alias is refused": refused("g", "const g = [];", "const h = g; h[0] = 1", "g.length < 9"),
+  "a typed array is refused": refused("g", "const g = new Int8Array(2);", "g[0] = 1", "g.every((n) => n < 2)"),
+  "a private field is refused": refused(
+    "this.#last",
+    "class Monitor { #last; note(id) { this.#last = id; } get isFine() { return this.#last !== 1; } } const monitor = new Monitor();",
+    "monitor.note(self)",
+    "monitor.isFine",
+  ),
+  "a static field is refused": refused("Seen.any", "class Seen { static any = 0; }", "Seen.any = 1", "Seen.any < 2"),
+  "a field of globalThis is refused": refused(
+    "globalThis.leaders",
+    "delete globalThis.leaders;",
+    "(globalThis.leaders ??= new Set()).add(self)",
+    "(globalThis.leaders?.size ?? 0) < 9",
+  ),
+  "a variable behind two helpers is refused": refused(
+    "n",
+    "const make = () => { let n = 0; return { mark: () => { n = 1; }, read: () => n }; }; const { mark, read } = make();",
+    "mark()",
+    "read() < 2",
+  ),
+  "a set that is handed to helpers is refused": refused(
+    "seen",
+    "const seen = new Set(); const put = (set, x) => set.add(x); const size = (set) => set.size;",
+    "put(seen, self)",
+    "size(seen) < 9",
+  ),
+  "a bound method is refused": refused("has", "const s = new Set(); const has = s.has.bind(s);", "s.add(1)", "!has(2)"),
+  "another module's variable is refused": refused(
+    "(done|isDone)",
+    'import { done as isDone, finish } from "./lib.js";',
+    "finish()",
+    "isDone || true",
+    { lib: "export let done = false; export function finish() { done = true; }" },
+  ),
+  "a flag that a later step resets is refused": refused(
+    "busy",
+    "let busy = false;",
+    "busy = me.n === 1",
+    "busy || true",
+  ),
+  "a variable that a guard reads is refused": refused("last", "let last;", "last = self", "true", {
+    when: "last !== 1",
+  }),
+  "a variable that an observer writes is refused": refused("seen", "let seen;", "", "seen !== 1", {
+    config: "ghost: {}",
+    rest: ".observe((ghost, step) => { seen = step.node; })",
+  }),
+  "a variable that a tagger writes is refused": refused("to", "let to;", "send(self, { type: 'PING' })", "to !== 1", {
+    rest: ".tag((sent) => { to = sent.to; return 0; })",
+  }),
+  "a variable that a promised predicate reads is refused": refused(
+    "done",
+    "let done; const isFine = pure(() => done !== 1);",
+    "done = true",
+    "every([1], isFine)",
+  ),
+  "a saved send is refused": refused("saved", "let saved;", "saved?.(self, { type: 'PING' }); saved ??= send", "true"),
+  "a saved state is refused": refused("saved", "let saved;", "if (me.n === 1) saved = me; else saved.n = 0", "true"),
+  "a table of saved states is refused": refused(
+    "all",
+    "const all = {};",
+    "if (me.n === 1) all[self] = me; else all[self].n = 0",
+    "true",
+  ),
+  "a set that only one helper uses is refused": refused(
+    "seen",
+    "const seen = new Set(); const note = (id) => seen.add(id).size;",
+    "me.n = note(self)",
+    "true",
+  ),
+  "a map of owners is not taken for a cache": refused(
+    "owners",
+    "const owners = new Map(); function claim(key, id) { if (!owners.has(key)) owners.set(key, id + ''); return owners.get(key); }",
+    "me.log = [claim(me.n, self)]",
+    "true",
+  ),
+  "a map of sets is not taken for a cache": refused(
+    "votes",
+    "const votes = {}; const votesIn = (term) => (votes[term] ??= new Set());",
+    "me.log = [votesIn(me.n).add(self).size]",
+    "true",
+  ),
+
+  "counters that nothing reads are allowed": allowed(
+    "let calls = 0, most = 0; const stats = { by: {} }; const tally = new Map(); const bump = () => calls++;",
+    "bump(); if (me.n > most) most = me.n; stats.by[self] = (stats.by[self] ?? 0) + 1; tally.set(self, (tally.get(self) ?? 0) + 1); me.n++",
+  ),
+  "an exported counter is allowed": allowed("export let calls = 0;", "calls++; me.n++"),
+  "a log is allowed": allowed(
+    "const lines = []; const add = (to, line) => to.push(line); class Log { #all = []; say(x) { this.#all.push(x); } } const log = new Log();",
+    "lines.push(self); add(lines, self); log.say(self); if (lines.length < 0) console.log(lines); me.n++",
+  ),
+  "a counter beside settings that are read is allowed": allowed(
+    "const app = { calls: 0, step: 1 };",
+    "app.calls++; me.n += app.step",
+  ),
+  "caches are allowed": allowed(
+    `const squares = new Map(), cubes = {}; let table;
+     function square(n) { let found = squares.get(n); if (found === undefined) squares.set(n, (found = n * n)); return found; }
+     const cube = (n) => (cubes[n] ??= n ** 3);
+     const primes = () => (table ??= [2, 3, 5]);
+     const memoize = (f) => { const cache = new Map(); return (...values) => { const key = JSON.stringify(values);
+       if (cache.size > 99) cache.clear(); if (!cache.has(key)) cache.set(key, f(...values)); return cache.get(key); }; };
+     const twice = memoize((n) => 2 * n);`,
+    "me.n = square(me.n) + cube(me.n) + primes()[0] + twice(me.n)",
+    "square(world.nodes.node[0].state.n) >= 0",
+  ),
+  "a scratch array is allowed": allowed(
+    "const scratch = []; function twice(n) { scratch.length = 0; scratch.push(n, n); return scratch.length; }",
+    "me.n += twice(me.n)",
+  ),
+  "a variable that is put back within the step is allowed": allowed(
+    "let depth = 0; const inner = () => depth;",
+    "depth++; me.n += inner(); depth--",
+  ),
+  "Node's own modules are allowed": allowed(
+    'import { ok } from "node:assert"; import { inspect } from "node:util"; import { createHash } from "node:crypto";',
+    "ok(me.n >= 0); me.log = [inspect(me.n), createHash('sha1').update(self).digest('hex')]; me.n++",
+  ),
+});
+
+test("a simulation refuses a variable outside the state too", async () => {
+  let most = 0;
+  const model = () =>
+    machine({ init: { n: 0 } })
+      .action("add", { budget: 3, run: (state) => void (most = ++state.n) })
+      .properties({ small: always(() => most < 9) });
+  const { runs } = await simulate(defineSpec({ name: "outside", model }), { runs: 3, workers: 1 });
+  expect(runs[0].error.message).toMatch(/"most" is outside the state/);
+});
