@@ -64,7 +64,9 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     let error = mistake && (await explain(mistake));
     if (error && found.failure?.route) {
       const { executionToFailure } = await import("../trace/build.js");
-      error = { ...error, story: executionToFailure(model, found.failure.route) };
+      const { route } = found.failure;
+      const retrace = (): Problem["story"] => executionToFailure(model, route);
+      error = { ...error, story: guarded("Retracing the failure", secondsToRetrace("always"), retrace) };
     }
     for (const [index, property] of properties.entries()) {
       const {

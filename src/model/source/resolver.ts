@@ -109,7 +109,7 @@ export class Resolver {
     for (;;) {
       const member = memberOf(syntax, place.node);
       const key = member && keyOf(member);
-      const owner = this.pastModuleProxy(place.value);
+      const owner = withoutGuard(place.value);
       if (!member || key === undefined || !hasFields(owner) || types.isProxy(owner) || isStandIn(owner)) return place;
       const { value, get, isInherited } = lookUp(owner, key);
       // A built-in method or getter works on the whole of its object.
@@ -120,14 +120,6 @@ export class Resolver {
       const fields = [...place.fields, ...next.fields];
       place = { node: member, value: next.value, fields, exports: [...place.exports, ...next.exports] };
     }
-  }
-
-  /** Loaders put a proxy round a module to give it a default export. */
-  private pastModuleProxy(value: unknown): unknown {
-    const original = withoutGuard(value);
-    if (!types.isProxy(original) || isStandIn(original)) return original;
-    const { target } = this.internalsOf(original as object);
-    return hasFields(target) && !types.isProxy(target) && isModule(target) ? target : value;
   }
 
   /** Loaders make an export a getter that returns a variable, perhaps inside a `try`. */

@@ -34,53 +34,58 @@ function filesOf(forms: Form[], from: string) {
   return files;
 }
 
-async function inTurn(forms: Form[], specOf) {
+async function inProcess(forms: Form[], specOf) {
   const outcomes = [];
-  for (const [at, form] of forms.entries()) {
-    const spec = await specOf(at, form);
-    outcomes.push(spec && (await outcomeOf(everyrun.check, spec)));
-  }
+  for (const [at, form] of forms.entries()) outcomes.push(await outcomeOf(everyrun.check, await specOf(at, form)));
   return outcomes;
 }
 
+/** `spec` is an expression for the spec whose file is `file`. */
+async function inWorker(forms: Form[], from: string, spec: string) {
+  const { start } = project({
+    ...filesOf(forms, from),
+    "main.js": 'import { Worker } from "node:worker_threads"; new Worker(new URL("all.js", import.meta.url));',
+    "all.js": `import { check } from "${BUILT}"; const outcomes = [];
+      for (let at = 0; at < ${forms.length}; at++) {
+        const file = "./" + at + "/spec.js";
+        outcomes.push(await (${outcomeOf})(check, ${spec}));
+      }
+      console.log("\\n" + JSON.stringify(outcomes));`,
+  });
+  const { stdout, output, code } = await start(process.execPath, ["main.js"]);
+  expect(code, output).toBe(0);
+  return JSON.parse(stdout.trim().split("\n").at(-1));
+}
+
+const isModule = ({ top = "" }: Form) => /\b(import|export)\b/.test(top);
+
+/** A refusal lists all the scripts of its thread, and vitest's are many. So it takes only some of the forms. */
 const LOADERS = {
-  "everyrun's loader"(forms) {
-    const { path } = project(filesOf(forms, "everyrun"));
-    return inTurn(forms, (at) => path(`${at}/spec.js`));
+  "everyrun's loader": { takes: () => true, run: (forms) => inWorker(forms, "everyrun", "file") },
+  Node: { takes: () => true, run: (forms) => inWorker(forms, BUILT, "(await import(file)).default") },
+  vitest: {
+    takes: (form, at) => isModule(form) || at % 8 === 0,
+    run(forms) {
+      const { path } = project(filesOf(forms, "everyrun"));
+      return inProcess(forms, async (at) => (await import(path(`${at}/spec.js`))).default);
+    },
   },
-  vitest(forms) {
-    const { path } = project(filesOf(forms, "everyrun"));
-    return inTurn(forms, async (at) => (await import(path(`${at}/spec.js`))).default);
-  },
-  "new Function": (forms) =>
-    inTurn(forms, (_, { top = "", model }) => {
-      if (/\b(import|export)\b/.test(top)) return undefined;
-      const source = `"use strict"; ${top}\nreturn defineSpec({ name: "form", model() { ${model} } });`;
-      return new Function(...Object.keys(everyrun), source)(...Object.values(everyrun));
-    }),
-  async "Node, in a worker thread"(forms) {
-    const { start } = project({
-      ...filesOf(forms, BUILT),
-      "main.js": 'import { Worker } from "node:worker_threads"; new Worker(new URL("all.js", import.meta.url));',
-      "all.js": `import { check } from "${BUILT}"; const outcomes = [];
-        for (let at = 0; at < ${forms.length}; at++)
-          outcomes.push(await (${outcomeOf})(check, (await import("./" + at + "/spec.js")).default));
-        console.log("\\n" + JSON.stringify(outcomes));`,
-    });
-    const { stdout, output, code } = await start(process.execPath, ["main.js"]);
-    expect(code, output).toBe(0);
-    return JSON.parse(stdout.trim().split("\n").at(-1));
+  "new Function": {
+    takes: (form, at) => !isModule(form) && at % 8 === 4,
+    run: (forms) =>
+      inProcess(forms, (_, { top = "", model }) => {
+        const source = `"use strict"; ${top}\nreturn defineSpec({ name: "form", model() { ${model} } });`;
+        return new Function(...Object.keys(everyrun), source)(...Object.values(everyrun));
+      }),
   },
 };
 
 export function testForms(forms: Record<string, Form>) {
-  describe.for(Object.keys(LOADERS))("loaded by %s", (loader) => {
+  describe.for(Object.entries(LOADERS))("loaded by %s", ([, { takes, run }]) => {
+    const taken = Object.entries(forms).filter(([, form], at) => takes(form, at));
     let outcomes;
-    beforeAll(async () => void (outcomes = await LOADERS[loader](Object.values(forms))), 120_000);
-    for (const [at, [claim, { top = "", gives }]] of Object.entries(forms).entries()) {
-      if (loader === "new Function" && /\b(import|export)\b/.test(top)) continue;
-      test(claim, () => expect(outcomes[at]).toMatch(gives));
-    }
+    beforeAll(async () => void (outcomes = await run(taken.map(([, form]) => form))), 120_000);
+    for (const [at, [claim, { gives }]] of taken.entries()) test(claim, () => expect(outcomes[at]).toMatch(gives));
   });
 }
 

@@ -21,7 +21,7 @@ testForms({
   "a counter is refused": refused("acts", "let acts = 0;", "acts++", "acts >= 0"),
   "a field of an object is refused": refused("g.last", "const g = {};", "g.last = self", "g.last !== 1"),
   "a deep change is refused": refused("g", "const g = { a: [[]] };", "g.a[0][0] = 1", "JSON.stringify(g) !== ''"),
-  "a change through an alias is refused": refused("g", "const g = [];", "const h = g; h[0] = 1", "g.length < 9"),
+  "a change through an alias is refused": refused("g.length", "const g = [];", "const h = g; h[0] = 1", "g.length < 9"),
   "a typed array is refused": refused("g", "const g = new Int8Array(2);", "g[0] = 1", "g.every((n) => n < 2)"),
   "a private field is refused": refused(
     "this.#last",
