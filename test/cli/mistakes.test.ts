@@ -69,7 +69,7 @@ const MISTAKES = [
   [
     "a counter in a closure",
     pair({ handler: "PING(me) { me.n = calls++; } // HERE" }),
-    /two different things.*closure/,
+    /"calls" is outside the state.*Move it into the state/,
     { top: "let calls = 0;" },
   ],
   [

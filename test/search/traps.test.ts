@@ -296,7 +296,7 @@ test("a handler that keeps a counter in a closure is refused", async () => {
   let calls = 0;
   const model = machine({ init: { x: 0 } }).action("count", { run: (state) => void (state.x = calls++ % 3) });
   const result = await explore(model.properties({ fine: always(() => true) }));
-  expect(result.failure?.error.message).toMatch(/action count did two different things/);
+  expect(result.failure?.error.message).toMatch(/"calls" is outside the state/);
   expect(verdictsOf(result)).toEqual({ fine: "undecided" });
 });
 

@@ -33,6 +33,9 @@ export interface Place {
   readonly getter?: Code;
 }
 
+const FORWARDING =
+  /^((Expression|Block|Try|Return)Statement|(ArrowFunction|Function|Object|Member)Expression|Program|Property|CatchClause|Identifier|Literal)$/;
+
 export function hasFields(value: unknown): value is object {
   return isObject(value) || isCode(value);
 }
@@ -104,35 +107,45 @@ export class Resolver {
     return closureOf(value, fields.at(-1)?.owner);
   }
 
-  follow(syntax: Syntax, start: Node, startValue: unknown): Place {
-    let place: Place = { node: start, value: startValue, fields: [], exports: [] };
+  follow(syntax: Syntax, start: Node, value: unknown): Place {
+    let place: Place = { node: start, value, fields: [], exports: [] };
     for (;;) {
       const member = memberOf(syntax, place.node);
       const key = member && keyOf(member);
-      const owner = withoutGuard(place.value);
-      if (!member || key === undefined || !hasFields(owner) || types.isProxy(owner) || isStandIn(owner)) return place;
-      const { value, get, isInherited } = lookUp(owner, key);
-      // A built-in method or getter works on the whole of its object.
-      if (isInherited && isCode(get ?? value) && !hasSource(get ?? value)) return place;
-      const exported = get && this.exportedBy(get);
-      if (get && !exported) return { ...place, getter: get };
-      const next = exported ?? { value, fields: [{ owner, key }], exports: [] };
-      const fields = [...place.fields, ...next.fields];
-      place = { node: member, value: next.value, fields, exports: [...place.exports, ...next.exports] };
+      const next = member && key !== undefined ? this.descend(place, member, key) : place;
+      if (next.node === place.node) return next;
+      place = next;
     }
   }
 
-  /** Loaders make an export a getter that returns a variable, perhaps inside a `try`. */
+  /** Stays at the same node if the field's value cannot be known. */
+  private descend(place: Place, member: Node, key: string): Place {
+    const owner = withoutGuard(place.value);
+    if (!hasFields(owner) || types.isProxy(owner) || isStandIn(owner)) return place;
+    const { value, get, isInherited } = lookUp(owner, key);
+    // A built-in method or getter works on the whole of its object.
+    if (isInherited && isCode(get ?? value) && !hasSource(get ?? value)) return place;
+    const next = get ? this.exportedBy(get) : { value, fields: [{ owner, key }], exports: [] };
+    if (!next) return { ...place, getter: get };
+    const fields = [...place.fields, ...next.fields];
+    return { node: member, value: next.value, fields, exports: [...place.exports, ...next.exports] };
+  }
+
+  /** Loaders make an export a getter that returns `name`, `module.name` or `module[key]`, perhaps inside a `try`. */
   private exportedBy(getter: Code): Place | undefined {
     const closure = closureOf(getter, undefined);
-    if (closure?.syntax.outward.length !== 1) return undefined;
-    const [start] = closure.syntax.outward;
-    const isPlain = ({ type }: Node): boolean =>
-      /^((Expression|Block|Try|Return)Statement|(Arrow)?FunctionExpression|(Object|Member)Expression)$/.test(type) ||
-      /^(Program|Property|CatchClause|Identifier|Literal)$/.test(type);
-    if (start.type !== "Identifier" || !closure.syntax.nodes.every(isPlain)) return undefined;
-    const place = this.resolve(closure, start);
-    if (place.getter || memberOf(closure.syntax, place.node)) return undefined;
+    if (!closure?.syntax.nodes.every(({ type }) => FORWARDING.test(type))) return undefined;
+    const { syntax } = closure;
+    const [start, keyName, ...more] = syntax.outward;
+    if (!start || more.length > 0) return undefined;
+    let place = this.resolve(closure, start);
+    if (keyName) {
+      const member = memberOf(syntax, place.node);
+      const key = this.resolve(closure, keyName).value;
+      if (member?.property !== keyName || typeof key !== "string") return undefined;
+      place = this.descend(place, member, key);
+    }
+    if (place.getter || memberOf(syntax, place.node)) return undefined;
     return { ...place, exports: [closure, ...place.exports] };
   }
 }

@@ -14,7 +14,7 @@ export interface Form {
 }
 
 const NAMES = "always, check, cluster, contains, count, defineSpec, every, filter, machine, protocol, pure, some";
-const BUILT = pathToFileURL(`${ROOT}dist/src/index.js`).href;
+const BUILT = pathToFileURL(`${ROOT}dist/src/entry.js`).href;
 
 /** A form may count its calls in `globalThis.calls`. */
 async function outcomeOf(check, spec) {

@@ -5,12 +5,12 @@ const bits = (size, property) => `const ids = Array.from({ length: ${size} }, (_
     .action("raise", { each: ids, when: ({ at }, id) => at[id] === 0, run: ({ at }, id) => void at[id]++ })
     .properties({ claim: always((state) => { globalThis.calls++; const { at } = state; ${property} }) });`;
 
-/** A plain loop over seven bits is run at least 128 times. */
+/** A plain loop over nine bits is run at least 512 times. */
 const apart = (predicate, top = "", before = "", lib?) => ({
   top,
   lib,
-  model: bits(7, `${before}; return count(ids, ${predicate}) <= 7;`),
-  gives: /^holds after \d\d? calls/,
+  model: bits(9, `${before}; return count(ids, ${predicate}) <= 9;`),
+  gives: /^holds after [1-3]?\d\d calls/,
 });
 
 /** The total is 3 only when every bit is set, which no item shows by itself. */
