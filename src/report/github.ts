@@ -1,7 +1,7 @@
 /** Under GitHub Actions: a job summary, and annotations. */
 import { appendFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import type { CommandResult, Place, Problem, RunResult } from "../run/result.js";
+import type { CommandResult, SourcePlace, Problem, RunResult } from "../run/result.js";
 import { summaryMarkdown } from "./markdown/summary.js";
 import { traceText } from "./terminal/index.js";
 import { caveatsOf, runName, surprisesOf } from "./words/runs.js";
@@ -13,7 +13,7 @@ const MAX_MESSAGE = 4000;
 /** Adds to the job's summary, and returns the lines that make annotations when printed. Elsewhere it does nothing. */
 export async function reportToGitHub(result: CommandResult, environment = process.env): Promise<string> {
   if (environment.GITHUB_ACTIONS !== "true") return "";
-  const annotate = (title: string, lines: readonly string[], place?: Place): string => {
+  const annotate = (title: string, lines: readonly string[], place?: SourcePlace): string => {
     const file = place && relative(environment.GITHUB_WORKSPACE ?? ".", place.file).replaceAll(sep, "/");
     const properties = Object.entries({ title, file, line: place?.line, col: place?.column })
       .filter(([, value]) => value !== undefined)

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { suggest } from "../values/nearest.js";
 import type { ModuleGraph } from "./modules/graph.js";
-import { isCode } from "./modules/jiti.js";
+import { isCodeFile } from "./modules/jiti.js";
 import { PACKAGE_ROOT } from "./package.js";
 import { UsageError } from "./problem.js";
 
@@ -32,7 +32,7 @@ export async function discover(argument: string, graph: ModuleGraph): Promise<Sp
     if (entries.length > 0)
       return entries.map(({ path, mayBeHelper }) => ({ ...specFile(path), inFolder: { mayBeHelper } }));
   } else if (found) {
-    if (isCode(path)) return [specFile(path)];
+    if (isCodeFile(path)) return [specFile(path)];
     throw new UsageError(`${argument} is not a spec. A spec is a .ts, .mts, .js or .mjs file.`);
   }
   if (shippedNames().includes(argument)) {
@@ -54,7 +54,7 @@ function advice(argument: string): string {
     ? readdirSync(folder, { withFileTypes: true })
     : [];
   const neighbours = entries
-    .filter((entry) => isCode(entry.name) || entry.isDirectory())
+    .filter((entry) => isCodeFile(entry.name) || entry.isDirectory())
     .filter(({ name }) => name !== "node_modules" && !name.startsWith("."))
     .map(({ name }) => join(folder, name));
   const names = folder === "." ? [...shippedNames(), ...neighbours] : neighbours;

@@ -6,7 +6,7 @@ import { isAbsolute, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseStack } from "error-stack-parser-es/lite";
 import { SpecError } from "../model/spec-error.js";
-import type { Place } from "./result.js";
+import type { SourcePlace } from "./result.js";
 
 const OWN_CODE = fileURLToPath(new URL("..", import.meta.url));
 const SYNTAX_ERROR = /^ParseError: [^]*\n\s*(.*):(\d+):\d+$/;
@@ -18,7 +18,7 @@ export interface Whereabouts {
 }
 
 /** Columns are left out: the loader keeps a file's lines, but not its columns. */
-export function placeOf(error: SpecError, fallback: Whereabouts): Place | undefined {
+export function placeOf(error: SpecError, fallback: Whereabouts): SourcePlace | undefined {
   const chain: Error[] = [];
   for (let link: unknown = error; link instanceof Error && !chain.includes(link); link = link.cause) chain.push(link);
   for (const link of chain.reverse()) {
@@ -31,27 +31,27 @@ export function placeOf(error: SpecError, fallback: Whereabouts): Place | undefi
   return definitionOf(fallback.code) ?? (fallback.file === undefined ? undefined : { file: fallback.file });
 }
 
-function syntaxErrorIn({ message }: Error): Place | undefined {
+function syntaxErrorIn({ message }: Error): SourcePlace | undefined {
   const found = SYNTAX_ERROR.exec(message);
   return found ? { file: found[1], line: Number(found[2]) } : undefined;
 }
 
 /** Frames behind an `await` are those of whoever started the check, not of the spec. */
-function thrownAt({ stack = "" }: Error): Place | undefined {
+function thrownAt({ stack = "" }: Error): SourcePlace | undefined {
   const synchronous = stack.replace(/\n\s+at async [^]*/, "");
   return parseStack(synchronous)
     .map(({ file, line }) => inUserCode(file, line))
     .find(Boolean);
 }
 
-function inUserCode(address: string | undefined, line: number | undefined): Place | undefined {
+function inUserCode(address: string | undefined, line: number | undefined): SourcePlace | undefined {
   const file = normalize(address?.startsWith("file:") ? fileURLToPath(address) : (address ?? ""));
   const isUsers = isAbsolute(file) && !file.startsWith(OWN_CODE) && !file.includes(`${sep}node_modules${sep}`);
   return isUsers && existsSync(file) ? { file, line } : undefined;
 }
 
 /** Asks V8 where a function was written. This costs nothing until there is an error to explain. */
-function definitionOf(code: unknown): Place | undefined {
+function definitionOf(code: unknown): SourcePlace | undefined {
   if (typeof code !== "function") return undefined;
   const scripts = new Map<string, { url: string; sourceMapURL?: string }>();
   let location: { scriptId: string; lineNumber: number; columnNumber: number } | undefined;

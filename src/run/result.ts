@@ -16,12 +16,12 @@ export interface Problem {
   /** The cause and the remedy. */
   readonly message: string;
   /** Where in the user's code. The path is absolute. */
-  readonly place?: Place;
+  readonly place?: SourcePlace;
   /** The steps that lead to the state where it shows. */
   readonly story?: Execution;
 }
 
-export interface Place {
+export interface SourcePlace {
   readonly file: string;
   readonly line?: number;
   readonly column?: number;

@@ -1,3 +1,5 @@
+import assert from "node:assert";
+
 /** Where each slot's id lies in a packed state. */
 export interface Layout {
   /** Rises with each new layout, so that a copy in another thread can be recognised. */
@@ -88,7 +90,9 @@ export function layOut(sizes: readonly number[], isFlag: (slot: number) => boole
   // A long state has many slots that are still growing, and one more word costs it little.
   if (words >= LONG_STATE && unusedBits(widths, words) < 16) words++;
   shareSpareBits(sizes, isFlag, widths, words);
-  return finish(words, place(widths, words) as Int32Array);
+  const fields = place(widths, words);
+  assert(fields, "Spare bits are given only where they fit.");
+  return finish(words, fields);
 }
 
 /** Widens the slots that may grow, fullest first, because every later change means repacking the store. */

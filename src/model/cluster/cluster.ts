@@ -21,7 +21,8 @@ import type {
   World,
 } from "./config.js";
 import { lowerCluster } from "./lower.js";
-import { checkAction, checkBound, checkCluster } from "./validate.js";
+import { checkAction } from "./role.js";
+import { checkBound, checkCluster } from "./validate.js";
 
 /** Nodes that exchange messages. Every method returns a new model. */
 export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implements Model {

@@ -1,6 +1,20 @@
-import type { ActionOptions, StepContext } from "../action.js";
+import { ACTION_OPTIONS, type ActionOptions, type StepContext } from "../action.js";
+import { aFunction, aName, fields, listOf, optional, recordOf } from "../settings.js";
 import type { NodeId } from "../step.js";
-import { checkRole } from "./validate.js";
+
+export const checkAction = fields({ ...ACTION_OPTIONS, each: aFunction, when: aFunction, run: aFunction }, ["run"]);
+
+/** What a role may say. */
+export const ROLE = {
+  init: aFunction,
+  durable: listOf(aName),
+  on: recordOf(optional(aFunction)),
+  actions: recordOf(checkAction),
+  start: aFunction,
+  recover: aFunction,
+};
+
+const checkRole = fields(ROLE, ["init"]);
 
 export interface Typed {
   readonly type: string;

@@ -1,6 +1,6 @@
 /** The shapes of the objects that a cluster is described with. */
 import { isObject } from "../../values/plain.js";
-import { ACTION_OPTIONS, aBudget, aFairness } from "../action.js";
+import { aBudget, aFairness } from "../action.js";
 import {
   aBoolean,
   aFunction,
@@ -17,23 +17,10 @@ import {
 } from "../settings.js";
 import { SpecError } from "../spec-error.js";
 import type { ClusterConfig, Roles } from "./config.js";
-import type { AnyRole } from "./role.js";
-
-export const checkAction = fields({ ...ACTION_OPTIONS, each: aFunction, when: aFunction, run: aFunction }, ["run"]);
+import { type AnyRole, ROLE } from "./role.js";
 
 export const checkBound: Check = (value, where) =>
   (typeof value === "object" ? recordOf(optional(aFunction)) : aFunction)(value, where);
-
-const ROLE = {
-  init: aFunction,
-  durable: listOf(aName),
-  on: recordOf(optional(aFunction)),
-  actions: recordOf(checkAction),
-  start: aFunction,
-  recover: aFunction,
-};
-
-export const checkRole = fields(ROLE, ["init"]);
 
 const placement = fields({ ...ROLE, count: wholeNumber(0), ids: listOf(aName), symmetric: aBoolean }, ["init"]);
 

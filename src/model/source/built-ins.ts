@@ -3,7 +3,7 @@ import { types } from "node:util";
 import { isObject } from "../../values/plain.js";
 import { isStandIn } from "../stand-in.js";
 import { MUTATORS } from "./expressions.js";
-import { entriesOf } from "./reach.js";
+import { heldIn } from "./reach.js";
 import { isCode } from "./syntax.js";
 
 const WORLD_METHODS = ["node", "link", "inFlight", "connected", "ids", "peers"];
@@ -46,7 +46,7 @@ export function isInert(value: unknown, seen = new Set<object>()): boolean {
   if (types.isTypedArray(value)) return true;
   if (![null, Object.prototype, Set.prototype, Map.prototype].includes(prototype as object)) return false;
   return (
-    entriesOf(value).every((item) => isInert(item, seen)) &&
+    heldIn(value).every((item) => isInert(item, seen)) &&
     Reflect.ownKeys(value).every((key) => {
       const field = Object.getOwnPropertyDescriptor(value, key);
       return field !== undefined && "value" in field && isInert(field.value, seen);

@@ -8,7 +8,9 @@ export const MUTATORS = new Set(
 );
 
 /** A key that is known from the syntax alone. */
-export function keyOf(node: MemberExpression | Property | MethodDefinition | PropertyDefinition): string | undefined {
+export function staticKeyOf(
+  node: MemberExpression | Property | MethodDefinition | PropertyDefinition,
+): string | undefined {
   const key = node.type === "MemberExpression" ? node.property : node.key;
   if (key.type === "Literal") return String(key.value);
   if (key.type === "PrivateIdentifier") return `#${key.name}`;
@@ -31,7 +33,7 @@ export function callOf(tree: Tree, node: Node): CallExpression | undefined {
 
 export function methodOf(node: Node): string | undefined {
   const callee = node.type === "CallExpression" ? calleeOf(node) : undefined;
-  return callee?.type === "MemberExpression" ? keyOf(callee) : undefined;
+  return callee?.type === "MemberExpression" ? staticKeyOf(callee) : undefined;
 }
 
 /** The access `node.key` or `node[key]`. */

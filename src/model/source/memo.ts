@@ -1,6 +1,6 @@
 /** Recognizes what a function keeps outside the state for its own convenience: a cache, or a scratch value. */
 import type { Node } from "estree";
-import { baseOf, callOf, keyOf, memberOf, methodOf } from "./expressions.js";
+import { baseOf, callOf, staticKeyOf, memberOf, methodOf } from "./expressions.js";
 import { isWithin, type Syntax } from "./syntax.js";
 import { writeFrom } from "./uses.js";
 
@@ -51,7 +51,7 @@ function keyAt(syntax: Syntax, use: Node): Node | undefined {
   if (parent.type === "BinaryExpression" && parent.operator === "in" && parent.right === use) return parent.left;
   const member = memberOf(syntax, use);
   if (!member || member.computed) return member?.property;
-  return ["get", "has", "set"].includes(keyOf(member) ?? "") ? callOf(syntax, member)?.arguments[0] : undefined;
+  return ["get", "has", "set"].includes(staticKeyOf(member) ?? "") ? callOf(syntax, member)?.arguments[0] : undefined;
 }
 
 /** A constant, an argument or an empty collection is stored to be remembered, and not to save work. */

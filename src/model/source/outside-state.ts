@@ -4,7 +4,7 @@ import { withoutGuard } from "../purity.js";
 import { SpecError } from "../spec-error.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
-import { entriesOf, type Reach, type Reading } from "./reach.js";
+import { heldIn, type Reach, type Reading } from "./reach.js";
 import { ownValue, scopeWith } from "./resolver.js";
 import type { Code } from "./syntax.js";
 
@@ -111,5 +111,5 @@ function isFixed(value: object): boolean {
 function contentsOf(value: object): unknown[] {
   if (Array.isArray(value) || types.isTypedArray(value)) return Array.from(value as ArrayLike<unknown>);
   if (types.isDate(value)) return [value.getTime()];
-  return [...entriesOf(value), ...Reflect.ownKeys(value).flatMap((key) => [key, ownValue(value, key)])];
+  return [...heldIn(value), ...Reflect.ownKeys(value).flatMap((key) => [key, ownValue(value, key)])];
 }

@@ -5,10 +5,10 @@
 import type { CallExpression, Node } from "estree";
 import { COPYING_METHODS, isInert, READ_ONLY_FUNCTIONS, READ_ONLY_METHODS } from "./built-ins.js";
 import { isStandIn } from "../stand-in.js";
-import { assignmentTo, calleeOf, callOf, functionNamed, keyOf, methodOf, MUTATORS } from "./expressions.js";
+import { assignmentTo, calleeOf, callOf, functionNamed, staticKeyOf, methodOf, MUTATORS } from "./expressions.js";
 import { isTrusted, promisedBy } from "./origin.js";
 import type { Reach } from "./reach.js";
-import { type Closure, closureOf, ownValue, type Place, Resolver, scopeWith } from "./resolver.js";
+import { type Closure, closureOf, ownValue, type KnownPrefix, Resolver, scopeWith } from "./resolver.js";
 import { type Code, isCode, isFunction, sourceOf, type Syntax } from "./syntax.js";
 
 /** An environment action's world has these too, and it cannot be looked into. */
@@ -72,9 +72,9 @@ class Judge {
         return syntax.outward.includes(node);
       case "MemberExpression":
         if (assignmentTo(syntax, node)) return isFresh(syntax, node.object);
-        return resolved.has(node) || this.isPlainKey(keyOf(node));
+        return resolved.has(node) || this.isPlainKey(staticKeyOf(node));
       case "Property":
-        return syntax.parentOf(node).type !== "ObjectPattern" || this.isPlainKey(keyOf(node));
+        return syntax.parentOf(node).type !== "ObjectPattern" || this.isPlainKey(staticKeyOf(node));
       case "CallExpression":
         return this.isHarmlessCall(syntax, node, resolved);
       default:
@@ -90,16 +90,16 @@ class Judge {
     // As in `items.forEach(seen.add, seen)`.
     const [callback] = call.arguments;
     if (call.arguments.length > 1 && callback.type === "MemberExpression" && methodOf(call) !== undefined) {
-      if (MUTATORS.has(keyOf(callback) ?? "")) return false;
+      if (MUTATORS.has(staticKeyOf(callback) ?? "")) return false;
     }
     const callee = calleeOf(call);
     if (callee.type !== "MemberExpression" || resolved.has(callee)) return true;
-    const method = keyOf(callee) ?? "";
+    const method = staticKeyOf(callee) ?? "";
     if (MUTATORS.has(method)) return isFresh(syntax, callee.object);
     return READ_ONLY_METHODS.has(method) && !this.defined.methods.has(method);
   }
 
-  private isAdmissible(closure: Closure, start: Node, place: Place, isLasting: boolean): boolean {
+  private isAdmissible(closure: Closure, start: Node, place: KnownPrefix, isLasting: boolean): boolean {
     const { node, value, getter, fields } = place;
     if (getter) return false;
     if (!isCode(value)) return !callOf(closure.syntax, node) && isInert(value);
@@ -164,7 +164,7 @@ function definedNames({ functions, methodNames, getterNames }: Reach): {
     for (const node of syntax.nodes) {
       if (node.type !== "Property" && node.type !== "MethodDefinition" && node.type !== "PropertyDefinition") continue;
       if (!node.value || !isFunction(node.value) || node.value === syntax.own) continue;
-      ("kind" in node && node.kind === "get" ? getters : methods).add(keyOf(node));
+      ("kind" in node && node.kind === "get" ? getters : methods).add(staticKeyOf(node));
     }
   }
   return { methods, getters };

@@ -7,10 +7,18 @@ import { isStandIn } from "../stand-in.js";
 import { baseOf, callOf, memberOf } from "./expressions.js";
 import { isCache, isScratch } from "./memo.js";
 import { promisedBy } from "./origin.js";
-import { type Closure, closureOf, type Field, hasFields, isModule, type Place, Resolver } from "./resolver.js";
+import {
+  type Closure,
+  closureOf,
+  type FollowedField,
+  hasFields,
+  isModule,
+  type KnownPrefix,
+  Resolver,
+} from "./resolver.js";
 import type { Root } from "./roots.js";
 import { type Code, hasSource, isCode, type Syntax } from "./syntax.js";
-import { ANY_KEY, DeadEnds, type Write, writeFrom } from "./uses.js";
+import { ANY_KEY, DeadEnds, type Mutation, writeFrom } from "./uses.js";
 
 /** Who reads something outside the state, and by what name. */
 export interface Reading {
@@ -21,9 +29,9 @@ export interface Reading {
 interface Use {
   readonly closure: Closure;
   readonly start: Node;
-  readonly place: Place;
+  readonly place: KnownPrefix;
   readonly name: string;
-  readonly write?: Write;
+  readonly write?: Mutation;
 }
 
 const COLLECTIONS: readonly unknown[] = [Object, Array, Set, Map, Date].map(({ prototype }) => prototype);
@@ -33,7 +41,7 @@ export class Reach {
   readonly functions = new Map<Code, Syntax>();
   /** Read in a way that matters: variables of closures, single fields, and objects as a whole. */
   readonly variables: (Reading & { readonly variable: string })[] = [];
-  readonly fields: (Reading & Field)[] = [];
+  readonly fields: (Reading & FollowedField)[] = [];
   readonly objects = new Map<object, Reading>();
   /** The objects, and the names of the variables, that some function is seen to change. */
   readonly writers = new Map<unknown, Code>();
@@ -78,7 +86,7 @@ export class Reach {
     if (!closure) return;
     const { syntax } = closure;
     this.functions.set(code, syntax);
-    const resolve = (start: Node): Place => this.resolver.resolve(closure, start);
+    const resolve = (start: Node): KnownPrefix => this.resolver.resolve(closure, start);
     this.visitUses(closure, syntax.outward, resolve, isResultUsed);
     if (hasFields(self) && syntax.nodes.some(({ type }) => type === "Super")) this.visitMethods(self, reading);
   }
@@ -86,7 +94,7 @@ export class Reach {
   private visitUses(
     closure: Closure,
     starts: readonly Node[],
-    resolve: (start: Node) => Place,
+    resolve: (start: Node) => KnownPrefix,
     isResultUsed: boolean,
     alias?: string,
   ): void {
@@ -176,7 +184,7 @@ export class Reach {
     };
     if (Array.isArray(value)) value.forEach((item) => visit(item));
     else if (!ArrayBuffer.isView(value)) {
-      for (const item of entriesOf(value)) visit(item);
+      for (const item of heldIn(value)) visit(item);
       for (const item of this.visitProperties(value, value, reading)) visit(item);
     }
     this.visitMethods(value, reading);
@@ -232,13 +240,13 @@ export class Reach {
 }
 
 /** The members of a `Set`, or the keys and values of a `Map`, whatever a subclass overrides. */
-export function entriesOf(value: object): unknown[] {
+export function heldIn(value: object): unknown[] {
   if (types.isSet(value)) return [...Set.prototype.values.call(value)];
   return types.isMap(value) ? [...Map.prototype.entries.call(value)].flat() : [];
 }
 
 /** Whether it is a global such as `Math` or `console`. Those that programs add are enumerable. */
-function isPlatform(field: Field | undefined): boolean {
+function isPlatform(field: FollowedField | undefined): boolean {
   if (field?.owner !== globalThis || field.key === "globalThis") return false;
   return Object.getOwnPropertyDescriptor(globalThis, field.key)?.enumerable === false;
 }
@@ -249,7 +257,7 @@ function expectGuarded(code: Code, { name, reader }: Reading): void {
 }
 
 /** Leaves out the name that a loader gave to an imported module. */
-function nameOf(syntax: Syntax, start: Node, { node }: Place): string {
+function nameOf(syntax: Syntax, start: Node, { node }: KnownPrefix): string {
   const text = syntax.textOf(node);
   return node === start ? text : text.replace(/^(_[a-z]\w*|__vi\w+__)\./, "");
 }

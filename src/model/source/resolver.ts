@@ -4,7 +4,7 @@ import type { CallExpression, Node } from "estree";
 import { isObject } from "../../values/plain.js";
 import { withoutGuard } from "../purity.js";
 import { isStandIn } from "../stand-in.js";
-import { baseOf, calleeOf, keyOf, memberOf } from "./expressions.js";
+import { baseOf, calleeOf, staticKeyOf, memberOf } from "./expressions.js";
 import { type Internals, internalsOf, privateField, type Scope } from "./inspector.js";
 import { isTrusted, isUsersScript } from "./origin.js";
 import { type Code, hasSource, isCode, type Syntax, syntaxOf } from "./syntax.js";
@@ -16,17 +16,17 @@ export interface Closure {
   readonly self: unknown;
 }
 
-export interface Field {
+export interface FollowedField {
   readonly owner: object;
   readonly key: string;
 }
 
 /** The longest part of an expression such as `a.b.c[i].d` whose value is known. */
-export interface Place {
+export interface KnownPrefix {
   readonly node: Node;
   readonly value: unknown;
   /** The fields that were followed. */
-  readonly fields: readonly Field[];
+  readonly fields: readonly FollowedField[];
   /** The getters through which it reached the variables of other modules. */
   readonly exports: readonly Closure[];
   /** A getter that the next key would call. */
@@ -86,7 +86,7 @@ export class Resolver {
   }
 
   /** Follows one of a function's `outward` names. */
-  resolve({ code, syntax, self }: Closure, start: Node): Place {
+  resolve({ code, syntax, self }: Closure, start: Node): KnownPrefix {
     if (start.type !== "Identifier") return this.follow(syntax, start, self);
     if (!syntax.isFree(start)) return this.follow(syntax, start, code);
     const scope = scopeWith(start.name, this.internalsOf(code));
@@ -107,11 +107,11 @@ export class Resolver {
     return closureOf(value, fields.at(-1)?.owner);
   }
 
-  follow(syntax: Syntax, start: Node, value: unknown): Place {
-    let place: Place = { node: start, value, fields: [], exports: [] };
+  follow(syntax: Syntax, start: Node, value: unknown): KnownPrefix {
+    let place: KnownPrefix = { node: start, value, fields: [], exports: [] };
     for (;;) {
       const member = memberOf(syntax, place.node);
-      const key = member && keyOf(member);
+      const key = member && staticKeyOf(member);
       const next = member && key !== undefined ? this.descend(place, member, key) : place;
       if (next.node === place.node) return next;
       place = next;
@@ -119,7 +119,7 @@ export class Resolver {
   }
 
   /** Stays at the same node if the field's value cannot be known. */
-  private descend(place: Place, member: Node, key: string): Place {
+  private descend(place: KnownPrefix, member: Node, key: string): KnownPrefix {
     const owner = withoutGuard(place.value);
     if (!hasFields(owner) || types.isProxy(owner) || isStandIn(owner)) return place;
     const { value, get, isInherited } = lookUp(owner, key);
@@ -132,7 +132,7 @@ export class Resolver {
   }
 
   /** Loaders make an export a getter that returns `name`, `module.name` or `module[key]`, perhaps inside a `try`. */
-  private exportedBy(getter: Code): Place | undefined {
+  private exportedBy(getter: Code): KnownPrefix | undefined {
     const closure = closureOf(getter, undefined);
     if (!closure?.syntax.nodes.every(({ type }) => FORWARDING.test(type))) return undefined;
     const { syntax } = closure;

@@ -1,12 +1,22 @@
 /** Whether a function's use of something outside the state can affect what a step or a property does. */
 import type { Node } from "estree";
-import { assignmentTo, baseOf, calleeOf, callOf, fateOf, keyOf, memberOf, methodOf, MUTATORS } from "./expressions.js";
+import {
+  assignmentTo,
+  baseOf,
+  calleeOf,
+  callOf,
+  fateOf,
+  staticKeyOf,
+  memberOf,
+  methodOf,
+  MUTATORS,
+} from "./expressions.js";
 import { isFunction, type Syntax } from "./syntax.js";
 
 export const ANY_KEY = "*";
 
 /** A change to a variable, or to something reached from it. */
-export interface Write {
+export interface Mutation {
   readonly node: Node;
   /** The way from the variable to what is set. */
   readonly keys: readonly string[];
@@ -14,7 +24,7 @@ export interface Write {
 }
 
 /** The change that the expression starting at `start` makes, as in `start.a[b].push(c)`. */
-export function writeFrom(syntax: Syntax, start: Node): Write | undefined {
+export function writeFrom(syntax: Syntax, start: Node): Mutation | undefined {
   const keys: string[] = [];
   for (let node = start; ;) {
     const assignment = assignmentTo(syntax, node);
@@ -27,7 +37,7 @@ export function writeFrom(syntax: Syntax, start: Node): Write | undefined {
     const member = memberOf(syntax, node);
     if (!member) return undefined;
     const call = callOf(syntax, member);
-    const key = keyOf(member) ?? ANY_KEY;
+    const key = staticKeyOf(member) ?? ANY_KEY;
     if (call && MUTATORS.has(key)) return { node: call, keys: [...keys, ANY_KEY], stored: call.arguments.at(-1) };
     if (call && key !== "get" && key !== "at") return undefined;
     keys.push(call ? ANY_KEY : key);

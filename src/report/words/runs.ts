@@ -1,6 +1,6 @@
 /** What a run found and covered, in words. */
 import { relative } from "node:path";
-import type { CommandResult, Place, PropertyResult, RunResult } from "../../run/result.js";
+import type { CommandResult, SourcePlace, PropertyResult, RunResult } from "../../run/result.js";
 import type { StopReason } from "../../checkers/checker.js";
 import type { Params } from "../../spec/spec.js";
 import { lengthOf } from "../../trace/trace.js";
@@ -111,7 +111,7 @@ export function surprisesOf(run: RunResult): string[] {
   ];
 }
 
-export function placeText({ file, line, column }: Place): string {
+export function placeText({ file, line, column }: SourcePlace): string {
   return [relative(process.cwd(), file), line, column].filter((part) => part !== undefined).join(":");
 }
 

@@ -1,6 +1,6 @@
 /** Which of the user's files import which, found without running any. */
 import { factsOf, type ModuleFacts } from "./facts.js";
-import { compile, isCode, isInstalled, isProvided, resolveImport, sourceOf } from "./jiti.js";
+import { compile, isCodeFile, isInstalled, isProvided, resolveImport, readSource } from "./jiti.js";
 
 export interface ModuleNode {
   readonly file: string;
@@ -32,7 +32,7 @@ export class ModuleGraph {
 }
 
 function read(file: string): ModuleNode {
-  const source = sourceOf(file);
+  const source = readSource(file);
   const compiled = factsOf(compile({ filename: file, source }));
   // Babel reads every file as an ES module, and so refuses some CommonJS.
   const facts = compiled?.names.has("__JITI_ERROR__") ? factsOf(source) : compiled;
@@ -40,7 +40,7 @@ function read(file: string): ModuleNode {
     specifiers.filter((specifier) => !isProvided(specifier)).map((specifier) => resolveImport(file, specifier)),
   );
   const code = (files: readonly (string | undefined)[]): string[] =>
-    files.filter((other) => other !== undefined).filter(isCode);
+    files.filter((other) => other !== undefined).filter(isCodeFile);
   return {
     file,
     facts,

@@ -20,11 +20,11 @@ export function compile({ filename = "", source, async = false }: TransformOptio
   return jitiAt(filename, {}).transform({ filename, source, ts, async, jsx: true, interopDefault: true });
 }
 
-export function sourceOf(file: string): string {
+export function readSource(file: string): string {
   return readFileSync(file, "utf8");
 }
 
-export function isCode(file: string): boolean {
+export function isCodeFile(file: string): boolean {
   return CODE_EXTENSIONS.includes(extname(file));
 }
 

@@ -10,7 +10,7 @@ import { SpecError } from "../../model/spec-error.js";
 import { guarded } from "../guarded.js";
 import { factsOf } from "./facts.js";
 import { ModuleGraph } from "./graph.js";
-import { compile, isCode, isInstalled, isProvided, jitiAt, resolveImport, sourceOf } from "./jiti.js";
+import { compile, isCodeFile, isInstalled, isProvided, jitiAt, resolveImport, readSource } from "./jiti.js";
 import { runningCopy } from "./running-copy.js";
 
 /** Long enough to compile a large project that a spec imports. */
@@ -33,7 +33,7 @@ export class ModuleLoader {
 
   /** The exports of one of the user's files. The synchronous way comes first, since only that can be watched. */
   async load(file: string): Promise<unknown> {
-    if (sourceOf(file).startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
+    if (readSource(file).startsWith("\uFFFD")) throw new SpecError("the file is not in UTF-8. Save it as UTF-8.");
     const undo = this.undoer();
     const evaluateAfresh = (): unknown => (undo(), this.evaluate(file, false, true));
     try {
@@ -67,7 +67,7 @@ export class ModuleLoader {
     // jiti's cache has forward slashes on every system.
     const filename = file.replaceAll(sep, "/");
     if (Object.hasOwn(this.cache, filename)) return this.cache[filename]?.exports;
-    const source = sourceOf(file);
+    const source = readSource(file);
     // Left to itself jiti hands CommonJS to Node, which would find the installed everyrun.
     const forceTranspile = async || isEntry || source.includes("everyrun") || undefined;
     return jitiAt(file, this.options).evalModule(source, { filename, cache: this.cache, async, forceTranspile });
@@ -77,7 +77,7 @@ export class ModuleLoader {
   private link(jiti: Jiti, importer: string, isAsync: boolean): object {
     const locate = (specifier: string): string =>
       (isProvided(specifier) ? undefined : resolveImport(importer, specifier)) ?? specifier;
-    const isOwn = (target: string): boolean => isAbsolute(target) && isCode(target) && !isInstalled(target);
+    const isOwn = (target: string): boolean => isAbsolute(target) && isCodeFile(target) && !isInstalled(target);
     const require = (specifier: string): unknown => {
       const target = locate(specifier);
       return isOwn(target) ? this.evaluate(target, false) : jiti(target);

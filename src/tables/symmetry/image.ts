@@ -14,7 +14,7 @@ export interface Run {
 }
 
 /** What all the images of one rule and state have in common. */
-export interface Origin {
+export interface ImageOrigin {
   readonly assignments: Assignments;
   readonly at: (slot: Slot) => Assignment;
   readonly run: (image: Image) => readonly Run[];
@@ -27,7 +27,7 @@ export class Image {
   private known: readonly Run[] | undefined;
 
   constructor(
-    private readonly origin: Origin,
+    private readonly origin: ImageOrigin,
     readonly rule: number,
     private readonly source?: { readonly image: Image; readonly swap: Swap },
   ) {}
