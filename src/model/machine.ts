@@ -85,7 +85,7 @@ export class Machine<State, Event> implements Model {
     const shape = flatten(slots, "state", inits[0], options.flattenExcept);
     const start: Rule = {
       kind: "start",
-      key: "start",
+      key: ["start"],
       title: "the initial state",
       run(transaction) {
         shape.assign(transaction, inits[transaction.fork(inits.length)]);

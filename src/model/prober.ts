@@ -64,7 +64,13 @@ export class Prober {
     return true;
   }
 
-  hasPlainLoops(rule: Rule): boolean {
+  /** Has a rule probed as another is that runs the same code. */
+  probeLike(rule: Rule, other: Rule): void {
+    if (this.needPlainValues.has(other) && !this.needPlainValues.has(rule)) this.usePlainValues(rule);
+    if (this.hasPlainLoops(other)) this.usePlainLoops(rule);
+  }
+
+  private hasPlainLoops(rule: Rule): boolean {
     return this.needPlainLoops.has(rule) || this.needPlainValues.has(rule);
   }
 

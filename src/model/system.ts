@@ -16,7 +16,7 @@ export interface Rule {
   /** Tells apart rules of one kind that do different things: an action's name, or what a crash leaves its node. */
   readonly variant?: string;
   /** Plain data that identifies the rule. Renaming the node ids in it gives its image under a permutation. */
-  readonly key: unknown;
+  readonly key: readonly [name: string, ...subjects: unknown[]];
   /** Names the rule in messages. */
   readonly title: string;
   /** A system may rest while an optional rule is enabled. */

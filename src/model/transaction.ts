@@ -45,6 +45,8 @@ export interface TransactionOptions {
   /** Note the sorted containers whose order user code may see. */
   readonly watchesOrder?: boolean;
   readonly reordering?: Reordering;
+  /** Gains each of the user's functions that the rule calls. */
+  readonly entered?: Set<unknown>;
   /** Fill in the parts of a step that only a trace shows. */
   readonly describe?: boolean;
 }
@@ -96,6 +98,7 @@ export class Transaction implements Reader {
   enter(code: unknown, culprit?: string): void {
     this.code = code;
     this.culprit = culprit;
+    this.options.entered?.add(code);
   }
 
   /** Reads the state that the step has made. Each part that it left as it was is the very same object. */

@@ -9,6 +9,6 @@ export { type Edges, type ReExpander, Unexplored } from "./re-expander.js";
 export type { StateRecords } from "./records.js";
 export { NO_LABEL, type Stepper } from "./stepper.js";
 export { type ExpansionReport, type LearningGenerator, SuccessorGenerator } from "./successor-generator.js";
-export { OrbitTooLarge } from "./symmetry/orbit-check.js";
+export { OrbitTooLarge } from "./symmetry/image.js";
 export type { SharedTables } from "./tables.js";
 export { TransitionRelation } from "./transition-relation.js";

@@ -1,3 +1,4 @@
+import { isOpaque, labelOfToken, tripToken } from "./opaque.js";
 import { containerOf, NotPlainData, unwatched } from "./plain.js";
 
 /** A string that is equal for two values exactly when their contents are, in whatever order. */
@@ -33,6 +34,7 @@ function encodePart(value: unknown, depth: number, sorts: boolean): string {
     case "object":
       return value === null ? "null" : encodeContainer(sorts ? unwatched(value) : value, depth + 1, sorts);
     default:
+      if (isOpaque(value)) return sorts ? tripToken(value) : labelOfToken(value);
       throw new NotPlainData(`a ${typeof value}`);
   }
 }
@@ -97,5 +99,6 @@ function inTextOrder(left: string, right: string): number {
 
 function rank(value: unknown): number {
   if (typeof value === "number" && !Number.isNaN(value)) return 0;
+  if (isOpaque(value)) tripToken(value);
   return typeof value === "string" ? 1 : 2;
 }

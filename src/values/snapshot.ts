@@ -1,6 +1,7 @@
 import { type Arrangement, SORTED } from "./arrangement.js";
 import { readOnly } from "./collections.js";
 import { compare, encode, encodeInOrder } from "./encode.js";
+import { isOpaque } from "./opaque.js";
 import { containerOf, isObject, MAX_SIZE, NotPlainData, sameItems, setOwn, TooLarge, unwatched } from "./plain.js";
 
 /** Maps the strings in a value, keys included. Symmetry uses it to swap node ids. */
@@ -29,7 +30,9 @@ class Copier {
   copy(value: unknown, arrangement: Arrangement, earlier: unknown, depth: number): unknown {
     if ((this.room -= typeof value === "string" ? 1 + value.length : 1) < 0) throw new TooLarge();
     if (typeof value === "string") return this.rename ? this.rename(value) : value;
-    if (typeof value === "function" || typeof value === "symbol") throw new NotPlainData(`a ${typeof value}`);
+    if ((typeof value === "function" && !isOpaque(value)) || typeof value === "symbol") {
+      throw new NotPlainData(`a ${typeof value}`);
+    }
     if (!isObject(value)) return value;
     const container = containerOf(value, depth + 1);
     const alike = isObject(earlier) && containerOf(earlier, 0) === container ? earlier : undefined;

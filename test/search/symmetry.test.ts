@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { always, atQuiescence, cluster, count, everyStep, machine, protocol } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/bfs/explore.js";
@@ -88,6 +89,11 @@ test("a throw that depends on a name is either reached by its route or reported 
     const account = `${failure.route.moves.length} steps: ${failure.error.message}`;
     expect(account).toMatch(/^2 steps: action check threw|^1 steps: The spec is not symmetric/);
   }
+});
+
+test("a step that needs plain values gets them in its whole orbit", async () => {
+  const model = climbers().action("mark", { each: IDS, run: (state) => void (state.mark = types.isProxy(state.at)) });
+  expect(await explore(model.properties(anything))).toMatchObject({ states: 20, symmetry: true, failure: undefined });
 });
 
 test("a loop that stops at the first match is symmetric if its answer is", async () => {

@@ -63,7 +63,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
 function startRule(topology: Topology): Rule {
   return {
     kind: "start",
-    key: "start",
+    key: ["start"],
     title: "the start of the cluster",
     run(transaction) {
       const run = new StepRun(topology, transaction, newStep("start", "start", "start"));

@@ -5,6 +5,12 @@ import type { Label } from "../learn/labels.js";
 import type { Assignment, Assignments } from "./assignments.js";
 import type { Swap } from "./permutation.js";
 
+/** The most images of one state on which a rule is run. */
+const MAX_IMAGES = 20_000;
+
+/** Asks for the search to start again without symmetry. */
+export class OrbitTooLarge extends Error {}
+
 /** One run of a rule, along one sequence of choices. */
 export interface Run {
   readonly reads: readonly Read[];
@@ -14,10 +20,11 @@ export interface Run {
 }
 
 /** What all the images of one rule and state have in common. */
-export interface ImageOrigin {
+interface Origin {
   readonly assignments: Assignments;
   readonly at: (slot: Slot) => Assignment;
   readonly run: (image: Image) => readonly Run[];
+  images: number;
 }
 
 /** A rule and a state, as some swaps have left them. Only the slots that are read are ever renamed. */
@@ -26,11 +33,19 @@ export class Image {
   private readonly next: Image[] = [];
   private known: readonly Run[] | undefined;
 
-  constructor(
-    private readonly origin: ImageOrigin,
+  private constructor(
+    private readonly origin: Origin,
     readonly rule: number,
     private readonly source?: { readonly image: Image; readonly swap: Swap },
   ) {}
+
+  static origin(rule: number, assignments: Assignments, at: Origin["at"], run: Origin["run"]): Image {
+    return new Image({ assignments, at, run, images: 0 }, rule);
+  }
+
+  get isOrigin(): boolean {
+    return !this.source;
+  }
 
   get runs(): readonly Run[] {
     return (this.known ??= this.origin.run(this));
@@ -48,6 +63,7 @@ export class Image {
   }
 
   under(swap: Swap): Image {
+    if (!this.next[swap.index] && ++this.origin.images > MAX_IMAGES) throw new OrbitTooLarge();
     return (this.next[swap.index] ??= new Image(this.origin, swap.rule(this.rule), { image: this, swap }));
   }
 }

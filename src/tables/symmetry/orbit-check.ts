@@ -5,8 +5,9 @@
 import type { Prober } from "../../model/prober.js";
 import { testsIn } from "../../model/reads.js";
 import type { MemberSlots, Slot } from "../../model/slots.js";
-import { Labels } from "../learn/labels.js";
+import { sameItems } from "../../values/plain.js";
 import type { Path } from "../learn/path.js";
+import { AnonymousRuns } from "./anonymous-runs.js";
 import { Image, type Run } from "./image.js";
 import { Asymmetry, type Swap } from "./permutation.js";
 import { situationsOf } from "./situations.js";
@@ -14,13 +15,8 @@ import type { Symmetry } from "./symmetry.js";
 import { sortNumbers, type Term } from "./terms.js";
 import { type Use, Vocabulary } from "./vocabulary.js";
 
-/** The most images of one state on which a rule is run. */
-const MAX_IMAGES = 20_000;
 /** Past this many words of terms, the check forgets what it has verified. */
 const MAX_TERM_WORDS = 2 ** 25;
-
-/** Asks for the search to start again without symmetry. */
-export class OrbitTooLarge extends Error {}
 
 /** The parts of a state that decide what a rule does. */
 interface Support {
@@ -32,12 +28,13 @@ export class OrbitCheck {
   private vocabulary: Vocabulary;
   /** For rules whose images read differently: by what one of them reads, the supports that have sufficed for all. */
   private readonly supports = new Map<Term, Map<Term, Support>>();
-  private readonly labels = new Labels();
+  private readonly anonymousRuns: AnonymousRuns;
 
   constructor(
     private readonly symmetry: Symmetry,
     private readonly prober: Prober,
   ) {
+    this.anonymousRuns = new AnonymousRuns(symmetry);
     this.vocabulary = new Vocabulary(symmetry.assignments, symmetry.nodes.length);
   }
 
@@ -64,6 +61,7 @@ export class OrbitCheck {
     if (situations?.every((situation) => this.vocabulary.terms.isVerified(situation))) return undefined;
     const hasSums = paths.some((path) => path.reads.some((read) => read.kind === "sum"));
     let support = hasSums ? undefined : this.knownSupport(origin);
+    if (!support && !hasSums && this.readsAlikeOnTokens(origin)) return undefined;
     if (!support && situations && this.imagesReadAlike(origin, situations)) return undefined;
     if (hasSums) return "needs-flat";
     support ??= this.findSupport(origin);
@@ -80,28 +78,27 @@ export class OrbitCheck {
   }
 
   private originOf(rule: number, ids: Int32Array, paths: readonly Path[]): Image {
-    const { assignments, rules } = this.symmetry;
-    const { prober } = this;
-    let images = 0;
+    const { prober, symmetry } = this;
+    const { assignments, rules } = symmetry;
     const ownRuns = paths.map(({ reads, listed, label, writes }): Run => {
       const effects = writes.map(({ slot, id, change }) => (change ? { slot, change } : assignments.ofId(slot, id)));
       return { reads, listed, label, writes: effects };
     });
     const run = (image: Image): readonly Run[] => {
-      if (image === origin) return ownRuns;
-      if (++images > MAX_IMAGES) throw new OrbitTooLarge();
-      if (prober.hasPlainLoops(rules[rule])) prober.usePlainLoops(rules[image.rule]);
-      return prober
-        .probe(rules[image.rule], (slot) => image.at(slot).value, [])
-        .list.map((branch): Run => {
-          const writes = Array.from(branch.effects, ([slot, { change, value }]) =>
-            change ? { slot, change } : assignments.of(slot, value),
-          );
-          return { reads: branch.reads, listed: branch.listed, label: this.labels.of(image.rule, branch), writes };
-        });
+      if (image.isOrigin) return ownRuns;
+      prober.probeLike(rules[image.rule], rules[rule]);
+      const { list } = prober.probe(rules[image.rule], (slot) => image.at(slot).value, []);
+      return list.map((branch) => symmetry.runOf(image.rule, branch));
     };
-    const origin = new Image({ assignments, at: (slot) => assignments.ofId(slot, ids[slot.index] ?? 0), run }, rule);
-    return origin;
+    return Image.origin(rule, assignments, (slot) => assignments.ofId(slot, ids[slot.index] ?? 0), run);
+  }
+
+  /** Whether the rule does on tokens what it did on the ids, and does so in every image. */
+  private readsAlikeOnTokens(origin: Image): boolean {
+    return this.anonymousRuns.prove(origin, (hidden, expected) => {
+      const [actual, wanted] = [hidden, expected].map((image) => situationsOf(this.vocabulary, image));
+      return !!actual && !!wanted && sameItems(actual, wanted) && this.imagesReadAlike(hidden, actual);
+    });
   }
 
   /** The usual case: every image of each situation is a situation too. Then none needs checking again. */
@@ -116,7 +113,7 @@ export class OrbitCheck {
         const next = image.under(swap);
         const expected = sortNumbers(all.map((situation) => terms.image(situation, swap)));
         const actual = situationsOf(this.vocabulary, next);
-        if (actual?.length !== expected.length || actual.some((term, at) => term !== expected[at])) return false;
+        if (!actual || !sameItems(actual, expected)) return false;
         queue.push({ image: next, all: expected, fresh: expected.filter(isNew) });
       }
     }

@@ -3,6 +3,7 @@ import { describePath, type MemberSlots, type Slot } from "../../model/slots.js"
 import { SpecError } from "../../model/spec-error.js";
 import type { Rule, System } from "../../model/system.js";
 import { encode } from "../../values/encode.js";
+import { isObject } from "../../values/plain.js";
 import { type Rename, snapshot } from "../../values/snapshot.js";
 import { nameClashAmong } from "./name-clash.js";
 
@@ -71,4 +72,16 @@ export function swapsOf(system: System, rules: readonly Rule[]): Swap[] {
   return system.symmetric.flatMap((group) =>
     group.slice(1).map((next, at) => new Swap(nodes.indexOf(group[at]), [group[at], next], system, rules, ruleByKey)),
   );
+}
+
+/** Those of the nodes that plain data mentions, as values, members or keys. */
+export function nodesIn(nodes: readonly string[], value: unknown): Set<string> {
+  const mentioned = new Set<string>();
+  const visit = (part: unknown): void => {
+    if (typeof part === "string" && nodes.includes(part)) mentioned.add(part);
+    if (!isObject(part)) return;
+    for (const inner of Symbol.iterator in part ? (part as Iterable<unknown>) : Object.entries(part)) visit(inner);
+  };
+  visit(value);
+  return mentioned;
 }

@@ -6,7 +6,7 @@ import type { Layout } from "../layout.js";
 import type { Domains } from "../learn/domains.js";
 import type { Assignment, Assignments } from "./assignments.js";
 import { Canonicalizer, type Permutable } from "./canonicalizer.js";
-import type { Swap } from "./permutation.js";
+import { nodesIn, type Swap } from "./permutation.js";
 import { ROW_ID, ROW_SIGNATURES, rowImages, type SymmetryPlan } from "./swap-code.js";
 
 /** Slots that permutations turn into each other. */
@@ -90,8 +90,8 @@ export class Rows {
   planFor(layout: Layout): SymmetryPlan {
     if (this.plan?.layout === layout) return this.plan.plan;
     const { nodes, groupOf } = this;
-    const nodesIn = (slot: Slot): number[] => {
-      const inPath = this.mentionedIn(slot.path);
+    const signedBy = (slot: Slot): number[] => {
+      const inPath = nodesIn(this.nodes, slot.path);
       const { groups } = this.orbits[slot.index];
       return [...nodes.keys()].filter((node) => inPath.has(nodes[node]) || groups.has(groupOf.get(nodes[node]) ?? -1));
     };
@@ -99,7 +99,7 @@ export class Rows {
     const slots = this.system.slots.list.filter(({ index }) => {
       return index < this.maps.length && (changing.has(this.orbits[index]) || !this.orbits[index].startsAlike);
     });
-    const parts = slots.map((slot) => ({ slot: slot.index, rows: this.maps[slot.index], nodes: nodesIn(slot) }));
+    const parts = slots.map((slot) => ({ slot: slot.index, rows: this.maps[slot.index], nodes: signedBy(slot) }));
     const partOf = new Map(slots.map((slot, part) => [slot, part]));
     const movesOf = (swap: Swap): [number, number][] =>
       [...slots.keys()]
@@ -165,7 +165,7 @@ export class Rows {
     if (known !== undefined) return known;
     const { slot, value } = assignment;
     const { groups, startsAlike } = this.orbits[slot.index];
-    for (const node of this.mentionedIn(value)) {
+    for (const node of nodesIn(this.nodes, value)) {
       if (groups.size < groups.add(this.groupOf.get(node) as number).size) this.plan = undefined;
     }
     // Counting from the initial value keeps the representatives of stored states when a slot first changes.
@@ -185,17 +185,11 @@ export class Rows {
 
   /** What a value in this slot says about each node, in terms that no permutation changes. */
   private hashesOf(slot: Slot, value: unknown): number[] {
-    const mentioned = this.mentionedIn([slot.path, value]);
+    const mentioned = nodesIn(this.nodes, [slot.path, value]);
     return this.nodes.map((node) =>
       mentioned.has(node)
         ? outlineHash([slot.path, value], (text) => (text === node ? -1 : this.groupOf.get(text)))
         : 0,
     );
-  }
-
-  private mentionedIn(value: unknown): Set<string> {
-    const mentioned = new Set<string>();
-    outlineHash(value, (text) => void (this.groupOf.has(text) && mentioned.add(text)));
-    return mentioned;
   }
 }

@@ -1,15 +1,15 @@
-import type { Slot } from "../../model/slots.js";
+import type { Branch, ValueOf } from "../../model/branches.js";
 import type { Rule, System } from "../../model/system.js";
 import type { CodeHeap } from "../code-heap.js";
 import { idAt, type Layout } from "../layout.js";
 import type { Domains } from "../learn/domains.js";
+import { Labels } from "../learn/labels.js";
 import { CELL, NO_REPRESENTATIVE, type Records } from "../records.js";
 import { type Assignment, Assignments } from "./assignments.js";
+import type { Run } from "./image.js";
 import { Asymmetry, type Swap, swapsOf } from "./permutation.js";
 import { Rows } from "./rows.js";
 import type { SymmetryPlan } from "./swap-code.js";
-
-type ValueOf = (slot: Slot) => unknown;
 
 /** A system's symmetry group, and the representatives of its states. */
 export class Symmetry {
@@ -18,6 +18,8 @@ export class Symmetry {
   readonly swaps: readonly Swap[];
   readonly assignments: Assignments;
   private readonly rows: Rows;
+  /** Those of images, which the search never counts. */
+  private readonly labels = new Labels();
 
   constructor(
     readonly system: System,
@@ -75,6 +77,13 @@ export class Symmetry {
     successors.append(data.subarray(start, start + successors.stride));
     misses.end = start;
     return true;
+  }
+
+  runOf(rule: number, branch: Branch): Run {
+    const writes = Array.from(branch.effects, ([slot, { change, value }]) =>
+      change ? { slot, change } : this.assignments.of(slot, value),
+    );
+    return { reads: branch.reads, listed: branch.listed, label: this.labels.of(rule, branch), writes };
   }
 
   private stateOf(valueOf: ValueOf): Assignment[] {
