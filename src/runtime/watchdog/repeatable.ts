@@ -16,8 +16,8 @@ export function runRepeatable<Result>(what: string, seconds: number, work: () =>
     const { user, system } = process.cpuUsage(cpuAtStart);
     const wasBusy = (user + system) / 1e6 > seconds / 2;
     if (beats === beatsBefore || (beats === 0 && wasBusy)) throw overrun;
-    // The second try is for telling a hang from the rest, and needs no more time.
-    if (beatsBefore >= 0) allowed *= 2;
+    // Given the same time again, steady work could get exactly as far.
+    if (beats > 0) allowed *= 2;
     beatsBefore = beats;
   }
 }
