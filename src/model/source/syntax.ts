@@ -12,7 +12,8 @@ export function isCode(value: unknown): value is Code {
 }
 
 const require = createRequire(import.meta.url);
-const MAX_CACHED_CHARACTERS = 500_000;
+/** A tree takes some 200 bytes for each character. A model that is being checked holds on to its own. */
+const MAX_CACHED_CHARACTERS = 100_000;
 /** A function's source is an expression, an object's method or a private method. */
 const WRAPPINGS = [
   ["(", ")"],
