@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Attempt, STATUS_OF } from "../confirm/result.js";
+import type { Attempt } from "../confirm/result.js";
 import type { Problem } from "../run/result.js";
 import { jsonOption } from "./options.js";
 import type { Invocation } from "./invocation.js";
@@ -21,6 +21,7 @@ export function addConfirm(program: Command, invocation: Invocation): void {
     .action(async (file: string, flags: { server?: string; engine?: string; spec?: string }) => {
       const signal = invocation.interruption();
       const { runConfirm } = await import("../confirm/confirm.js");
+      const { STATUS_OF } = await import("../confirm/result.js");
       const { answerOf, attemptText, progressText } = await import("../confirm/words.js");
       const pen = (await import("../report/terminal/pen.js")).penFor(invocation.style);
       const result = await runConfirm(file, {

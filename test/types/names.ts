@@ -23,7 +23,7 @@ export type Values = [
   Has<typeof E, "defineSpec" | "cluster" | "machine" | "protocol">,
   Has<typeof E, "always" | "everyStep" | "sometimes" | "atQuiescence">,
   Has<typeof E, "eventually" | "alwaysEventually" | "eventuallyAlways" | "leadsTo">,
-  Has<typeof E, "contains" | "count" | "every" | "filter" | "some" | "pure">,
+  Has<typeof E, "contains" | "count" | "every" | "filter" | "some" | "pure" | "equal">,
   Has<typeof E, "check" | "verify" | "simulate" | "replay">,
   Has<typeof E.sometimes, "step">,
 ];
