@@ -7,6 +7,10 @@ export const MIB = 2 ** 20;
 /** Where V8 sizes the heap by itself, the young generation gets less than this share. */
 const MOST_YOUNG_SHARE = 1 / 8;
 
+/** An array that grows to twice this ends the process, however large the heap. */
+const MOST_FOR_ONE_CALL = 512 * MIB;
+const LEAST_FOR_ONE_CALL = 16 * MIB;
+
 /** What the machine has, or its container. */
 export function availableMemory(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Infinity);
@@ -23,6 +27,18 @@ export function oldGenerationLimit(): number {
   if (mebibytes) return Math.min(whole, mebibytes * MIB);
   const young = resourceLimits.maxYoungGenerationSizeMb;
   return whole - (young === undefined ? whole * MOST_YOUNG_SHARE : young * MIB);
+}
+
+/** This thread's heap, and the buffers that it holds. */
+export function ownMemory(): number {
+  const { used_heap_size: heap, external_memory: buffers } = getHeapStatistics();
+  return heap + buffers;
+}
+
+/** The bytes that one call of user code may take. Enough is left to end it, and to go on with other runs. */
+export function memoryForOneCall(): number {
+  const free = oldGenerationLimit() - getHeapStatistics().used_heap_size;
+  return Math.max(LEAST_FOR_ONE_CALL, Math.min(MOST_FOR_ONE_CALL, free / 4, availableMemory() / 8));
 }
 
 /** The last value given to one of Node's numeric flags; 0 for none. */

@@ -61,3 +61,25 @@ test.concurrent("a model that is never built is an error", async () => {
     error: expect.stringMatching(/did not return.*model\.ts:4/),
   });
 });
+
+describe.each([
+  ["numbers", "1", ""],
+  ["objects", "{ at: all.length }", ""],
+  ["arrays", "new Array(1e5).fill(0.5)", ""],
+  ["buffers", "Buffer.alloc(1e6, 1)", ""],
+  ["objects on a small heap", "{ at: all.length }", "--max-old-space-size=256"],
+])("a handler that keeps allocating %s", (_, item, NODE_OPTIONS) => {
+  const greedy = `machine({ init: { n: 0 } }).action("hoard", { run(s) { for (const all = []; ; ) all.push(${item}); } })${FINE}`;
+  const there = project({
+    "specs/a.ts": specText("before", counter(3)),
+    "specs/b.ts": specText("greedy", greedy, { rest: "engines: { one: 1, two: 2 }," }),
+    "specs/c.ts": specText("after", counter(100_000)),
+  });
+
+  test.each([1, 2])("is named, and the other runs keep their results, with %i workers", async (workers) => {
+    const { code, runs } = await there.json(`verify --workers ${workers}`, { env: { NODE_OPTIONS } });
+    expect(code).toBe(2);
+    expect(runs.map(({ status }) => status)).toEqual(["passed", "error", "error", "passed"]);
+    for (const { error } of runs.slice(1, 3)) expect(error).toMatch(/hoard took over \d+ MiB.*b\.ts/);
+  });
+});

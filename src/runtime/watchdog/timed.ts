@@ -21,11 +21,18 @@ export function endsWithin(seconds: number, work: () => void): boolean {
   }
 }
 
+/** A slice was ended with no one to blame. Its task is lost, and must begin again under the same watchdog. */
+export class SliceLost extends Error {}
+
 /** After work was ended: forgets the rule that it was in, and returns the error that would blame that rule. */
-export function takeOverrun(seconds: number, outsideRules = "A handler"): SpecError {
+export function takeOverrun(seconds: number, outsideRules?: string): SpecError {
+  return takeBlame(`did not return within ${seconds} s`, outsideRules);
+}
+
+export function takeBlame(fault: string, outsideRules = "A handler"): SpecError {
   const culprit = running.rule ? culpritIn(running.rule, running.transaction) : outsideRules;
   const code = running.transaction?.code;
   running.rule = running.transaction = undefined;
   heartbeat[0] += heartbeat[0] & 1;
-  return new SpecError(`${culprit} did not return within ${seconds} s. Look for a loop that never ends.`, { code });
+  return new SpecError(`${culprit} ${fault}. Look for a loop that never ends.`, { code });
 }

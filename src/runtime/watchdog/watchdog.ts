@@ -1,16 +1,14 @@
 import { withoutChance } from "../../model/purity.js";
+import { memoryForOneCall, MIB } from "../heap.js";
 import { WatchdogThread } from "./thread.js";
-import { endsWithin, takeOverrun } from "./timed.js";
+import { endsWithin, SliceLost, takeOverrun } from "./timed.js";
 
 /** A thread costs as much as a small check does, so none is started for this long. */
 const YOUNG_MILLISECONDS = 1000;
-/** Until then, a slice that takes longer than this is ended. */
-const YOUNG_SLICE_SECONDS = 2;
+/** Until then nothing sees memory within a slice, which is ended before it could have taken too much at this rate. */
+const BYTES_PER_SECOND = 1500 * MIB;
 
-/** A slice was ended with no one to blame. Its task is lost, and must begin again under the same watchdog. */
-export class SliceLost extends Error {}
-
-/** Catches user code that never returns. Neither a stopped process nor the checker's own work counts against a call. */
+/** Catches user code that never returns, or allocates without end. Neither a stopped process nor the checker's own work counts against a call. */
 export class Watchdog {
   private readonly startedAt = performance.now();
   private thread: WatchdogThread | undefined;
@@ -18,13 +16,13 @@ export class Watchdog {
   /** `seconds` is how long one call of user code may take. */
   constructor(private readonly seconds: number) {}
 
-  /** Rejects with a `SpecError` that names the call that took too long, with `SliceLost`, or as the slice does. */
+  /** Rejects with a `SpecError` that names the call that took too much, with `SliceLost`, or as the slice does. */
   async run(slice: () => void): Promise<void> {
     if (performance.now() - this.startedAt > YOUNG_MILLISECONDS) this.thread ??= new WatchdogThread(this.seconds);
     if (this.thread) return this.thread.run(slice);
     let hasEnded = false;
     withoutChance(() => {
-      hasEnded = endsWithin(Math.min(YOUNG_SLICE_SECONDS, this.seconds), slice);
+      hasEnded = endsWithin(Math.min(memoryForOneCall() / BYTES_PER_SECOND, this.seconds), slice);
       if (!hasEnded) takeOverrun(this.seconds);
     });
     if (hasEnded) return;
