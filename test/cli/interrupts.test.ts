@@ -35,7 +35,7 @@ describe("with several runs at once", () => {
   test("a worker that dies ends its run with exit code 2, and the other runs keep their results", async () => {
     const dying = specText("dying", counter(2, "fine: always(() => isMainThread || process.exit(7))"), { top: THREAD });
     const here = project({ "waiting.ts": waiting, "dying.ts": dying, "lock.ts": LOCK });
-    const { code, runs, error } = await here.json("check waiting.ts dying.ts lock.ts --workers 2 --timeout 1");
+    const { code, runs, error } = await here.json("check waiting.ts dying.ts lock.ts --workers 2 --max-states 1e5");
     expect(code).toBe(2);
     expect(error).toMatch(/thread that ran dying died.*code 7/);
     expect(runs.map((run) => run.status)).toEqual(["incomplete", "error", "passed"]);
@@ -47,7 +47,7 @@ describe("with several runs at once", () => {
       "lock.ts": `${LOCK}\n${THREAD}\nisMainThread || console.error("on a thread");`,
     });
     const alone = await here.json("check lock.ts --engine buggy --reports alone");
-    const shared = await here.json("check waiting.ts lock.ts --engine buggy --workers 2 --timeout 1");
+    const shared = await here.json("check waiting.ts lock.ts --engine buggy --workers 2 --max-states 1e5");
     expect([alone.stderr, shared.stderr]).toEqual(["", expect.stringContaining("on a thread")]);
     expect(shared.runs[1].states).toBe(alone.runs[0].states);
     expect(here.read(shared.runs[1].properties[0].trace.file)).toBe(here.read(alone.runs[0].properties[0].trace.file));
