@@ -295,9 +295,7 @@ test.for([1, 2])("slots that keep widening lose no state as the store is repacke
 test("a handler that keeps a counter in a closure is refused", async () => {
   let calls = 0;
   const model = machine({ init: { x: 0 } }).action("count", { run: (state) => void (state.x = calls++ % 3) });
-  const result = await explore(model.properties({ fine: always(() => true) }));
-  expect(result.failure?.error.message).toMatch(/"calls" is outside the state/);
-  expect(verdictsOf(result)).toEqual({ fine: "undecided" });
+  await expect(explore(model.properties({ fine: always(() => true) }))).rejects.toThrow(/"calls" is outside the state/);
 });
 
 test.for([
