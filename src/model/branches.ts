@@ -10,7 +10,7 @@ import type { SpecError } from "./spec-error.js";
 import type { SlotEffect } from "./transaction.js";
 
 /** Past this many branches, those that do the same are merged, and the rule's tree does not learn them. */
-const MAX_BRANCHES = 8192;
+const MAX_BRANCHES = 4096;
 const NO_EFFECTS: ReadonlyMap<Slot, SlotEffect> = new Map();
 
 export type ValueOf = (slot: Slot) => unknown;

@@ -14,7 +14,7 @@ import {
 
 /** A key below this, or below this many times the number of keys, goes in the map's array. */
 const ALWAYS_DENSE = 64;
-const DENSE_SPREAD = 4;
+const DENSE_SPREAD = 16;
 
 /** Owns `code`, and is its only writer. Any call may replace the array with a larger one. */
 export class CodeHeap {

@@ -13,8 +13,12 @@ export const COUNTS = 2;
 /** `code[GENERATION]` rises when a tree is thrown away, `code[REVISION]` whenever anything is learned. */
 export const GENERATION = 8;
 export const REVISION = 9;
+/** It rises when a tree gains a node of a shape that it did not have. */
+export const SHAPES_REVISION = 10;
+/** The head of a tree's list of shapes lies this many words after its root. */
+export const RULE_COUNT = 11;
 /** The words before this are reserved. */
-export const FIRST_FREE = 10;
+export const FIRST_FREE = 12;
 
 /** Node kinds, in a node's first word. */
 export const TEST = 1;
@@ -25,6 +29,18 @@ export const STEP = 4;
 /** A leaf that is only counted: a cut, an error, or a condition met. */
 export const NOTE = 5;
 
+/** A node's second word; see learn/shapes.ts. A sum has shape 0, and so, by the reserved words, have the constants above. */
+export const SHAPE = 1;
+export const NOTE_SHAPE = 1;
+export const FORK_SHAPE = 2;
+export const FIRST_SHAPE = 3;
+
+/** An entry in a tree's list of shapes: a node of that shape, the entry before it, and how many such nodes there are. */
+export const EXAMPLE = 0;
+export const EARLIER = 1;
+export const NODE_COUNT = 2;
+export const SHAPE_ENTRY_SIZE = 3;
+
 /** A map from small integers to words, where 0 means absent: an array for low keys, a hash table for the rest. */
 export const DENSE = 0;
 export const DENSE_LENGTH = 1;
@@ -34,26 +50,24 @@ export const MAP_COUNT = 4;
 export const MAP_SIZE = 5;
 
 /** TEST and SUM: the map from a result to the next node. */
-export const EDGES = 1;
+export const EDGES = 2;
 /** TEST: the result is the slot's id, or with a view that map's entry for the id. */
-export const SLOT = 6;
-export const VIEW = 7;
-export const TEST_SIZE = 8;
+export const SLOT = 7;
+export const VIEW = 8;
+export const TEST_SIZE = 9;
 /** SUM: the result is how many items lead to COUNTS, up to ENOUGH. */
-export const ENOUGH = 6;
-export const ITEM_COUNT = 7;
-export const ITEMS = 8;
+export const ENOUGH = 7;
+export const ITEM_COUNT = 8;
+export const ITEMS = 9;
 
 /** FORK: every branch is taken. */
-export const BRANCH_COUNT = 1;
-export const BRANCHES = 2;
+export const BRANCH_COUNT = 2;
+export const BRANCHES = 3;
 
 /** STEP and NOTE. */
-export const LABEL = 1;
-export const RULE = 2;
-export const FOOTPRINT = 3;
-/** Equal, and above 0, for steps that write the same slots in the same order, each by a constant or each by a map. */
-export const WRITE_PATTERN = 4;
+export const LABEL = 2;
+export const RULE = 3;
+export const FOOTPRINT = 4;
 export const WRITE_COUNT = 5;
 /** Pairs of a slot and either its new id or, negated, a map from its old id to its new id plus one. */
 export const WRITES = 6;
@@ -98,4 +112,13 @@ export function childFor(code: Int32Array, test: number, id: number): number {
   const view = code[test + VIEW];
   const result = view === 0 ? id : mapEntry(code, view, id) - 1;
   return result < 0 ? UNKNOWN : mapEntry(code, test + EDGES, result);
+}
+
+/** The shapes in the tree at `root`, in the order in which they were met. */
+export function shapesOf(code: Int32Array, root: number): { example: number; nodes: number }[] {
+  const shapes = [];
+  for (let entry = code[root + code[RULE_COUNT]]; entry !== 0; entry = code[entry + EARLIER]) {
+    shapes.push({ example: code[entry + EXAMPLE], nodes: code[entry + NODE_COUNT] });
+  }
+  return shapes.reverse();
 }

@@ -66,6 +66,11 @@ export class SuccessorGenerator {
     this.expander.run(roots, states, sleepSets, from, to);
   }
 
+  /** The same for trees that only judge. */
+  judge(roots: readonly number[], { states, sleepSets, from, to }: Batch): void {
+    this.expander.judge(roots, states, sleepSets, from, to);
+  }
+
   /** Makes these representatives the successors. They are not canonicalized again, so none can miss. */
   inject({ states, from, to }: Omit<Batch, "sleepSets">): void {
     const { successors } = this.walker;
@@ -127,6 +132,11 @@ export class LearningGenerator extends SuccessorGenerator {
   override expand(roots: readonly number[], batch: Batch): void {
     this.resolver.audit.sample(roots, this.walker.layout, batch.states, batch.from, batch.to);
     super.expand(roots, batch);
+  }
+
+  override judge(roots: readonly number[], batch: Batch): void {
+    this.resolver.audit.sample(roots, this.walker.layout, batch.states, batch.from, batch.to);
+    super.judge(roots, batch);
   }
 
   /** Holds the tables against the user's code on a few of the states expanded since the last call. Throws a `SpecError`. */

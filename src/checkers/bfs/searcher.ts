@@ -70,7 +70,8 @@ export class Searcher {
     for (let batches = 0; batches < BATCHES_PER_ROUND && this.cursor < levelEnd; batches++) {
       if (generator.hasSuccessors || generator.missCount > missesAllowed) break;
       const batch = store.batch(this.cursor, Math.min(levelEnd, this.cursor + STATES_PER_BATCH));
-      generator.expand(roots, batch);
+      if (expands) generator.expand(roots, batch);
+      else generator.judge(roots, batch);
       this.cursor += batch.to - batch.from;
       generator.drain(this.deliver);
     }

@@ -151,11 +151,17 @@ export class StepRun {
     const dropped = this.reasonToDrop(link, message);
     this.step.sent.push(dropped ? { ...sent, dropped } : sent);
     if (dropped) return;
-    transaction.update(link.queue, ENQUEUE[topology.order](packet, link.packets));
     const capacity = topology.plan.network?.capacity;
-    if (capacity !== undefined && transaction.view(link.queue, queue.exceeds(capacity))) {
-      transaction.cut(capacityBound(capacity));
-    }
+    // Asked before the packet is added, the question is the same for every packet. A copy of one that stays takes no room.
+    const asksFirst = topology.order !== "duplicating";
+    if (asksFirst) this.enforceCapacity(link, capacity, 1);
+    transaction.update(link.queue, ENQUEUE[topology.order](packet, link.packets));
+    if (!asksFirst) this.enforceCapacity(link, capacity, 0);
+  }
+
+  private enforceCapacity(link: ClusterLink, capacity: number | undefined, coming: number): void {
+    if (capacity === undefined || !this.transaction.view(link.queue, queue.exceeds(capacity - coming))) return;
+    this.transaction.cut(capacityBound(capacity));
   }
 
   private tagFor({ ends }: ClusterLink, message: Typed): unknown {

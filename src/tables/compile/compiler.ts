@@ -1,10 +1,10 @@
 /**
- * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is large,
- * or not yet learned, is left to the walker. Only integers go into the source: no text from a spec does.
+ * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is wide goes
+ * to the rule's dispatch function, and what is rare or not yet learned to the walker. Only integers go into the source: no text from a spec does.
  */
 import { compileFunction } from "node:vm";
 import { maskOf, widthOf } from "../layout.js";
-import { likelyWays } from "./likely-ways.js";
+import { dispatchSource } from "./dispatch.js";
 import * as N from "../nodes.js";
 import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
@@ -25,10 +25,13 @@ interface Cases {
 }
 
 export class Compiler {
-  /** Functions by their source, so that an unchanged one keeps its optimised code. */
+  /** Functions by their source and their callees' numbers, so that an unchanged one keeps its optimised code. */
   private readonly functions = new Map<string, unknown>();
+  private readonly numbers = new Map<unknown, number>();
   private budget = 0;
   private variables = 0;
+  /** The dispatch function of the rule being compiled, by name. */
+  private dispatch = "";
 
   private readonly write: SourceWriter;
 
@@ -37,40 +40,49 @@ export class Compiler {
   }
 
   compile(roots: readonly number[]): Program {
-    const bodies = [""];
+    const { parameters } = this.write;
+    const { skipsCommuting } = this.walker;
+    const groups = [{ body: "", dispatchers: [] as unknown[] }];
     for (const root of roots) {
-      if (bodies[bodies.length - 1].length > CHARACTERS_PER_FUNCTION) bodies.push("");
+      if (groups[groups.length - 1].body.length > CHARACTERS_PER_FUNCTION) groups.push({ body: "", dispatchers: [] });
+      const group = groups[groups.length - 1];
       this.budget = NODES_PER_RULE;
       this.variables = 0;
+      this.dispatch = `callee${group.dispatchers.length}`;
       const body = this.statement(root, this.walker.code[root], `code[${root}]`);
-      if (body !== "") bodies[bodies.length - 1] += `{ ${body} }\n`;
+      if (body !== "") group.body += `{ ${body} }\n`;
+      if (body.includes(this.dispatch))
+        group.dispatchers.push(this.instantiate(dispatchSource(this.walker, this.write, root)));
     }
-    const words = this.write.words((word) => `w${word}`).join();
-    const { skipsCommuting } = this.walker;
-    const parameters = `code, counts, ${skipsCommuting ? "low, high" : "source"}, ${words}`;
-    const parts = bodies.map((body) => this.instantiate(`return (${parameters}) => { ${body} };`));
+    const parts = groups.map(({ body, dispatchers }) =>
+      this.instantiate(`return (${parameters}) => { ${body} };`, dispatchers),
+    );
     const size = this.walker.layout.words;
     const loop = `
-      const ${parts.map((_, part) => `part${part} = parts[${part}]`).join()};
       return (states, sleepSets, from, to) => {
         const { code, counts } = walker;
         for (let source = from; source < to; source++) {
           const ${skipsCommuting ? "low = sleepSets[2 * source], high = sleepSets[2 * source + 1]" : "low = 0, high = 0"};
           const ${this.write.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
           walker.enter(states, source * ${size}, low, high, source);
-          ${parts.map((_, part) => `part${part}(${parameters});`).join("\n")}
+          ${parts.map((_, part) => `callee${part}(${parameters});`).join("\n")}
         }
       };`;
-    return this.instantiate(loop, parts, bodies.join()) as Program;
+    return this.instantiate(loop, parts) as Program;
   }
 
-  private instantiate(source: string, parts: unknown[] = [], context = ""): unknown {
-    if (!this.functions.has(source + context)) {
+  /** In `source`, the callees are `callee0`, `callee1` and so on. */
+  private instantiate(source: string, callees: readonly unknown[] = []): unknown {
+    const key = callees.map((callee) => this.numbers.get(callee)).join() + source;
+    if (!this.functions.has(key)) {
+      const names = ["walker", "successors", ...callees.map((_, at) => `callee${at}`)];
+      const constants = `const [${names.join()}] = given;`;
       // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
-      const make = compileFunction(source, ["walker", "successors", "parts"]);
-      this.functions.set(source + context, make(this.walker, this.walker.successors, parts));
+      const made = compileFunction(constants + source, ["given"])([this.walker, this.walker.successors, ...callees]);
+      this.functions.set(key, made);
+      this.numbers.set(made, this.numbers.size);
     }
-    return this.functions.get(source + context);
+    return this.functions.get(key);
   }
 
   /** Code that does what `walker.visit(cell, node)` would. `live` finds the node at run time if it is unknown now. */
@@ -78,52 +90,35 @@ export class Compiler {
     const { code } = this.walker;
     if (node === N.NOTHING) return "";
     const walk = `walker.visit(${cell}, ${node === N.UNKNOWN ? live : node});`;
-    if (node === N.UNKNOWN || this.budget-- <= 0) return walk;
+    const dispatch = `${this.dispatch}(${cell}, ${node}, ${this.write.parameters});`;
+    if (node === N.UNKNOWN) return walk;
+    if (this.budget-- <= 0) return dispatch;
     if (code[node] === N.STEP) return this.write.step(node, walk);
-    if (code[node] === N.NOTE) return walk;
+    if (code[node] === N.NOTE) return this.walker.keepsAll ? walk : this.write.note(code[node + N.LABEL]);
     if (code[node] === N.FORK) {
       const cells = Array.from({ length: code[node + N.BRANCH_COUNT] }, (_, branch) => node + N.BRANCHES + branch);
-      if (cells.length > MOST_CASES) return walk;
+      if (cells.length > MOST_CASES) return dispatch;
       return cells.map((branch) => `{ ${this.statement(branch, code[branch], `code[${branch}]`)} }`).join(" ");
     }
     const only = this.onlyChild(node);
     if (only !== N.UNKNOWN) return this.statement(cell, only, live);
     const value = `v${this.variables++}`;
     const cases = this.casesOf(node, value);
-    if (!cases) return code[node] === N.TEST ? this.likelyTests(cell, node, value) : walk;
+    if (!cases) return code[node] === N.TEST ? this.wideTest(cell, node, value) : walk;
     const arms = cases.arms.map(
       ({ condition, child }) => `if (${condition}) { ${this.statement(cell, child, live)} } else `,
     );
     return `const ${value} = ${cases.subject}; ${arms.join("")}${walk}`;
   }
 
-  /**
-   * For a test with many children. Those mostly go on to test the same few slots, so this spells out the commonest
-   * test of each layer, guarded, and leaves the rest of the way to the walker.
-   */
-  private likelyTests(cell: number, test: number, node: string): string {
+  /** Most ways end at once, so the first step down is made here, and only the others call the dispatch function. */
+  private wideTest(cell: number, test: number, next: string): string {
     const { code } = this.walker;
-    const { tests, steps } = likelyWays(code, test);
-    const agrees = (example: number, offset: number): string =>
-      `code[${node} + ${offset}] === ${code[example + offset]}`;
-    const descents = tests.map((example, layer) => {
-      const next = this.write.entry(layer === 0 ? test + N.EDGES : `${node} + ${N.EDGES}`, "key");
-      const descent = `{ const key = ${this.write.result(example)}, next = key < 0 ? 0 : ${next}; if (next !== 0) ${node} = next; }`;
-      return layer === 0
-        ? descent
-        : `if (${[0, N.SLOT, N.VIEW].map((at) => agrees(example, at)).join(" && ")}) ${descent}`;
-    });
-    const walk = `walker.visit(${cell}, ${node});`;
-    const arms = steps.map(
-      (step) => `if (${agrees(step, N.WRITE_PATTERN)}) { ${this.write.step(step, walk, node)} } else `,
-    );
     const unlessInitial =
-      N.childFor(this.walker.code, test, 0) === N.NOTHING ? `if (${this.write.id(code[test + N.SLOT])} !== 0)` : "";
+      N.childFor(code, test, 0) === N.NOTHING ? `if (${this.write.id(code[test + N.SLOT])} !== 0)` : "";
     return `${unlessInitial} {
-      let ${node} = ${test};
-      ${descents.join("\n")}
-      if (code[${node}] === ${N.STEP}) { ${this.write.unlessCovered(node)}${arms.join("")}${walk} }
-      else if (${node} !== ${N.NOTHING}) ${walk}
+      const key = ${this.write.result(test)}, ${next} = key < 0 ? ${N.UNKNOWN} : ${this.write.entry(test + N.EDGES, "key")};
+      if (${next} !== ${N.NOTHING}) ${this.dispatch}(${cell}, ${next} === ${N.UNKNOWN} ? ${test} : ${next}, ${this.write.parameters});
     }`;
   }
 

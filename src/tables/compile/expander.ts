@@ -3,6 +3,7 @@ import { Compiler, type Program } from "./compiler.js";
 import type { Layout } from "../layout.js";
 import { GENERATION, REVISION } from "../nodes.js";
 import type { SharedTables } from "../tables.js";
+import { QuietStates } from "./quiet-states.js";
 import { type Reduction, Walker } from "./walker.js";
 
 /** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */
@@ -33,6 +34,7 @@ export class Expander {
   /** `expanded` when the layout or the generation last changed. */
   private stableSince = 0;
   private generation = 0;
+  private quiet: { roots: readonly number[]; states: QuietStates } | undefined;
 
   constructor(
     shared: SharedTables,
@@ -68,10 +70,35 @@ export class Expander {
 
   /** Walks the trees at `roots` for states `from` to `to`. Only the sleep-set reduction reads `sleepSets`. */
   run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
-    const { walker } = this;
     const program = this.programFor(roots, to - from);
     this.expanded += to - from;
-    if (program) return program(states, sleepSets, from, to);
+    if (program) program(states, sleepSets, from, to);
+    else this.walk(roots, states, sleepSets, from, to);
+  }
+
+  /** Like `run`, for trees that make no step. */
+  judge(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
+    const { walker } = this;
+    const quiet = this.quietStatesFor(roots);
+    if (!quiet) return this.run(roots, states, sleepSets, from, to);
+    for (let index = quiet.skip(states, from, to); index < to; index = quiet.skip(states, index + 1, to)) {
+      const misses = walker.misses.end;
+      walker.hasNoted = false;
+      this.run(roots, states, sleepSets, index, index + 1);
+      if (!walker.hasNoted && walker.misses.end === misses) quiet.markQuiet();
+    }
+  }
+
+  private quietStatesFor(roots: readonly number[]): QuietStates | undefined {
+    if (this.expanded < this.compileAfter) return undefined;
+    if (this.quiet?.roots !== roots || !this.quiet.states.suits(this.walker)) {
+      this.quiet = { roots, states: new QuietStates(this.walker, roots) };
+    }
+    return this.quiet.states.pays ? this.quiet.states : undefined;
+  }
+
+  private walk(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
+    const { walker } = this;
     for (let index = from; index < to; index++) {
       const low = walker.skipsCommuting ? sleepSets[2 * index] : 0;
       const high = walker.skipsCommuting ? sleepSets[2 * index + 1] : 0;

@@ -14,6 +14,11 @@ export class SourceWriter {
     return Array.from({ length: this.walker.layout.words }, (_, word) => make(word));
   }
 
+  /** What every compiled function is handed. */
+  get parameters(): string {
+    return `code, counts, ${this.walker.skipsCommuting ? "low, high" : "source"}, ${this.words((word) => `w${word}`).join()}`;
+  }
+
   id(slot: number): string {
     const field = this.walker.layout.fields[slot];
     return `(w${wordOf(field)} >>> ${shiftOf(field)} & ${maskOf(field)})`;
@@ -26,10 +31,9 @@ export class SourceWriter {
     return code[test + N.VIEW] === 0 ? id : `(${this.entry(code[test + N.VIEW], id)} - 1)`;
   }
 
-  /** A map's entry for a key if it is in the map's array, or else 0. A map given as a number is read as it is now. */
+  /** A map's entry for a key if it is in the map's array, or else 0. The source outlasts the array's growth. */
   entry(map: number | string, key: string): string {
-    const word = (offset: number): number | string =>
-      typeof map === "number" ? this.walker.code[map + offset] : `code[${map} + ${offset}]`;
+    const word = (offset: number): string => `code[${typeof map === "number" ? map + offset : `${map} + ${offset}`}]`;
     return `(${key} < ${word(N.DENSE_LENGTH)} ? code[${word(N.DENSE)} + ${key}] : 0)`;
   }
 
@@ -79,11 +83,15 @@ export class SourceWriter {
     return skipsCommuting && !variable ? `if (${isCovered(ofFootprint)}) ${count} else { ${source} }` : source;
   }
 
-  /** Starts an if-chain that only counts the step in `variable` when another order of steps covers it. */
+  note(label: number | string): string {
+    return `counts[${label}]++; walker.hasNoted = true;`;
+  }
+
+  /** Returns, having only counted the step in `variable`, when another order of steps covers it. */
   unlessCovered(variable: string): string {
     if (!this.walker.skipsCommuting) return "";
     const covered = isCovered((offset) => `code[code[${variable} + ${N.FOOTPRINT}] + ${offset}]`);
-    return `if (${covered}) counts[code[${variable} + ${N.LABEL}]]++; else `;
+    return `if (${covered}) { counts[code[${variable} + ${N.LABEL}]]++; return; }`;
   }
 }
 

@@ -33,6 +33,8 @@ export class Walker {
   readonly misses: Records;
   /** How often each label's leaves were reached. */
   counts: Float64Array = new Float64Array(64);
+  /** Set whenever a note is reached. */
+  hasNoted = false;
   /** If the last failed walk lacked only an entry of a view or change, that map; otherwise 0. */
   missingMap = 0;
   /** The last layout that packed differently from this one. */
@@ -98,6 +100,14 @@ export class Walker {
     if (!this.follow(node)) this.recordMiss(cell);
   }
 
+  /** For compiled code that has no case for a node: passes one test or sum, or else finishes the visit and gives NOTHING. */
+  advance(cell: number, node: number): number {
+    const next = node > N.COUNTS && this.code[node] <= N.SUM ? this.childOf(node) : N.UNKNOWN;
+    if (next !== N.UNKNOWN) return next;
+    this.visit(cell, node);
+    return N.NOTHING;
+  }
+
   /** Returns false, having done nothing, if the tables run out before a leaf or a fork. */
   follow(from: number): boolean {
     const node = this.descend(from);
@@ -106,6 +116,7 @@ export class Walker {
     if (code[node] === N.STEP) return this.takeStep(node);
     if (code[node] === N.NOTE) {
       this.counts[code[node + N.LABEL]]++;
+      this.hasNoted = true;
       if (this.keepsAll) this.keep(this.startSuccessor(), node);
       return true;
     }
@@ -161,18 +172,21 @@ export class Walker {
 
   /** Follows tests and sums to whatever ends them. */
   descend(from: number): number {
-    const { code, state, fields } = this;
+    const { code } = this;
     let node = from;
-    while (node > N.COUNTS && code[node] <= N.SUM) {
-      let result: number;
-      if (code[node] === N.TEST) {
-        result = idAt(state, 0, fields[code[node + N.SLOT]]);
-        const view = code[node + N.VIEW];
-        if (view !== 0 && (result = N.mapEntry(code, view, result) - 1) < 0) return this.lack(view);
-      } else if ((result = this.sum(node)) >= UNDECIDED) return N.UNKNOWN;
-      node = N.mapEntry(code, node + N.EDGES, result);
-    }
+    while (node > N.COUNTS && code[node] <= N.SUM) node = this.childOf(node);
     return node;
+  }
+
+  private childOf(node: number): number {
+    const { code } = this;
+    let result: number;
+    if (code[node] === N.TEST) {
+      result = idAt(this.state, 0, this.fields[code[node + N.SLOT]]);
+      const view = code[node + N.VIEW];
+      if (view !== 0 && (result = N.lookUp(code, view, result) - 1) < 0) return this.lack(view);
+    } else if ((result = this.sum(node)) >= UNDECIDED) return N.UNKNOWN;
+    return N.lookUp(code, node + N.EDGES, result);
   }
 
   private sum(node: number): number {

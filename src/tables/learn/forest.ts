@@ -1,10 +1,10 @@
 import { describePath, type MemberSlots, type Slot } from "../../model/slots.js";
 import type { ForkRead, Read, SumRead, TestRead } from "../../model/reads.js";
 import type { CodeHeap } from "../code-heap.js";
-import { Interner } from "./domains.js";
 import { Footprints } from "./footprints.js";
 import * as N from "../nodes.js";
 import type { Path } from "./path.js";
+import { Shapes } from "./shapes.js";
 import type { Label } from "./labels.js";
 import type { TransformMaps } from "./transform-maps.js";
 
@@ -37,7 +37,10 @@ export class Forest {
   private readonly listings = new Map<MemberSlots, { members: number; rules: Set<number> }>();
   private readonly bareLeaves = new Map<Label, number>();
   private readonly footprints: Footprints;
-  private readonly writePatterns = new Interner();
+  private readonly shapes: Shapes;
+  /** The rule whose path is being inserted, and how many sums deep the insertion is. */
+  private rule = 0;
+  private sumDepth = 0;
 
   constructor(
     private readonly heap: CodeHeap,
@@ -45,7 +48,8 @@ export class Forest {
     rules: number,
   ) {
     this.footprints = new Footprints(heap);
-    this.firstRoot = heap.allocate(rules);
+    this.firstRoot = heap.allocate(2 * rules);
+    this.shapes = new Shapes(heap, this.firstRoot, rules);
     for (let rule = 0; rule < rules; rule++) this.branches.set(this.firstRoot + rule, { rule, choices: [] });
   }
 
@@ -55,6 +59,7 @@ export class Forest {
 
   forget(rule: number): void {
     this.heap.write(this.firstRoot + rule, N.UNKNOWN);
+    this.shapes.forget(rule);
     this.heap.code[N.GENERATION]++;
   }
 
@@ -70,6 +75,8 @@ export class Forest {
   /** Adds the path that a rule took on the state with these ids, and returns its leaf. */
   insert(rule: number, path: Path, ids: Int32Array): number {
     const { reads, listed } = path;
+    this.rule = rule;
+    this.sumDepth = 0;
     for (const set of listed) {
       if (!this.listings.has(set)) this.listings.set(set, { members: set.members.size, rules: new Set() });
       this.listings.get(set)?.rules.add(rule);
@@ -96,8 +103,8 @@ export class Forest {
   bareLeaf(label: Label): number {
     let leaf = this.bareLeaves.get(label);
     if (leaf === undefined) {
-      const kind = label.action === undefined ? N.NOTE : N.STEP;
-      leaf = this.heap.allocate(N.WRITES, [kind, label.index, label.rule, N.NO_FOOTPRINT]);
+      const [kind, shape] = label.action === undefined ? [N.NOTE, N.NOTE_SHAPE] : [N.STEP, 0];
+      leaf = this.heap.allocate(N.WRITES, [kind, shape, label.index, label.rule, N.NO_FOOTPRINT]);
       this.bareLeaves.set(label, leaf);
     }
     return leaf;
@@ -132,25 +139,43 @@ export class Forest {
   private passTest(hook: Hook, read: TestRead, ids: Int32Array): Hook {
     const { slot, view } = read;
     const map = view ? this.maps.viewMap(slot, view) : 0;
-    return this.edgeOf(this.expect(hook, read, N.TEST_SIZE, [N.TEST, 0, 0, 0, 0, 0, slot.index, map], N.SLOT), ids);
+    return this.edgeOf(
+      this.expect(
+        hook,
+        read,
+        N.TEST_SIZE,
+        [N.TEST, this.shapes.ofTest(slot.index, map), 0, 0, 0, 0, 0, slot.index, map],
+        N.SLOT,
+      ),
+      ids,
+    );
   }
 
   private passSum(hook: Hook, read: SumRead, ids: Int32Array): Hook {
     const { items, enough } = read;
     const limit = Math.min(enough, items.length);
-    const node = this.expect(hook, read, N.ITEMS + items.length, [N.SUM, 0, 0, 0, 0, 0, limit, items.length], N.ENOUGH);
+    const node = this.expect(
+      hook,
+      read,
+      N.ITEMS + items.length,
+      [N.SUM, 0, 0, 0, 0, 0, 0, limit, items.length],
+      N.ENOUGH,
+    );
+    this.sumDepth++;
     items.forEach((item, position) => {
       const end = this.descend({ cell: node + N.ITEMS + position }, item.reads, ids);
       const verdict = item.holds ? N.COUNTS : N.NOTHING;
       if (this.at(end) === N.UNKNOWN) this.hang(end, verdict);
       else if (this.at(end) !== verdict) throw new Contradiction(this.at(end));
     });
+    this.sumDepth--;
     return { map: node + N.EDGES, key: Math.min(limit, items.filter((item) => item.holds).length) };
   }
 
   private passFork(hook: Hook, read: ForkRead, { rule, choices }: Subtree): Hook {
     const { options, choice } = read;
-    const first = this.expect(hook, read, N.BRANCHES + options, [N.FORK, options], N.BRANCH_COUNT) + N.BRANCHES;
+    const first =
+      this.expect(hook, read, N.BRANCHES + options, [N.FORK, N.FORK_SHAPE, options], N.BRANCH_COUNT) + N.BRANCHES;
     for (let option = 0; option < options && !this.branches.has(first + options - 1); option++) {
       this.branches.set(first + option, { rule, choices: [...choices, option] });
     }
@@ -159,7 +184,7 @@ export class Forest {
 
   /** The node at a hook, made if there is none. One that is there must match the header from `firstFixed` on. */
   private expect(hook: Hook, read: Read, size: number, header: readonly number[], firstFixed: number): number {
-    if (this.at(hook) === N.UNKNOWN) this.hang(hook, this.heap.allocate(size, header));
+    if (this.at(hook) === N.UNKNOWN) this.hang(hook, this.newNode(size, header));
     const node = this.at(hook);
     const matches = header.every((word, offset) => offset < firstFixed || this.heap.code[node + offset] === word);
     if (this.kindOf(node) !== header[0] || !matches) throw new Contradiction(node, read);
@@ -183,9 +208,14 @@ export class Forest {
       slot.index,
       change ? -this.maps.changeMap(slot, change) : id,
     ]);
-    const pattern = this.writePatterns.idOf(pairs.map((word, at) => (at % 2 === 0 ? word : word < 0)).join());
-    const header = [N.STEP, label.index, label.rule, footprint, 1 + pattern, writes.length];
-    return this.heap.allocate(N.WRITES + pairs.length, [...header, ...pairs]);
+    const header = [N.STEP, this.shapes.ofStep(pairs), label.index, label.rule, footprint, writes.length];
+    return this.newNode(N.WRITES + pairs.length, header.concat(pairs));
+  }
+
+  private newNode(size: number, contents: readonly number[]): number {
+    const node = this.heap.allocate(size, contents);
+    this.shapes.note(this.rule, node, this.sumDepth > 0);
+    return node;
   }
 
   private kindOf(node: number): number {
