@@ -36,6 +36,8 @@ export interface Branches {
   readonly list: readonly Branch[];
   /** Whether runs were merged. Each branch then has the reads of them all, and no forks. */
   readonly isMerged: boolean;
+  /** Whether any of them left a check to the run on plain values. */
+  readonly needsConfirming: boolean;
   /** The sorted containers whose order any of them may have seen. */
   readonly exposed: ReadonlyMap<string, Exposure>;
 }
@@ -43,6 +45,7 @@ export interface Branches {
 export function gather(outcomes: Iterable<Outcome>): Branches {
   const list: Branch[] = [];
   const exposed = new Map<string, Exposure>();
+  let needsConfirming = false;
   let merger: Merger | undefined;
   for (const { transaction, step, cutBy, error } of outcomes) {
     const { reads, forks, listed, marks, handler, code, lender } = transaction;
@@ -59,11 +62,12 @@ export function gather(outcomes: Iterable<Outcome>): Branches {
       effects,
       copies: 1,
     });
+    needsConfirming ||= transaction.needsConfirming;
     lender.exposed?.forEach((exposure, name) => exposed.set(name, exposure));
     if (merger || list.length > MAX_BRANCHES)
       for (const branch of list.splice(0)) (merger ??= new Merger()).add(branch);
   }
-  return { list: merger?.branches() ?? list, isMerged: merger !== undefined, exposed };
+  return { list: merger?.branches() ?? list, isMerged: merger !== undefined, needsConfirming, exposed };
 }
 
 class Merger {

@@ -11,8 +11,10 @@ const STATE_KEY = /^(me|ghost|next|patch|updates?|changes?|state|(new|next)State
 const WRAPPING_DEPTH = 2;
 
 /** A probe leaves the check to the run on plain values that follows it, where looking at the state is no read. */
-export function isCheckedForDrops(result: unknown, { lender }: Transaction): boolean {
-  return isObject(result) && !lender.usesStandIns;
+export function isCheckedForDrops(result: unknown, transaction: Transaction): boolean {
+  if (!isObject(result)) return false;
+  transaction.needsConfirming = true;
+  return !transaction.lender.usesStandIns;
 }
 
 /**

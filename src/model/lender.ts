@@ -79,7 +79,7 @@ export class Lender {
           : new Map(
               inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
             );
-      const finished = copied ? changeable(collection) : readOnly(collection);
+      const finished = !copied ? readOnly(collection) : place.hasObjectKeys ? changeable(collection) : collection;
       return watch ? new WatchedCollection(finished, watch).proxy : finished;
     }
     const record: Record<string, unknown> = {};
@@ -108,7 +108,7 @@ function sortedSize(value: object, place: Place): number {
   return place.sortsKeys ? Object.keys(value).length : 0;
 }
 
-function holdsSorted(value: unknown, place: Place): value is object {
+export function holdsSorted(value: unknown, place: Place): value is object {
   if (!isObject(value)) return false;
   if (Array.isArray(value)) return value.some((item) => holdsSorted(item, place.items));
   if (sortedSize(value, place) > 1) return true;

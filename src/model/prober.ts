@@ -27,6 +27,10 @@ import type { Choices, TransactionOptions } from "./transaction.js";
 /** Runs in other orders that one search may spend beyond the least; see reorderings.ts. */
 const ORDER_ALLOWANCE = 20_000;
 
+/** A rule's first probes are all confirmed on plain values, and after those one in every few. */
+const ALWAYS_CONFIRMED = 512;
+const CONFIRMED_ONE_IN = 8;
+
 /** A rule that does not repeat itself. */
 export class Impurity extends SpecError {
   constructor(rule: Rule, first: string, second: string, code: unknown) {
@@ -48,6 +52,7 @@ export class Prober {
   private readonly needPlainLoops = new Set<Rule>();
   /** Rules whose branches can be shown free of order only all together. */
   private readonly entangled = new Set<Rule>();
+  private readonly probes = new Map<Rule, number>();
   private orderAllowance = ORDER_ALLOWANCE;
 
   /** `onChange` is told when a rule's reads take another form, so that what was learned of it no longer fits. */
@@ -152,7 +157,10 @@ export class Prober {
 
   /** Holds a probe against a run on plain values. Returns false if the rule is to be probed again. */
   private confirm(rule: Rule, valueOf: ValueOf, choices: Choices, probed: Branches): boolean {
-    if (probed.list.some(({ error }) => error)) return true;
+    const probes = (this.probes.get(rule) ?? 0) + 1;
+    this.probes.set(rule, probes);
+    const isDue = probes <= ALWAYS_CONFIRMED || probes % CONFIRMED_ONE_IN === 0 || probed.needsConfirming;
+    if (!isDue || probed.list.some(({ error }) => error)) return true;
     const plain = this.runPlainly(rule, valueOf, choices);
     if (sameResults(probed, plain, valueOf)) return true;
     const repeats = (earlier: Branches, again: Branches): boolean => sameResults(earlier, again, valueOf);

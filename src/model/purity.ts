@@ -43,14 +43,23 @@ export function withoutChance(body: () => void, { throughout = false } = {}): vo
 /** For a body that may be ended in a way that skips `finally`. Returns the function that takes the guards away. */
 export function startGuarding(throughout = false): () => void {
   const outer = { isGuarding, isForbiddenThroughout };
-  const lowerGuards = isGuarding ? undefined : raiseGuards();
+  const release = holdGuards();
   isGuarding = true;
   isForbiddenThroughout = throughout;
   return () => {
     ({ isGuarding, isForbiddenThroughout } = outer);
     takeRefusal();
-    lowerGuards?.();
+    release();
   };
+}
+
+let holders = 0;
+let lowerGuards: (() => void) | undefined;
+
+/** Raising the guards takes a millisecond, so a check holds them up between its slices. They stop nothing there. */
+export function holdGuards(): () => void {
+  if (holders++ === 0) lowerGuards = raiseGuards();
+  return () => void (--holders === 0 && lowerGuards?.());
 }
 
 /** What the code that has just run did wrong, if anything. Its work for later is cancelled. */

@@ -75,6 +75,8 @@ export class Transaction implements Reader {
   readonly before: Reader;
   views: Map<SlotPath, unknown> | undefined;
   cutBy: string | undefined;
+  /** Set by a probe that leaves a check to the run on plain values. */
+  needsConfirming = false;
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;

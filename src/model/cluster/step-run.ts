@@ -1,8 +1,10 @@
 import { AS_INSERTED } from "../../values/arrangement.js";
+import type { Place } from "../../values/places.js";
 import { suggest } from "../../values/nearest.js";
 import { snapshot } from "../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
 import { expectNoDroppedState, isCheckedForDrops } from "../dropped-state.js";
+import { holdsSorted } from "../lender.js";
 import type { Edit } from "../shape.js";
 import type { Slot } from "../slots.js";
 import { expectBoolean, expectSynchronous, SpecError } from "../spec-error.js";
@@ -38,6 +40,12 @@ function unhandled(message: Typed | undefined, who: string, receivers: readonly 
   const handled = receivers.flatMap(({ role }) => Object.keys(role.on ?? {}));
   const others = handled.length > 0 ? ` ${suggest(type, handled)}` : "";
   return new SpecError(`${who} handler for a message of type ${type}. Add one under "on".${others}`);
+}
+
+/** A value as a link stores it, and as the step shows it: in the order that it was given in, which the link may not keep. */
+function copiesOf<T>(given: T, place: Place): [stored: T, shown: T] {
+  const stored = snapshot(given, undefined, place);
+  return [stored, holdsSorted(stored, place) ? snapshot(given, undefined, AS_INSERTED) : stored];
 }
 
 /** One step of a cluster while it runs: the things that handlers, the environment and faults can do in it. */
@@ -144,10 +152,10 @@ export class StepRun {
     expectRoom(this.step.sent, MAX_OUTPUTS, "send");
     const link = topology.link(from, to, channel);
     if (!handlesType(topology.node(to), given?.type)) throw unhandled(given, `${to} has no`, [topology.node(to)]);
-    // What the step shows keeps the order that it was given in, which the link may not.
-    const message = snapshot(given, undefined, AS_INSERTED);
-    const sent = envelope(link, { message, tag: this.tagFor(link, message) });
-    const packet = snapshot({ message, tag: sent.tag }, undefined, link.packets);
+    const [stored, message] = copiesOf(given, link.packets.field("message"));
+    const [storedTag, tag] = copiesOf(this.tagFor(link, message), link.packets.field("tag"));
+    const sent = envelope(link, { message, tag });
+    const packet = Object.freeze({ message: stored, tag: storedTag });
     const dropped = this.reasonToDrop(link, message);
     this.step.sent.push(dropped ? { ...sent, dropped } : sent);
     if (dropped) return;
@@ -169,7 +177,7 @@ export class StepRun {
     if (!tagger) return undefined;
     const { code } = this.transaction;
     this.transaction.enter(tagger, "the tagger");
-    const tag = snapshot(tagger({ ...ends, message }, this.step), undefined, AS_INSERTED);
+    const tag = tagger({ ...ends, message }, this.step);
     this.transaction.enter(code);
     return tag;
   }

@@ -1,4 +1,4 @@
-import { withoutChance } from "../../model/purity.js";
+import { holdGuards, withoutChance } from "../../model/purity.js";
 import { memoryForOneCall, MIB } from "../heap.js";
 import { WatchdogThread } from "./thread.js";
 import { endsWithin, SliceLost, takeOverrun } from "./timed.js";
@@ -11,6 +11,7 @@ const BYTES_PER_SECOND = 1500 * MIB;
 /** Catches user code that never returns, or allocates without end. Neither a stopped process nor the checker's own work counts against a call. */
 export class Watchdog {
   private readonly startedAt = performance.now();
+  private readonly releaseGuards = holdGuards();
   private thread: WatchdogThread | undefined;
 
   /** `seconds` is how long one call of user code may take. */
@@ -32,5 +33,6 @@ export class Watchdog {
 
   dispose(): void {
     this.thread?.dispose();
+    this.releaseGuards();
   }
 }

@@ -184,9 +184,9 @@ export class Walker {
     if (code[node] === N.TEST) {
       result = idAt(this.state, 0, this.fields[code[node + N.SLOT]]);
       const view = code[node + N.VIEW];
-      if (view !== 0 && (result = N.lookUp(code, view, result) - 1) < 0) return this.lack(view);
+      if (view !== 0 && (result = N.mapEntry(code, view, result) - 1) < 0) return this.lack(view);
     } else if ((result = this.sum(node)) >= UNDECIDED) return N.UNKNOWN;
-    return N.lookUp(code, node + N.EDGES, result);
+    return N.mapEntry(code, node + N.EDGES, result);
   }
 
   private sum(node: number): number {
