@@ -75,7 +75,7 @@ const MISTAKES = [
   [
     "a guard that changes a machine's state",
     acting("{ when: (s) => s.n++ > 0, /* HERE */\nrun() {} }"),
-    /changed the state/,
+    /changed a value that is read-only/,
   ],
   [
     "a guard that changes a node's state",
@@ -87,7 +87,11 @@ const MISTAKES = [
     pair({ then: ".properties({\nc: always(({ nodes }) => nodes.b[0].state.list.sort().length > 0) // HERE\n})" }),
     /read-only/,
   ],
-  ["a property that changes state", judged("always((s) => (s.n = 1) > 0) // HERE"), /"claim".*changed the state/],
+  [
+    "a property that changes state",
+    judged("always((s) => (s.n = 1) > 0) // HERE"),
+    /"claim".*changed a value that is read-only/,
+  ],
   ["an async guard", acting("{ when: async () => true, /* HERE */\nrun() {} }"), /guard is async/],
   ["an async property", judged("always(async () => false) // HERE"), /"claim".*is async/],
   [
@@ -96,7 +100,11 @@ const MISTAKES = [
     /guard returned nothing.*"return"/,
   ],
   ["a property with no return", judged("always((s) => { s.n < 1; }) // HERE"), /"claim".*returned nothing/],
-  ["a step property with no return", judged("everyStep(() => {}) // HERE"), /"claim" returned nothing/],
+  [
+    "a step property with no return",
+    judged("everyStep(() => {}) // HERE"),
+    /"claim" \(in action add\): it returned nothing/,
+  ],
   [
     "a property that returns a number",
     judged("always((s) => s.n + 1) // HERE"),
@@ -106,7 +114,7 @@ const MISTAKES = [
   [
     "a bound with no return",
     pair({ then: ".bounds({\nsmall: { b() {} } // HERE\n})" }),
-    /bound "small" returned nothing/,
+    /Bound "small" .*returned nothing/,
   ],
   ["a property that is a value", judged("always(true) // HERE"), /predicate of always is true.*function/],
   ["a property that is not wrapped", `${counter(1)}.properties({ bare: () => false }) // HERE\n`, /bare is .*always\(/],

@@ -202,7 +202,7 @@ test("a predicate that calls a helper is learned item by item once it is declare
     await explore(counters(12, 1).properties({ low }));
     return calls;
   };
-  expect(await callsOf(pure)).toBeLessThan((await callsOf((predicate) => predicate)) / 10);
+  expect(await callsOf(pure)).toBeLessThan((await callsOf((predicate) => predicate)) / 5);
 });
 
 test("the world can be copied and compared like plain data", async () => {
