@@ -35,7 +35,7 @@ export function randomRun(seed) {
   let stop = advance(system, undefined, initialStates(system)[0]);
   for (;;) {
     const { state } = stop;
-    const next = successors(system, state);
+    const next = [...successors(system, state)];
     const isOver =
       next.every(({ step }) => step.name === "ping") && typeof restAt(system, state, Infinity) !== "string";
     if (isOver) break;

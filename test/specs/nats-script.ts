@@ -16,7 +16,7 @@ export function begin(engine, params) {
   let stop = advance(system, undefined, initialStates(system)[0]);
   return {
     take(pick) {
-      const next = pick(successors(system, stop.state).filter(({ step }) => step));
+      const next = pick([...successors(system, stop.state)].filter(({ step }) => step));
       if (next) stop = advance(system, stop, next);
       return next !== undefined;
     },

@@ -14,7 +14,7 @@ function election(engine, params) {
   const system = lower(spec.engines[engine], { primaries: 5, candidates: 1, outsiderEpochs: 2, ...params });
   let [{ state }] = initialStates(system);
   const take = (matches) => {
-    const next = successors(system, state).find(({ step }) => step && matches(step));
+    const next = [...successors(system, state)].find(({ step }) => step && matches(step));
     if (!next) throw new Error(`No step matches ${matches}`);
     state = next.state;
     return next.step;
@@ -41,7 +41,7 @@ function election(engine, params) {
       act("mark FAIL", { candidate: CANDIDATE, voter });
     },
     figures: () => system.figures(lookUp(state)),
-    canDo: (name) => successors(system, state).some(({ step }) => step?.name === name),
+    canDo: (name) => [...successors(system, state)].some(({ step }) => step?.name === name),
   };
 }
 
@@ -160,7 +160,7 @@ test.each([
   const system = lower({ ...spec.engines.fixed, bound: () => Infinity }, { candidates: 1, ...params });
   const states = new Map(initialStates(system).map(({ state }) => [encode(state), { state, canWin: false, from: [] }]));
   for (const current of states.values()) {
-    for (const { step, state } of successors(system, current.state).filter(({ step }) => step)) {
+    for (const { step, state } of [...successors(system, current.state)].filter(({ step }) => step)) {
       const key = encode(state);
       if (!states.has(key)) states.set(key, { state, canWin: false, from: [] });
       if (step.name === "win") current.canWin = true;
