@@ -1,5 +1,5 @@
 /** All that a rule does in one state, in a form that is small enough to keep and can be compared. */
-import { encodeInOrder, equalInOrder } from "../values/encode.js";
+import { encode, encodeInOrder, equalInOrder } from "../values/encode.js";
 import { format } from "../values/format.js";
 import { sameItems } from "../values/plain.js";
 import type { Outcome } from "./execute.js";
@@ -7,6 +7,7 @@ import type { Exposure } from "./lender.js";
 import { type ForkRead, type Read, sameLists, type TestRead, testsIn } from "./reads.js";
 import { describePath, type MemberSlots, type Slot } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
+import type { Step } from "./step.js";
 import type { SlotEffect } from "./transaction.js";
 
 /** Past this many branches, those that do the same are merged, and the rule's tree does not learn them. */
@@ -28,6 +29,8 @@ export interface Branch {
   readonly error?: SpecError;
   readonly marks: readonly number[];
   readonly effects: ReadonlyMap<Slot, SlotEffect>;
+  /** What it emitted and sent. */
+  readonly outputs?: Pick<Step, "events" | "sent">;
   /** How many runs it stands for. */
   copies: number;
 }
@@ -60,6 +63,7 @@ export function gather(outcomes: Iterable<Outcome>): Branches {
       error,
       marks,
       effects,
+      outputs: step,
       copies: 1,
     });
     needsConfirming ||= transaction.needsConfirming;
@@ -130,6 +134,16 @@ export function sameEffects(left: Branches, right: Branches): boolean {
 /** Whether they lead from this state to the same states, each as often, in whatever order. */
 export function sameResults(left: Branches, right: Branches, valueOf: ValueOf): boolean {
   return sameEffects(left, right) || unmatched(left.list, right.list, valueOf) === undefined;
+}
+
+/** Whether they emit the same events and drop the same messages. No state records those, but a trace shows them. */
+export function sameOutputs(left: Branches, right: Branches): boolean {
+  const outputsOf = ({ list }: Branches): string[] =>
+    list
+      .flatMap(({ outputs }) => (outputs ? [...outputs.events, ...outputs.sent.filter(({ dropped }) => dropped)] : []))
+      .map((output) => encode(output))
+      .sort();
+  return sameItems(outputsOf(left), outputsOf(right));
 }
 
 /** A branch of one side that the other has less often, and one of the other side's in its place, if there is one. */

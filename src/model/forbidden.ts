@@ -44,7 +44,7 @@ export function forbiddenFunctions(): Forbidden[] {
   const usage = "cpuUsage memoryUsage resourceUsage availableMemory";
   const reads = "readFileSync readSync readvSync readdirSync opendirSync readlinkSync globSync";
   return [
-    ...onPlainValuesOnly(types, "isSet isMap"),
+    ...onPlainValuesOnly(types, "isSet isMap isProxy"),
     ...onPlainValuesOnly(globalThis, "structuredClone"),
     ...calls(Math, "Math.", "random", USE_CHOOSE),
     ...calls(crypto, "crypto.", `randomBytes randomInt randomUUID randomFill randomFillSync ${generators}`, USE_CHOOSE),

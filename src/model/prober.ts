@@ -9,6 +9,7 @@ import {
   gather,
   nameOfTest,
   sameEffects,
+  sameOutputs,
   sameResults,
   unmatched,
   type ValueOf,
@@ -73,6 +74,10 @@ export class Prober {
   probeLike(rule: Rule, other: Rule): void {
     if (this.needPlainValues.has(other) && !this.needPlainValues.has(rule)) this.usePlainValues(rule);
     if (this.hasPlainLoops(other)) this.usePlainLoops(rule);
+  }
+
+  hasPlainValues(rule: Rule): boolean {
+    return this.needPlainValues.has(rule);
   }
 
   private hasPlainLoops(rule: Rule): boolean {
@@ -207,8 +212,9 @@ export class Prober {
         const other = this.probe(rule, valueOf, [], reordering);
         other.exposed.forEach((exposure, name) => exposed.set(name, exposure));
         const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
-        if (readsAlike && sameEffects(sorted, other)) continue;
-        if (sameResults(sorted, other, valueOf)) others.push(other);
+        const showsAlike = sameOutputs(sorted, other);
+        if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;
+        if (showsAlike && sameResults(sorted, other, valueOf)) others.push(other);
         else
           this.keepOrder(
             rule,

@@ -2,7 +2,7 @@
  * Proxies that stand in for parts of the state while a rule is probed, to note what it reads and whose order it sees.
  * They serve the operations that they can serve exactly. Any other ends the probe, and the rule gets plain values.
  */
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import type { Collection } from "../values/collections.js";
 import { suggest } from "../values/nearest.js";
 import { isObject, UNWATCHED } from "../values/plain.js";
@@ -18,6 +18,9 @@ function escape(): never {
   escapes.count++;
   throw ESCAPE;
 }
+
+/** For the checker's own use: during a step, `types.isProxy` ends the probe that hands it a stand-in. */
+export const { isProxy } = types;
 
 const DEEPEST_WRAPPING = 8;
 
@@ -38,6 +41,7 @@ export function refuseChange(): never {
 const RECORD_TARGET = { [inspect.custom]: escape };
 const ARRAY_TARGET = Object.assign([], RECORD_TARGET);
 
+const proxies = new WeakSet<object>();
 const worldFunctions = new WeakSet<object>();
 
 /** Marks a function of the world, such as `link`, which only reads the state. */
@@ -49,7 +53,8 @@ export function readingState<Code extends object>(code: Code): Code {
 /** Whether a value reads the state on demand. Looking into one is a read, and has no other effect. */
 export function isStandIn(value: unknown): boolean {
   if (typeof value === "function") return worldFunctions.has(value);
-  return isObject(value) && (handlerOf(value) !== undefined || Reflect.get(value, inspect.custom) === showFields);
+  // Asking a proxy of the user's anything would run its trap.
+  return isObject(value) && (isProxy(value) ? proxies.has(value) : Reflect.get(value, inspect.custom) === showFields);
 }
 
 export function handlerOf(value: object): StandIn | undefined {
@@ -63,6 +68,7 @@ export abstract class StandIn implements ProxyHandler<object> {
 
   constructor(private readonly prototype: object) {
     this.proxy = new Proxy(prototype === Array.prototype ? ARRAY_TARGET : RECORD_TARGET, this);
+    proxies.add(this.proxy);
   }
 
   protected abstract property(key: Key): unknown;

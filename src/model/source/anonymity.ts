@@ -5,6 +5,7 @@
 import { types } from "node:util";
 import type { Node } from "estree";
 import { isObject } from "../../values/plain.js";
+import { isProxy } from "../stand-in.js";
 import { isInert } from "./built-ins.js";
 import { callOf, staticKeyOf } from "./expressions.js";
 import { isTrusted, promisedBy } from "./origin.js";
@@ -63,7 +64,7 @@ export class Anonymity {
 
   private isSilentCode(code: Code, resolver: Resolver, seen: Set<Code>): boolean {
     if (isTrusted(code) || HARMLESS_FUNCTIONS.has(code) || seen.has(code)) return true;
-    if (types.isProxy(code) || !hasSource(code)) return false;
+    if (isProxy(code) || !hasSource(code)) return false;
     seen.add(code);
     const promised = promisedBy(code);
     if (isCode(promised)) return this.isSilentCode(promised, resolver, seen);
@@ -99,8 +100,7 @@ export class Anonymity {
 /** Whether it is data through and through, with no stand-in that could give more when it is asked. */
 function isPlain(value: unknown): boolean {
   return (
-    isInert(value) &&
-    [...partsOf(value)].every((part) => !isCode(part) && !types.isProxy(part) && !types.isRegExp(part))
+    isInert(value) && [...partsOf(value)].every((part) => !isCode(part) && !isProxy(part) && !types.isRegExp(part))
   );
 }
 
@@ -112,7 +112,7 @@ function textsIn(value: unknown): string[] {
 function partsOf(value: unknown): Set<unknown> {
   const parts = new Set([value]);
   for (const part of parts) {
-    if (!isObject(part) || types.isProxy(part)) continue;
+    if (!isObject(part) || isProxy(part)) continue;
     const fields = Object.values(Object.getOwnPropertyDescriptors(part)).map((field) => field.value);
     for (const inner of [...heldIn(part), ...fields]) parts.add(inner);
   }

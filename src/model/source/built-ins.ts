@@ -1,7 +1,7 @@
 /** What is known of JavaScript's own functions and data. */
 import { types } from "node:util";
 import { isObject } from "../../values/plain.js";
-import { isStandIn } from "../stand-in.js";
+import { isProxy, isStandIn } from "../stand-in.js";
 import { MUTATORS } from "./expressions.js";
 import { heldIn } from "./reach.js";
 import { isCode } from "./syntax.js";
@@ -37,7 +37,7 @@ export const READ_ONLY_FUNCTIONS = new Set<unknown>([
 export function isInert(value: unknown, seen = new Set<object>()): boolean {
   if (isCode(value)) return isStandIn(value);
   if (!isObject(value) || seen.has(value)) return true;
-  if (types.isProxy(value)) return isStandIn(value);
+  if (isProxy(value)) return isStandIn(value);
   seen.add(value);
   const prototype: unknown = Object.getPrototypeOf(value);
   if (prototype === Array.prototype) return (value as unknown[]).every((item) => isInert(item, seen));

@@ -3,7 +3,7 @@ import { types } from "node:util";
 import type { Node } from "estree";
 import { objectionTo, withoutGuard } from "../purity.js";
 import { SpecError } from "../spec-error.js";
-import { isStandIn } from "../stand-in.js";
+import { isProxy, isStandIn } from "../stand-in.js";
 import { baseOf, callOf, memberOf } from "./expressions.js";
 import { isCache, isScratch } from "./memo.js";
 import { promisedBy } from "./origin.js";
@@ -74,7 +74,7 @@ export class Reach {
     const promised = promisedBy(code);
     if (isCode(promised)) return this.visitFunction(promised, undefined, true, reading);
     if (!hasSource(code)) {
-      if (!types.isProxy(code) && !code.name.startsWith("bound ")) return;
+      if (!isProxy(code) && !code.name.startsWith("bound ")) return;
       const { target, boundThis, extras } = this.resolver.internalsOf(code);
       if (!isCode(target)) return;
       expectGuarded(target, reading);
@@ -174,7 +174,7 @@ export class Reach {
   }
 
   private open(value: object, reading: Reading): void {
-    if (types.isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
+    if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
     if (!isUsers) return;
     this.objects.set(value, reading);

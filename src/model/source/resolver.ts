@@ -1,9 +1,8 @@
 /** Finds the real values that a function's names stand for, without running any of the user's code. */
-import { types } from "node:util";
 import type { CallExpression, Node } from "estree";
 import { isObject } from "../../values/plain.js";
 import { withoutGuard } from "../purity.js";
-import { isStandIn } from "../stand-in.js";
+import { isProxy, isStandIn } from "../stand-in.js";
 import { baseOf, calleeOf, staticKeyOf, memberOf } from "./expressions.js";
 import { type Internals, internalsOf, privateField, type Scope } from "./inspector.js";
 import { isTrusted, isUsersScript } from "./origin.js";
@@ -121,7 +120,7 @@ export class Resolver {
   /** Stays at the same node if the field's value cannot be known. */
   private descend(place: KnownPrefix, member: Node, key: string): KnownPrefix {
     const owner = withoutGuard(place.value);
-    if (!hasFields(owner) || types.isProxy(owner) || isStandIn(owner)) return place;
+    if (!hasFields(owner) || isProxy(owner) || isStandIn(owner)) return place;
     const { value, get, isInherited } = lookUp(owner, key);
     // A built-in method or getter works on the whole of its object.
     if (isInherited && isCode(get ?? value) && !hasSource(get ?? value)) return place;
@@ -157,7 +156,7 @@ export function closureOf(code: Code, self: unknown): Closure | undefined {
 
 function lookUp(owner: object, key: string): PropertyDescriptor & { isInherited?: boolean } {
   if (key.startsWith("#")) return { value: ownValue(owner, key) };
-  for (let at: object | null = owner; at && !types.isProxy(at); at = Object.getPrototypeOf(at)) {
+  for (let at: object | null = owner; at && !isProxy(at); at = Object.getPrototypeOf(at)) {
     const found = descriptorOf(at, key);
     if (found) return { ...found, isInherited: at !== owner };
   }

@@ -79,6 +79,7 @@ export class Learner {
       answers = keeps || this.orbitCheck ? this.learn(rule, choices, keeps) : this.evaluate(rule, choices);
     } catch (thrown) {
       if (!(thrown instanceof Impurity || thrown instanceof Asymmetry)) throw thrown;
+      this.tables.system.slots.expectCurrent();
       const code = thrown.code ?? prober.runPlainly(rules[rule], this.tables.valuesIn(this.ids), () => 0).list[0].code;
       answers = [
         { label: labels.ofError(rule, new SpecError(thrown.message, { code })), writes: [], forks: [], copies: 1 },
@@ -131,6 +132,7 @@ export class Learner {
     const { prober, rules } = tables;
     const slots = tables.system.slots.list;
     for (;;) {
+      const wasPlain = prober.hasPlainValues(rules[rule]);
       const study = prober.study(rules[rule], tables.valuesIn(ids), orbitCheck ? [] : choices);
       const slotsBefore = slots.length;
       const paths = tables.numbered(rule, ids, study);
@@ -139,7 +141,8 @@ export class Learner {
       if (slots.length > slotsBefore) continue;
       if (orbitCheck?.verify(rule, ids, paths) === "needs-flat") {
         prober.usePlainLoops(rules[rule]);
-      } else if (slots.length === slotsBefore) {
+      } else if (slots.length === slotsBefore && prober.hasPlainValues(rules[rule]) === wasPlain) {
+        // Otherwise a run in another order, or on an image, came to need plain values, and these reads are out of date.
         tables.forest.forgetOutdated();
         return { paths, isMerged: study.isMerged };
       }

@@ -2,7 +2,7 @@
  * Only representatives are explored, so whatever is learned on one must hold for its whole orbit. The check searches that
  * orbit by swaps of neighbours, and runs the rule once for each distinct image of what it read and did.
  */
-import type { Prober } from "../../model/prober.js";
+import type { Prober, Study } from "../../model/prober.js";
 import { testsIn } from "../../model/reads.js";
 import type { MemberSlots, Slot } from "../../model/slots.js";
 import { sameItems } from "../../values/plain.js";
@@ -80,15 +80,19 @@ export class OrbitCheck {
   private originOf(rule: number, ids: Int32Array, paths: readonly Path[]): Image {
     const { prober, symmetry } = this;
     const { assignments, rules } = symmetry;
-    const ownRuns = paths.map(({ reads, listed, label, writes }): Run => {
+    const ownRuns = paths.map(({ reads, extraReads = [], listed, label, writes }): Run => {
       const effects = writes.map(({ slot, id, change }) => (change ? { slot, change } : assignments.ofId(slot, id)));
-      return { reads, listed, label, writes: effects };
+      return { reads: [...reads, ...extraReads], listed, label, writes: effects };
     });
     const run = (image: Image): readonly Run[] => {
       if (image.isOrigin) return ownRuns;
       prober.probeLike(rules[image.rule], rules[rule]);
-      const { list } = prober.probe(rules[image.rule], (slot) => image.at(slot).value, []);
-      return list.map((branch) => symmetry.runOf(image.rule, branch));
+      const valueOf = (slot: Slot): unknown => image.at(slot).value;
+      const probed = prober.probe(rules[image.rule], valueOf, []);
+      // Code that singles a node out may depend on order in this image and in no other.
+      const { list, extraReads = [] }: Study =
+        probed.exposed.size > 0 ? prober.study(rules[image.rule], valueOf, []) : probed;
+      return list.map((branch) => symmetry.runOf(image.rule, { ...branch, reads: [...branch.reads, ...extraReads] }));
     };
     return Image.origin(rule, assignments, (slot) => assignments.ofId(slot, ids[slot.index] ?? 0), run);
   }

@@ -45,6 +45,8 @@ export class Symmetry {
     for (const swap of this.swaps) {
       this.rules.forEach((_, rule) => swap.rule(rule));
       if (!states.every((state) => keys.has(keyOf(state.map((part) => this.assignments.image(part, swap)))))) {
+        // Renaming a record gives its keys a second order, and from then on they are sorted.
+        this.system.slots.expectCurrent();
         throw new Asymmetry("an initial state is no longer one", [swap]);
       }
     }
