@@ -2,68 +2,141 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
-import { exploreNaively } from "./naive/explore.js";
-import { build, randomModels } from "./random/models.js";
+import { exploreNaively, type NaiveResult } from "./naive/explore.js";
+import { type Allowance, TooLarge } from "./naive/graph.js";
+import { PLAIN_LIBRARY } from "./naive/library.js";
+import { keepsOrder } from "./order.js";
+import { type Dials, dialsFor, TRIAL } from "./random/dials.js";
+import { compile, type Kind, randomModels, type Size } from "./random/models.js";
+import { compareSimulation } from "./simulation.js";
 
-/** A model with fewer states than `least` is not counted. One with more than `most` is compared down to a depth. */
+export const LARGE = 10_000;
+
+/** A model is counted if the naive explorer finds this many states; a large one, before its dials are set. */
 const SIZES = {
-  tiny: { least: 3, most: [10, 10, 12, 16, 24] },
-  small: { least: 6, most: [30, 60, 120] },
-  large: { least: 200, most: [1200] },
+  small: { least: 6, maxStates: 48, maxBranching: 8 },
+  medium: { least: 49, maxStates: 400 },
+  large: { least: 60, maxStates: 800, maxBranching: 6 },
 };
 
 export interface Sample {
-  readonly kind: "machine" | "cluster";
-  readonly size: keyof typeof SIZES;
+  readonly kind: Kind;
+  readonly size: Size;
   /** One search in this many uses threads. */
   readonly threadOdds: number;
 }
 
-function searches({ size, threadOdds }: Sample) {
-  const tuning = fc.record({
-    compileAfter: fc.constantFrom(Infinity, 0, 2, 10),
-    skipCommuting: fc.boolean(),
-    freeLeaves: fc.constantFrom(100_000, 100_000, 100_000, 100_000, 0, 1, 4),
-  });
-  const workers = fc.nat(2 * threadOdds - 1).map((roll) => (roll < 2 * threadOdds - 2 ? 1 : 2 + (roll % 2)));
-  const search = fc.record({ tuning, workers, threadsJoinAt: fc.nat(2) }).map(({ tuning, workers, threadsJoinAt }) => ({
-    workers,
-    threadsJoinAt,
-    tuning: workers > 1 ? { ...tuning, threadsFrom: 0 } : { ...tuning },
-  }));
-  const second = fc.constantFrom(...Array(size === "tiny" ? 12 : 1).fill("none"), "retuned", "unreduced", "stopping");
-  return fc.noBias(fc.record({ search, other: search, second, maxStates: fc.constantFrom(...SIZES[size].most) }));
+/** What a comparison turned out to exercise. */
+export interface Compared {
+  readonly states: number;
+  /** Whether `states` is the count of a real search that ran to its end. */
+  readonly isSearchedToTheEnd?: boolean;
+  readonly features: readonly string[];
 }
 
-/** `note` is told what each model turned out to exercise. */
-export function explorersAgree(sample: Sample, note: (feature: string) => void) {
-  return fc.asyncProperty(
-    randomModels(sample.kind),
-    searches(sample),
-    async (random, { search, other, second, maxStates }) => {
-      const model = build(random);
-      const naive = exploreNaively(model, { maxStates });
-      if (naive.thrown && naive.thrown.error.message !== "planned") throw naive.thrown.error;
-      fc.pre(naive.states >= SIZES[sample.size].least);
+function searches({ size, threadOdds }: Sample) {
+  const isLarge = size === "large";
+  const tuning = fc.record({
+    compileAfter: isLarge
+      ? fc.constantFrom(Infinity, 0, 500, 5000)
+      : fc.constantFrom(Infinity, Infinity, Infinity, 0, 2, 10),
+    skipCommuting: fc.boolean(),
+    freeLeaves: isLarge ? fc.constant(20_000) : fc.constantFrom(100_000, 100_000, 100_000, 100_000, 0, 1, 4),
+  });
+  const workers = fc.nat(4 * threadOdds - 1).map((roll) => [3, 2, 2, 2][4 * threadOdds - 1 - roll] ?? 1);
+  const search = fc.record({ tuning, workers, threadsJoinAt: fc.nat(isLarge ? 12 : 2) }).map((it) => ({
+    ...it,
+    tuning: it.workers > 1 ? { ...it.tuning, threadsFrom: 0 } : { ...it.tuning },
+  }));
+  const seconds = ["retuned", "unreduced", "stopping", "to a depth", "simulated", "simulated", "simulated"];
+  const second = fc.constantFrom(...Array(size === "medium" ? 7 : 35).fill("none"), ...seconds);
+  return fc.noBias(fc.record({ search, other: search, second, seed: fc.noShrink(fc.nat()) }));
+}
 
-      const mayBeAsymmetric = random.style === "skewed";
-      const real = await compare(model, naive, { ...search, mayBeAsymmetric });
-      const isRefused = isRefusedAsAsymmetric(real);
-      if (isRefused || second === "unreduced") await compare(model, naive, { ...other, symmetry: false });
-      else if (second === "stopping") await compare(model, naive, { ...other, mayBeAsymmetric, keepGoing: false });
-      else if (second === "retuned" || real.threads > 1) {
-        const again = await compare(model, naive, { ...other, mayBeAsymmetric });
-        if (!isRefusedAsAsymmetric(again)) assert.deepEqual(again.findings, real.findings, "routes depend on tuning");
-      }
+export function explorersAgree(sample: Sample, note: (compared: Compared) => void) {
+  const isLarge = sample.size === "large";
+  let isShrinking = false;
+  return fc.asyncProperty(randomModels(sample.kind, sample.size), searches(sample), async (random, plan) => {
+    const make = compile(random);
+    const { least, ...allowance } = SIZES[sample.size];
+    let dials = TRIAL;
+    let naive = exploreUpTo(allowance, make(dials, PLAIN_LIBRARY));
+    fc.pre(naive.states >= least || (isShrinking && naive.states > 0));
+    if (isLarge) {
+      dials = largeDials(naive);
+      naive = exploreUpTo({ maxStates: 4 * LARGE }, make(dials, PLAIN_LIBRARY));
+    }
+    try {
+      note(await compareEveryWay(random, () => make(dials), naive, plan, isLarge));
+    } catch (error) {
+      isShrinking = true;
+      throw isLarge ? new Error(`With DIAL = ${dials.dial} and GEAR = ${dials.gear}`, { cause: error }) : error;
+    }
+  });
+}
 
-      note(`${sample.size} ${sample.kind}s`);
-      note(naive.thrown ? "threw" : naive.stoppedAt === undefined ? "compared whole" : "compared to a depth");
-      if (real.symmetry) note(isRefused ? "refused as asymmetric" : "reduced by symmetry");
-      if (real.threads > 1) note("on threads");
-      if (Object.values(real.cuts).some((count) => count > 0)) note("cut by a bound");
-      for (const fault of ["lose", "reset", "crash", "restart", "partition", "heal"])
-        if (real.fired[fault]) note(fault);
-      for (const { kind, verdict } of naive.findings) if (verdict !== "undecided") note(`${kind} ${verdict}`);
-    },
-  );
+function exploreUpTo(allowance: Allowance, model): NaiveResult {
+  try {
+    const naive = exploreNaively(model, allowance);
+    const { thrown } = naive.graph;
+    if (thrown && thrown.error.message !== "planned") throw thrown.error;
+    return naive;
+  } catch (error) {
+    fc.pre(!(error instanceof TooLarge));
+    throw error;
+  }
+}
+
+/** Passes over a model in which most states are only reorderings of others, since those do not count. */
+function largeDials(trial: NaiveResult): Dials {
+  const states = trial.classes({}).length;
+  fc.pre(!trial.graph.thrown && trial.states < 2 * states);
+  return dialsFor(states, LARGE);
+}
+
+async function compareEveryWay(random, fresh, naive: NaiveResult, { search, other, second, seed }, isLarge: boolean) {
+  const features = new Set<string>();
+  const mayBeAsymmetric = random.style === "skewed";
+  let states = 0;
+  const searchWith = async (comparison) => {
+    const model = fresh();
+    const real = await compare(model, naive, { mayBeAsymmetric, ...comparison });
+    if (!random.readsOrder) assert.ok(!keepsOrder(model), "order is kept, though no code depends on it");
+    if (real.stoppedBy === undefined) states = Math.max(states, real.states);
+    for (const feature of featuresOf(real, model)) features.add(feature);
+    return real;
+  };
+
+  const real = await searchWith(search);
+  if (real.symmetry && (isLarge || isRefusedAsAsymmetric(real) || second === "unreduced")) {
+    await searchWith({ ...other, symmetry: false, mayBeAsymmetric: false });
+  } else if (second === "retuned" || (real.threads > 1 && !isLarge)) {
+    const again = await searchWith(other);
+    if (!isRefusedAsAsymmetric(again)) assert.deepEqual(again.findings, real.findings, "routes depend on tuning");
+  }
+  if (second === "stopping") await searchWith({ ...other, keepGoing: false });
+  if (second === "to a depth") await searchWith({ ...other, maxDepth: seed % (naive.depth + 1) });
+  if (naive.graph.thrown) return { states: naive.states, features: [...features, "threw"] };
+  if (second === "simulated") {
+    const simulation = await compareSimulation(fresh(), naive, { runs: 5, steps: 30, seed, tuning: other.tuning });
+    features.add("simulated").add(simulation.failingRun ? "violated in simulation" : "passed in simulation");
+  }
+
+  features.add("compared in full");
+  if (naive.hasReorderings) features.add("held something in two orders");
+  if (naive.graph.starts().some(({ transition }) => transition)) features.add("started with a step");
+  for (const { kind, verdict } of naive.findings) features.add(`${kind} ${verdict}`);
+  return { states: states || naive.states, features: [...features], isSearchedToTheEnd: states > 0 };
+}
+
+function featuresOf(real, model): string[] {
+  const found = {
+    "refused as asymmetric": isRefusedAsAsymmetric(real),
+    "reduced by symmetry": real.symmetry && !isRefusedAsAsymmetric(real),
+    "on threads": real.threads > 1,
+    "cut by a bound": Object.values(real.cuts).some((count) => count > 0),
+    "kept an order": keepsOrder(model),
+  };
+  const faults = ["lose", "reset", "crash", "restart", "partition", "heal"].filter((fault) => real.fired[fault]);
+  return [...Object.keys(found).filter((feature) => found[feature]), ...faults];
 }

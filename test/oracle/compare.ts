@@ -1,9 +1,10 @@
-/** Runs a model through both explorers, and throws at the first thing that they disagree on. */
+/** Runs a model through the real explorer, and throws at the first thing that the naive one disagrees with. */
 import assert from "node:assert/strict";
-import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
 import { explore } from "../../src/checkers/bfs/explore.js";
-import { type NaiveResult, symmetryClasses } from "./naive/explore.js";
+import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
+import type { NaiveResult } from "./naive/explore.js";
 import { hasNoStepLeft } from "./naive/vacuity.js";
+import { fairnesses, keepsOrder, rightFindings } from "./order.js";
 import { checkCounterexample, follow } from "./routes.js";
 
 export interface Comparison extends ExploreOptions {
@@ -26,55 +27,71 @@ export function joiningAt(level: number, threads: number): () => number {
 export async function compare(model, naive: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
   const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, ...options } = comparison;
   const workers = joiningAt(threadsJoinAt, threads as number);
-  const real = await explore(model, { keepGoing: true, workers, maxDepth: naive.stoppedAt, ...options });
+  const real = await explore(model, { keepGoing: true, workers, ...options });
   if (mayBeAsymmetric && isRefusedAsAsymmetric(real)) return real;
-  const stoppedEarly = options.keepGoing === false && real.stoppedBy === "violation";
-  if (naive.thrown) {
+  const stoppedEarly =
+    (options.keepGoing === false && real.stoppedBy === "violation") ||
+    (real.stoppedBy === "max-depth" && real.depth === options.maxDepth);
+  if (naive.graph.thrown) {
     if (!stoppedEarly) checkThrow(model, naive, real);
     return real;
   }
-  if (!stoppedEarly && naive.stoppedAt === undefined && hasNoStepLeft(naive.vertices, naive.removed)) {
-    assert.match(real.failure?.error.message ?? "no failure", /Nothing was tested/);
-  } else if (!stoppedEarly && naive.findings.some((finding) => finding.verdict === "unjudged")) {
-    assert.match(real.failure?.error.message ?? "no failure", /never judged/);
-  } else {
-    assert.ifError(real.failure?.error);
-    if (!stoppedEarly) assert.equal(real.stoppedBy, naive.stoppedAt === undefined ? undefined : "max-depth");
-  }
-  if (!stoppedEarly && !(mayBeAsymmetric && real.symmetry)) checkCounts(naive, real);
+  if (stoppedEarly) assert.ifError(real.failure?.error);
+  else checkEnding(model, naive, real);
+  if (!stoppedEarly && !(mayBeAsymmetric && real.symmetry)) checkCounts(model, naive, real);
   checkFindings(model, naive, real, stoppedEarly || real.failure !== undefined);
+  if (real.stoppedBy === "max-depth") checkDepthLimit(naive, real);
   return real;
 }
 
 function checkThrow(model, naive: NaiveResult, real: Exploration): void {
-  assert.ok(real.failure?.error.message.includes(naive.thrown.error.message), `it reports ${naive.thrown.error}`);
-  assert.ok(!real.findings.some(({ name, verdict }) => verdict === "holds" && !isWitness(model, name)));
+  const { error, depth } = naive.graph.thrown;
+  assert.ok(real.failure?.error.message.includes(error.message), `it reports ${error}`);
+  const isWitness = (name: string) => naive.model.declared.properties[name].kind === "sometimes";
+  assert.ok(!real.findings.some(({ name, verdict }) => verdict === "holds" && !isWitness(name)));
   const { route } = real.failure;
-  if (naive.thrown.depth < 0) return assert.equal(route, undefined, "no run leads to a throw at the start");
+  if (depth < 0) return assert.equal(route, undefined, "no run leads to a throw at the start");
   // The last move is the one that throws.
-  assert.equal(route?.moves.length, naive.thrown.depth + 1, "steps up to the throw");
+  assert.equal(route?.moves.length, depth + 1, "steps up to the throw");
   follow(model, naive, { ...route, moves: route.moves.slice(0, -1) });
 }
 
-function isWitness(model, name: string): boolean {
-  return model.declared.properties[name].kind === "sometimes";
+/** A search that ran to its end fails only if it tested nothing, or could not judge a property. */
+function checkEnding(model, naive: NaiveResult, { failure, stoppedBy }: Exploration): void {
+  const isOrderKept = keepsOrder(model);
+  const message = failure?.error.message ?? "no failure";
+  const isExpected = (pattern: RegExp, readings: boolean[]) => {
+    if (readings.every(Boolean)) assert.match(message, pattern);
+    return readings.some(Boolean) && pattern.test(message);
+  };
+  const areStuck = fairnesses(naive, isOrderKept).map(({ isChange }) => hasNoStepLeft(naive.graph, isChange));
+  if (isExpected(/Nothing was tested/, areStuck)) return;
+  const areUnjudged = (exact) => rightFindings(naive, exact, isOrderKept).map(({ verdict }) => verdict === "unjudged");
+  if (naive.findings.some((exact) => isExpected(/never judged/, areUnjudged(exact)))) return;
+  assert.ifError(failure?.error);
+  assert.equal(stoppedBy, undefined);
 }
 
-function checkCounts(naive: NaiveResult, real: Exploration): void {
-  const counted = real.symmetry ? symmetryClasses(naive) : naive.vertices;
-  const steps = counted.flatMap((vertex) => vertex.edges.map((edge) => edge.action));
+function checkCounts(model, naive: NaiveResult, real: Exploration): void {
+  const { symmetry } = real;
+  if (keepsOrder(model) && naive.hasReorderings) {
+    const [least, most] = [false, true].map((inOrder) => naive.classes({ inOrder, symmetry }).length);
+    return assert.ok(least <= real.states && real.states <= most, `${real.states} states, not ${least} to ${most}`);
+  }
+  const counted = symmetry ? naive.orderless.classes({ symmetry }) : naive.orderless.graph.vertices;
+  const fired = tally(counted, "edges", "action");
+  const transitions = Object.values(fired).reduce((sum, count) => sum + count, 0);
   assert.deepEqual(
     { states: real.states, depth: real.depth, transitions: real.transitions, fired: withoutZeros(real.fired) },
-    { states: counted.length, depth: naive.depth, transitions: steps.length, fired: tally(steps) },
+    { states: counted.length, depth: counted.at(-1).depth, transitions, fired },
   );
   // Which bound cuts a step first, and after how many choices, may differ between mirror images.
-  if (real.symmetry) return;
+  if (symmetry) return;
   const cuts = Object.entries(withoutZeros(real.cuts)).map(([bound, n]) => [
     bound.replace(/^at most .*/, "capacity"),
     n,
   ]);
-  const bounds = counted.flatMap((vertex) => vertex.cuts.map((cut) => cut.bound));
-  assert.deepEqual(Object.fromEntries(cuts), tally([...naive.cutAtStart, ...bounds]));
+  assert.deepEqual(Object.fromEntries(cuts), tally([...counted, { cuts: naive.graph.cutAtStart }], "cuts", "bound"));
 }
 
 function checkFindings(model, naive: NaiveResult, real: Exploration, mayBeUndecided: boolean): void {
@@ -82,22 +99,32 @@ function checkFindings(model, naive: NaiveResult, real: Exploration, mayBeUndeci
     real.findings.map((finding) => finding.name),
     naive.findings.map((finding) => finding.name),
   );
+  const isOrderKept = keepsOrder(model);
   real.findings.forEach(({ name, verdict, route }, at) => {
-    const expected = naive.findings[at];
     if (mayBeUndecided && verdict === "undecided") return;
-    assert.equal(verdict, expected.verdict, `${name} is ${verdict}, and naively ${expected.verdict}`);
-    if (verdict !== "violated" || expected.kind === "sometimes") return;
+    const right = rightFindings(naive, naive.findings[at], isOrderKept).filter((it) => it.verdict === verdict);
+    assert.ok(right.length > 0, `${name} is ${verdict}, and naively is not`);
+    if (verdict !== "violated" || right[0].kind === "sometimes") return;
     assert.ok(route, `${name} has a counterexample`);
-    if (expected.steps !== undefined) assert.equal(route.moves.length, expected.steps, `steps that break ${name}`);
+    const [least = 0, steps, most = Infinity] = [right[0].steps, route.moves.length, right.at(-1).steps];
+    assert.ok(least <= steps && steps <= most, `${steps} steps break ${name}, and naively ${most}`);
     checkCounterexample(model, naive, name, route);
   });
   if (real.stoppedBy === "violation") assert.ok(real.findings.some((finding) => finding.verdict === "violated"));
 }
 
-function tally(names: readonly string[]): Record<string, number> {
-  const counts = {};
-  for (const name of names) counts[name] = (counts[name] ?? 0) + 1;
-  return counts;
+function checkDepthLimit(naive: NaiveResult, real: Exploration): void {
+  naive.findings.forEach(({ name, kind, steps }, at) => {
+    const isWithinReach = kind !== "atQuiescence" && steps <= real.depth;
+    if (isWithinReach) assert.equal(real.findings[at].verdict, "violated", `${name} is broken within the depth`);
+  });
+}
+
+/** How often each value of one field occurs in one list of the vertices. */
+function tally(vertices, list: string, field: string): Record<string, number> {
+  const counts = new Map();
+  for (const vertex of vertices) for (const it of vertex[list]) counts.set(it[field], (counts.get(it[field]) ?? 0) + 1);
+  return Object.fromEntries(counts);
 }
 
 function withoutZeros(counts: Readonly<Record<string, number>>): Record<string, number> {

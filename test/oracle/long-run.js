@@ -1,38 +1,71 @@
 /**
- * `npm run test:long -- [models] [first seed]`: the random comparison at length, a thousand to a seed.
- * Most code here runs too briefly to repay optimising, so the script turns that off.
+ * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
+ * seed. The seeds are shared out among the processes, and the figures do not depend on how.
  */
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import fc from "fast-check";
 import { createJiti } from "jiti";
 
-const { explorersAgree } = await createJiti(import.meta.url, { interopDefault: false }).import("./agreement.ts");
-
-/** The thousand models of one seed. */
+const MODELS_PER_SEED = 1000;
+/** The models of one seed, for each of machines and clusters. */
 const ROUND = [
-  { kind: "machine", size: "tiny", numRuns: 600, threadOdds: 100 },
-  { kind: "cluster", size: "tiny", numRuns: 370, threadOdds: 100 },
-  { kind: "machine", size: "small", numRuns: 15, threadOdds: 6 },
-  { kind: "cluster", size: "small", numRuns: 14, threadOdds: 6 },
-  { size: "large", numRuns: 1, threadOdds: 3 },
+  { size: "small", numRuns: 492, threadOdds: 300 },
+  { size: "medium", numRuns: 5, threadOdds: 5 },
+  { size: "large", numRuns: 3, threadOdds: 1 },
 ];
+const SIZE_CLASSES = [100, 50, 25, 10, 0];
 
-const [models = 100_000, firstSeed = 1] = process.argv.slice(2).map(Number);
-const features = new Map();
-const note = (feature) => features.set(feature, (features.get(feature) ?? 0) + 1);
+const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
-for (let compared = 0, seed = firstSeed; compared < models; seed++) {
-  for (const { kind = seed % 2 ? "machine" : "cluster", numRuns, ...sample } of ROUND) {
+async function compareRound(seed) {
+  const { explorersAgree, LARGE } = await createJiti(import.meta.url, { interopDefault: false }).import(
+    "./agreement.ts",
+  );
+  const figures = {};
+  const note = ({ states, isSearchedToTheEnd, features }) => {
+    for (const feature of features) add(figures, feature);
+    add(figures, `states: over ${String(SIZE_CLASSES.find((least) => states > least)).padStart(3)}`);
+    if (!isSearchedToTheEnd || states <= LARGE) return;
+    for (const feature of features) add(figures, `over ${LARGE} states: ${feature}`);
+  };
+  const parts = ROUND.flatMap((part) => ["machine", "cluster"].map((kind) => ({ kind, ...part })));
+  for (const [position, { numRuns, ...sample }] of parts.entries()) {
     // Each part has a seed of its own, or the parts would begin with the same models.
-    const options = { seed: seed * 1000 + numRuns, numRuns, maxSkipsPerRun: 1000 };
-    const result = await fc.check(explorersAgree({ kind, ...sample }, note), options);
-    compared += result.numRuns;
+    const options = { seed: seed * parts.length + position, numRuns, maxSkipsPerRun: 1000 };
+    const before = process.cpuUsage();
+    const result = await fc.check(explorersAgree(sample, note), options);
+    const { user, system } = process.cpuUsage(before);
+    add(figures, `CPU seconds: ${sample.size} ${sample.kind}s`, (user + system) / 1e6);
+    add(figures, `models: ${sample.size} ${sample.kind}s`, result.numRuns);
+    add(figures, "models", result.numRuns);
     if (!result.failed) continue;
     const [{ source }, searches] = result.counterexample;
     console.error(`Seed ${seed}:\n${source}\n${fc.stringify(searches)}\n`, result.errorInstance);
-    process.exitCode = 1;
+    add(figures, "disagreements");
   }
-  console.log(`Seed ${seed}: ${compared} models in ${Math.round(process.uptime())} s`);
+  return figures;
 }
-for (const feature of [...features.keys()].sort())
-  console.log(`${String(features.get(feature)).padStart(8)} ${feature}`);
-console.log(process.exitCode ? "The explorers disagree." : "The explorers agree.");
+
+async function lead(models = 100_000, firstSeed = 1, processes = 1) {
+  const seeds = Array.from({ length: Math.ceil(models / MODELS_PER_SEED) }, (_, at) => firstSeed + at);
+  const totals = { disagreements: 0 };
+  const keepBusy = async () => {
+    const child = fork(new URL(import.meta.url));
+    child.on("exit", (code) => code === 0 || process.exit(2));
+    for (let seed; (seed = seeds.shift()) !== undefined;) {
+      child.send(seed);
+      const [figures] = await once(child, "message");
+      for (const [name, count] of Object.entries(figures)) add(totals, name, count);
+      console.log(`Seed ${seed}: ${totals.models} models in ${Math.round(process.uptime())} s`);
+    }
+    child.disconnect();
+  };
+  await Promise.all(Array.from({ length: processes }, keepBusy));
+  for (const name of Object.keys(totals).sort()) console.log(`${totals[name].toFixed(0).padStart(8)} ${name}`);
+  console.log(totals.disagreements ? "The explorers disagree." : "The explorers agree.");
+  process.exitCode = totals.disagreements ? 1 : 0;
+}
+
+if (process.send) process.on("message", async (seed) => process.send(await compareRound(seed)));
+else await lead(...process.argv.slice(2).map(Number));

@@ -1,55 +1,83 @@
 /** Follows a route of the real explorer through the naive graph, and checks that it shows what it claims to. */
 import assert from "node:assert/strict";
 import { lookUp, type Route, START, take } from "../../src/model/concrete.js";
-import type { NaiveResult } from "./naive/explore.js";
-import { type Edge, transitionOf, type Vertex } from "./naive/graph.js";
-import { isFair, restingStates } from "./naive/loops.js";
+import { LIVENESS, type NaiveResult } from "./naive/explore.js";
+import type { Arrival, Vertex } from "./naive/graph.js";
 import { text } from "./naive/values.js";
+import { fairnesses, keepsOrder, lowered, restsButForOrder } from "./order.js";
 
 const STEP_PARTS = ["kind", "name", "node", "subject", "delivered", "sent", "events", "chosen"];
 
-const stepText = (step) => text(STEP_PARTS.map((part) => step[part]));
+/** One handler's messages may go out in the order of a collection, which the real explorer need not have kept. */
+const stepText = (step) =>
+  text(STEP_PARTS.map((part) => (part === "sent" ? step.sent.map((it) => text(it)).sort() : step[part])));
 
-export function follow(model, naive: NaiveResult, route: Route): { visited: Vertex[]; edges: Edge[] } {
-  const system = model.lower();
+/** The runs of the naive explorer that a route could be. They differ only in insertion order. */
+export function follow(model, naive: NaiveResult, route: Route): Arrival[][] {
+  const { graph } = naive;
+  const system = lowered(model);
   let taken = take(system, [], { rule: START, choices: route.start });
-  const isHere = ({ state }: Vertex) =>
-    text(naive.semantics.picture(state)) === text(system.picture(lookUp(taken.state)));
-  const visited = naive.vertices.filter((vertex) => vertex.depth === 0 && isHere(vertex));
-  assert.equal(visited.length, 1, "a route starts in an initial state");
-  const edges = route.moves.map((move, at) => {
+  const matching = (arrivals: Arrival[]) => {
+    const [step, picture] = [stepText(taken.step), pictureText(system.picture(lookUp(taken.state)))];
+    const found = arrivals.filter(
+      ({ to, transition }) =>
+        (!transition || stepText(transition()) === step) && pictureText(graph.semantics.picture(to.state)) === picture,
+    );
+    return found.filter((one, at) => at === found.findIndex(({ to, rule }) => to === one.to && rule === one.rule));
+  };
+  let runs = matching(graph.starts()).map((start) => [start]);
+  assert.ok(runs.length > 0, "a route starts in an initial state");
+  route.moves.forEach((move, at) => {
     taken = take(system, taken.state, move);
     assert.ok(taken.step && !taken.error, `step ${at + 1} of a route replays`);
-    const edge = visited[at].edges.find(({ step, to }) => stepText(step) === stepText(taken.step) && isHere(to));
-    assert.ok(edge, `step ${at + 1} of a route is a step of the naive explorer`);
-    visited.push(edge.to);
-    return edge;
+    runs = runs.flatMap((run) => matching(graph.stepsFrom(run.at(-1).to)).map((arrival) => [...run, arrival]));
+    assert.ok(runs.length > 0, `step ${at + 1} of a route is a step of the naive explorer`);
   });
-  return { visited, edges };
+  return runs;
+}
+
+function pictureText({ partition, ...rest }): string {
+  return text([rest, new Set(partition?.map((side) => new Set(side)))]);
 }
 
 export function checkCounterexample(model, naive: NaiveResult, name: string, route: Route): void {
-  const { semantics } = naive;
-  const { kind, ofStates, ofSteps } = model.declared.properties[name];
-  const { visited, edges } = follow(model, naive, route);
+  const breaking = follow(model, naive, route).filter((run) => breaks(naive, name, run, route.loopFrom));
+  assert.ok(breaking.length > 0, `the route of ${name} breaks it`);
+  if (!LIVENESS.includes(naive.model.declared.properties[name].kind)) return;
+
+  assert.notEqual(route.loopFrom, undefined, `the route of ${name} has a loop`);
+  const isFairLoop = (loop: Arrival[]) => {
+    const visited = loop.map(({ to }) => to);
+    const isFair = (fairness) => {
+      const isTaken = (rule) =>
+        loop.some((it, at) => at > 0 && it.rule === rule && fairness.isChange(visited[at - 1], it.to));
+      return fairness.starved(visited, isTaken).length === 0;
+    };
+    const isClosed = naive.contentsOf(visited[0]) === naive.contentsOf(visited.at(-1));
+    return isClosed && fairnesses(naive, keepsOrder(model)).some(isFair);
+  };
+  assert.ok(
+    breaking.some((run) => isFairLoop(run.slice(route.loopFrom))),
+    `the route of ${name} ends in a fair loop`,
+  );
+}
+
+function breaks(naive: NaiveResult, name: string, run: readonly Arrival[], loopFrom?: number): boolean {
+  const { semantics } = naive.graph;
+  const { kind, ofStates, ofSteps } = naive.model.declared.properties[name];
   const [first, second] = (ofStates ?? ofSteps).predicates;
   const holds = (vertex: Vertex) => first(semantics.world(vertex.state));
   const fails = (vertex: Vertex) => !(second ?? first)(semantics.world(vertex.state));
+  const visited = run.map(({ to }) => to);
   const last = visited.at(-1);
-  const loop = visited.slice(route.loopFrom);
-  const isBroken = {
+  const loop = visited.slice(loopFrom);
+  return {
     always: () => fails(last),
-    everyStep: () => !first(transitionOf(semantics, visited.at(-2).state, edges.at(-1).step, last.state)),
-    atQuiescence: () => fails(last) && restingStates(naive.vertices).includes(last),
+    everyStep: () => run.at(-1).transition !== undefined && !first(run.at(-1).transition()),
+    atQuiescence: () => fails(last) && restsButForOrder(naive)(last),
     eventually: () => visited.every(fails),
     leadsTo: () => loop.every(fails) && visited.some((vertex, at) => holds(vertex) && visited.slice(at).every(fails)),
     alwaysEventually: () => loop.every(fails),
     eventuallyAlways: () => loop.some(fails),
-  };
-  assert.ok(isBroken[kind](), `the route of ${name} breaks it`);
-  if (["always", "everyStep", "atQuiescence"].includes(kind)) return;
-
-  assert.ok(route.loopFrom !== undefined && loop[0] === last, `the route of ${name} ends in a loop`);
-  const moving = edges.filter((edge, at) => at >= route.loopFrom && edge.to !== visited[at]);
-  assert.ok(isFair(semantics.rules, loop, new Set(moving.map((edge) => edge.rule))), `the loop of ${name} is fair`);
+  }[kind]();
 }

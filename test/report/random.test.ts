@@ -23,7 +23,7 @@ test.each(["cluster", "machine"])(
     let traces = 0;
     const check = async (random) => {
       const model = build(random);
-      const { findings, failure } = await explore(model, { keepGoing: true, maxStates: 1500, workers: 1 });
+      const { findings, failure } = await explore(model, { keepGoing: true, maxStates: 200, workers: 1 });
       for (const { name, route } of failure ? [] : findings.filter((finding) => finding.route)) {
         const trace = fromJson(JSON.parse(printTrace(buildTrace({ origin: ORIGIN, model, property: name, route }))));
         expectTrace(trace);
@@ -37,7 +37,7 @@ test.each(["cluster", "machine"])(
         traces++;
       }
     };
-    await fc.assert(fc.asyncProperty(randomModels(kind), check), { seed: 11, numRuns, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(randomModels(kind, "small"), check), { seed: 11, numRuns, endOnFailure: true });
     expect(traces).toBeGreaterThan(numRuns / 4);
   },
 );

@@ -12,7 +12,7 @@ const counter = () => machine({ init: { x: 0 } });
 const increment = (state) => void state.x++;
 
 function statesOn(model, route) {
-  return follow(model, exploreNaively(model), route).visited.map((vertex) => vertex.state.data);
+  return follow(model, exploreNaively(model), route)[0].map(({ to }) => to.state.data);
 }
 
 test("a fair cycle through even numbers never gets odd, and the loop leaves out its way in", async () => {

@@ -1,6 +1,6 @@
 import type { ClusterState, Layout } from "./layout.js";
 import { Cut, type Pick, stepCalls } from "./semantics.js";
-import { copy, frozen, text } from "./values.js";
+import { copy, frozen } from "./values.js";
 
 /** One step of a cluster, which changes its own copy of the state. */
 export class ClusterStep {
@@ -12,69 +12,76 @@ export class ClusterStep {
     readonly step,
     readonly pick: Pick,
   ) {
-    this.state = { ...before, nodes: { ...before.nodes }, down: { ...before.down }, ghost: copy(before.ghost) };
+    const { nodes, health, queues, sides, ghost, spent } = before;
+    this.state = { nodes: { ...nodes }, health: { ...health }, queues: [...queues], sides, ghost: copy(ghost), spent };
   }
 
-  call(id: string, handler, extras = {}): void {
-    const { layout } = this;
-    const me = copy(this.state.nodes[id]);
-    const identity = layout.identity(id);
-    const send = (to, message, channel = layout.channels[0]) => this.send({ from: id, to, channel }, frozen(message));
+  call(id: string, handler, extras?: object): void {
+    const { layout, state } = this;
+    const me = copy(state.nodes[id]);
+    const { self, ids, peers } = layout.identity(id);
+    const { choose, emit, cut } = stepCalls(this.step, this.pick, id);
+    const send = (to, message, channel = layout.channels[0]) => this.send(id, to, channel, message);
     const broadcast = (message, channel) => {
-      for (const to of identity.peers()) if (layout.role(to).on?.[message.type]) send(to, message, channel);
+      for (const to of peers()) if (layout.role(to).on?.[message.type]) send(to, message, channel);
     };
-    handler(me, { ...identity, ...stepCalls(this.step, this.pick, id), send, broadcast, ...extras });
-    this.state.nodes[id] = frozen(me);
+    handler(me, { self, ids, peers, choose, emit, cut, send, broadcast, ...extras });
+    state.nodes[id] = layout.shelf.keep(id, me, state.nodes[id]);
     for (const [name, bound] of layout.plan.nodeBounds) {
-      if (bound[layout.roleName(id)]?.(this.state.nodes[id]) === false) throw new Cut(name);
+      if (bound[layout.roleName(id)]?.(state.nodes[id]) === false) throw new Cut(name);
     }
   }
 
   crash(id: string, health, inFlight = "any"): void {
-    const kept = (this.layout.role(id).durable ?? []).map((field) => [field, this.state.nodes[id][field]]);
-    this.state.nodes[id] = frozen({ ...this.layout.initial(id), ...Object.fromEntries(kept) });
-    this.state.down[id] = health;
-    for (const link of this.layout.links) {
-      if (link.to === id) this.disturb(link, "lost");
-      else if (link.from === id) this.disturb(link, inFlight);
-    }
+    const { layout, state } = this;
+    const kept = (layout.role(id).durable ?? []).map((field) => [field, state.nodes[id][field]]);
+    state.nodes[id] = layout.shelf.keep(id, { ...layout.initial(id), ...Object.fromEntries(kept) });
+    state.health[id] = health;
+    layout.links.forEach(({ from, to }, link) => {
+      if (to === id) this.disturb(link, "lost");
+      else if (from === id) this.disturb(link, inFlight);
+    });
   }
 
   /** Breaks a connection, and says how many messages that lost. */
-  disturb(link, inFlight): number {
-    const all = this.layout.on(this.state, link);
-    if (inFlight === "kept") return 0;
-    if (inFlight === "lost") return this.remove(all);
-    const runs = this.layout.order === "fifo" ? [all] : this.layout.copiesOn(this.state, link);
-    return this.remove(runs.flatMap((run) => run.slice(run.length - this.pick(run.length + 1))));
+  disturb(link: number, inFlight): number {
+    const queue = this.state.queues[link];
+    if (inFlight === "kept" || queue.length === 0) return 0;
+    if (inFlight === "lost") return this.remove(link, [...queue.keys()]);
+    const runs = this.layout.order === "fifo" ? [[...queue.keys()]] : this.layout.copiesIn(queue);
+    const lost = runs.flatMap((run) => run.slice(run.length - this.pick(run.length + 1)));
+    return this.remove(link, lost);
   }
 
-  remove(envelopes): number {
-    this.state.wire = this.state.wire.filter((sent) => !envelopes.includes(sent));
-    return envelopes.length;
+  remove(link: number, positions: readonly number[]): number {
+    this.state.queues[link] = this.state.queues[link].filter((_, at) => !positions.includes(at));
+    return positions.length;
   }
 
-  finish() {
-    for (const observer of this.layout.plan.observers) {
-      observer(this.state.ghost, this.step, this.layout.world(this.before));
-    }
-    return { state: { ...this.state, ghost: frozen(this.state.ghost) }, step: this.step };
+  finish(action?: string) {
+    const { layout, state, step, before } = this;
+    for (const observer of layout.plan.observers) observer(state.ghost, step, layout.world(before));
+    state.ghost = layout.shelf.keep("the ghost", state.ghost, before.ghost);
+    return { state, step, action };
   }
 
-  private send(link, message): void {
+  private send(from: string, to: string, channel: string, message): void {
     const { layout, state } = this;
     const { network = {}, tagger } = layout.plan;
-    if (!layout.role(link.to).on?.[message.type]) throw new Error(`${link.to} has no handler for ${message.type}`);
-    const envelope = { ...link, message, tag: frozen(tagger?.({ ...link, message }, this.step)) };
-    const ahead = layout.on(state, link);
+    if (!layout.role(to).on?.[message.type]) throw new Error(`${to} has no handler for ${message.type}`);
+    const tag = tagger?.({ from, to, channel, message: frozen(message) }, this.step);
+    const envelope = layout.shelf.keep("the wire", { from, to, channel, message, tag });
+    const link = layout.linkAt(from, to, channel);
+    const ahead = state.queues[link];
     const coalesces = network.coalesce?.includes(message.type) && ahead.some((it) => it.message.type === message.type);
     const dropped =
-      (state.down[link.to] && "down") ||
-      (!layout.connected(state, link.from, link.to) && "partition") ||
+      (state.health[to] !== "up" && "down") ||
+      (!layout.connected(state, from, to) && "partition") ||
       (coalesces && "coalesced");
     this.step.sent.push(dropped ? { ...envelope, dropped } : envelope);
-    if (dropped || (layout.order === "duplicating" && ahead.some((it) => text(it) === text(envelope)))) return;
+    const { name } = layout.lens;
+    if (dropped || (layout.order === "duplicating" && ahead.some((it) => name(it) === name(envelope)))) return;
     if (ahead.length >= network.capacity) throw new Cut("capacity");
-    state.wire = [...state.wire, envelope];
+    state.queues[link] = layout.adding(ahead, envelope);
   }
 }

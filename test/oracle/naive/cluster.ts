@@ -1,32 +1,42 @@
 import { ClusterStep } from "./cluster-step.js";
 import { faultRules } from "./faults.js";
 import { type ClusterState, Layout } from "./layout.js";
-import { budgeted, type NaiveRule, newStep, type Semantics, stepCalls } from "./semantics.js";
+import type { Lens, Shelf } from "./lens.js";
+import { type NaiveRule, newStep, type Pick, type Semantics, stepCalls } from "./semantics.js";
 import { copy, frozen } from "./values.js";
 
 type Rule = NaiveRule<ClusterState>;
 
-export function clusterSemantics(plan): Semantics<ClusterState> {
-  const layout = new Layout(plan);
+export function clusterSemantics(plan, shelf: Shelf, lens: Lens): Semantics<ClusterState> {
+  const layout = new Layout(plan, shelf, lens);
   return {
     rules: [
-      ...layout.ids().flatMap((id) => actionRules(layout, id)),
-      ...layout.links.map((link) => deliveryRule(layout, link)),
+      ...layout.everyone.flatMap((id) => actionRules(layout, id)),
+      ...layout.links.map((_, link) => deliveryRule(layout, link)),
       ...[...plan.environment].flatMap(([name, action]) => environmentRules(layout, name, action)),
       ...faultRules(layout),
     ],
     symmetric: Object.keys(plan.roles).flatMap((role) => (plan.roles[role].symmetric ? [layout.ids(role)] : [])),
-    start(pick) {
-      const nodes = Object.fromEntries(layout.ids().map((id) => [id, layout.initial(id)]));
-      const blank = { nodes, down: {}, wire: [], sides: null, ghost: plan.ghost, spent: {} };
-      const run = new ClusterStep(layout, blank, newStep("start", "start"), pick);
-      for (const id of layout.ids()) run.call(id, layout.role(id).start ?? (() => undefined));
-      return { ...run.state, ghost: frozen(plan.ghost) };
-    },
-    key: (state, rename) => layout.key(state, rename),
-    world: (state) => layout.world(state),
+    start: (pick) => start(layout, pick),
+    key: (state, through) => layout.key(state, through),
+    world: (state, before) => layout.world(state, before),
     picture: (state) => layout.picture(state),
   };
+}
+
+function start(layout: Layout, pick: Pick) {
+  const before: ClusterState = {
+    nodes: Object.fromEntries(layout.everyone.map((id) => [id, layout.initial(id)])),
+    health: Object.fromEntries(layout.everyone.map((id) => [id, "up"])),
+    queues: layout.links.map(() => []),
+    sides: null,
+    ghost: layout.shelf.keep("the ghost", layout.plan.ghost),
+    spent: layout.budgets.unspent,
+  };
+  const run = new ClusterStep(layout, before, newStep("start", "start"), pick);
+  for (const id of layout.everyone) run.call(id, layout.role(id).start ?? (() => undefined));
+  const isStep = run.step.sent.length + run.step.events.length > 0;
+  return isStep ? { ...run.finish(), before } : { state: { ...run.state, ghost: before.ghost } };
 }
 
 function actionRules(layout: Layout, node: string): Rule[] {
@@ -34,13 +44,14 @@ function actionRules(layout: Layout, node: string): Rule[] {
   return Object.entries(layout.role(node).actions ?? {}).flatMap(([name, action]) => {
     const label = `${layout.roleName(node)} ${name}`;
     return (action.each?.(identity) ?? [node]).map((peer) =>
-      budgeted(`action ${label}`, action.budget, {
+      layout.budgets.limit(`action ${label}`, action.budget, {
         action: label,
         optional: action.optional,
         fair: action.fair,
         run(state, pick) {
-          if (state.down[node] || action.when?.(state.nodes[node], { ...identity, peer }) === false) return undefined;
-          const step = newStep("action", name, { node, subject: action.each ? peer : undefined });
+          if (state.health[node] !== "up") return undefined;
+          if (action.when?.(state.nodes[node], { peer, ...identity }) === false) return undefined;
+          const step = newStep("action", name, node, action.each ? peer : undefined);
           const run = new ClusterStep(layout, state, step, pick);
           run.call(node, action.run, { peer });
           return run.finish();
@@ -50,39 +61,47 @@ function actionRules(layout: Layout, node: string): Rule[] {
   });
 }
 
-function deliveryRule(layout: Layout, link): Rule {
-  const { from, to, channel } = link;
+function deliveryRule(layout: Layout, link: number): Rule {
+  const { from, to, channel } = layout.links[link];
   const fair = layout.plan.network?.fair;
   return {
-    fair: typeof fair === "function" ? fair(link) : fair,
+    action: undefined,
+    optional: false,
+    fair: typeof fair === "function" ? fair({ from, to, channel }) : fair,
     run(state, pick) {
-      const waiting = layout.on(state, link);
-      if (waiting.length === 0 || state.down[to]) return undefined;
-      const options = layout.order === "fifo" ? [waiting] : layout.copiesOn(state, link);
-      const [delivered] = options[pick(options.length)];
-      const { type } = delivered.message;
-      const run = new ClusterStep(layout, state, newStep("deliver", type, { node: to, delivered }), pick);
-      if (layout.order !== "duplicating") run.remove([delivered]);
-      run.call(to, (me, context) => layout.role(to).on[type](me, copy(delivered.message), context), { from, channel });
-      return { ...run.finish(), action: `${layout.roleName(to)} on ${type}` };
+      const queue = state.queues[link];
+      if (queue.length === 0 || state.health[to] !== "up") return undefined;
+      const options = layout.order === "fifo" ? [[0]] : layout.copiesIn(queue);
+      const [position] = options[pick(options.length)];
+      const { message } = queue[position];
+      const run = new ClusterStep(
+        layout,
+        state,
+        newStep("deliver", message.type, to, undefined, queue[position]),
+        pick,
+      );
+      if (layout.order !== "duplicating") run.remove(link, [position]);
+      run.call(to, (me, context) => layout.role(to).on[message.type](me, copy(message), context), { from, channel });
+      return run.finish(`${layout.roleName(to)} on ${message.type}`);
     },
   };
 }
 
 function environmentRules(layout: Layout, name: string, action): Rule[] {
   return frozen(action.each?.({ ids: layout.ids }) ?? [undefined]).map((subject) =>
-    budgeted(`environment ${name}`, action.budget, {
+    layout.budgets.limit(`environment ${name}`, action.budget, {
       action: name,
       optional: action.optional,
       fair: action.fair,
       run(state, pick) {
         if (action.when?.(layout.world(state), subject) === false) return undefined;
-        const run = new ClusterStep(layout, state, newStep("environment", name, { subject }), pick);
+        const run = new ClusterStep(layout, state, newStep("environment", name, undefined, subject), pick);
+        const isUp = (id: string) => run.state.health[id] === "up";
         const powers = {
-          call: (_role, id, handler) => void (run.state.down[id] || run.call(id, handler)),
-          crash: (id, inFlight) => void (run.state.down[id] || run.crash(id, "stopped", inFlight)),
+          call: (_role, id, handler) => void (isUp(id) && run.call(id, handler)),
+          crash: (id, inFlight) => void (isUp(id) && run.crash(id, "stopped", inFlight)),
         };
-        action.run({ ...layout.world(run.state), ...stepCalls(run.step, pick), ...powers }, subject);
+        action.run(Object.assign(layout.liveWorld(run.state), stepCalls(run.step, pick), powers), subject);
         return run.finish();
       },
     }),

@@ -1,105 +1,151 @@
 /**
  * The reference that the real explorer is tested against. It reads only what a model was told (its handlers and
- * declarations) and imports nothing from src/: no slots, tables, immer or symmetry reduction.
+ * declarations) and imports nothing from src/. Every handler is run in every state, on a plain copy of it.
  */
 import { clusterSemantics } from "./cluster.js";
-import { buildGraph, type Graph, type GraphOptions, transitionOf, type Vertex } from "./graph.js";
-import { hasFairLoop, reachable, restingStates } from "./loops.js";
+import { type Allowance, Graph, type Vertex } from "./graph.js";
+import { Lens, Shelf } from "./lens.js";
+import { Fairness, reachable, restingStates } from "./loops.js";
 import { machineSemantics } from "./machine.js";
-import type { Semantics } from "./semantics.js";
 import { isBorneOut } from "./vacuity.js";
 
 export interface NaiveFinding {
   readonly name: string;
   readonly kind: string;
   /** `unjudged` is for `atQuiescence` in a system that never rests, and for liveness that no run bears out. */
-  readonly verdict: "holds" | "violated" | "undecided" | "unjudged";
+  readonly verdict: "holds" | "violated" | "unjudged";
   /** The length of a shortest counterexample, for the kinds whose counterexamples end. */
   readonly steps?: number;
 }
 
-export interface NaiveResult extends Graph {
-  readonly semantics: Semantics;
-  readonly states: number;
-  readonly transitions: number;
-  readonly depth: number;
-  readonly findings: readonly NaiveFinding[];
+export interface NaiveOptions extends Allowance {
+  /** Takes states that differ only in insertion order for one. That is right only if no code depends on it. */
+  readonly ignoresOrder?: boolean;
 }
+
+export const LIVENESS = ["eventually", "leadsTo", "eventuallyAlways", "alwaysEventually"];
 
 /** Explores a `cluster` or a `machine` to its end, whatever it breaks. */
-export function exploreNaively(model, options: GraphOptions = {}): NaiveResult {
-  const semantics = (
-    model.plan ? clusterSemantics(model.plan) : machineSemantics(model.config, model.actions)
-  ) as never;
-  const graph = buildGraph(semantics, model.declared, options);
-  const properties = graph.thrown ? [] : Object.entries(model.declared.properties);
-  return {
-    ...graph,
-    semantics,
-    states: graph.vertices.length,
-    transitions: graph.vertices.reduce((sum, vertex) => sum + vertex.edges.length, 0),
-    depth: graph.vertices.at(-1)?.depth ?? 0,
-    findings: properties.map(([name, property]) => ({
-      name,
-      kind: property.kind,
-      ...judge(semantics, graph, property),
-    })),
-  };
+export function exploreNaively(model, options: NaiveOptions = {}): NaiveResult {
+  return new NaiveResult(model, options);
 }
 
-/** One state of each class, found by trying every renaming of every state. */
-export function symmetryClasses({ semantics, vertices }: NaiveResult): Vertex[] {
-  const renamings = semantics.symmetric.reduce(
+export class NaiveResult {
+  readonly graph: Graph;
+  private readonly shelf = new Shelf();
+  private readonly withoutOrder = new Lens(false);
+  private readonly contents: string[] = [];
+  /** For each step property that a step has broken or witnessed: the fewest moves that do so. */
+  private readonly metIn = new Map<string, number>();
+  private readonly known = new Map<string, unknown>();
+
+  constructor(
+    readonly model,
+    { ignoresOrder = false, ...allowance }: NaiveOptions,
+  ) {
+    const lens = new Lens(!ignoresOrder);
+    const semantics = model.plan
+      ? clusterSemantics(model.plan, this.shelf, lens)
+      : machineSemantics(model.config, model.actions, this.shelf);
+    const onSteps = Object.entries(model.declared.properties).filter(([, property]) => property.ofSteps);
+    this.graph = new Graph(semantics as never, model.declared, lens);
+    this.graph.build(allowance, (transition, moves) => {
+      for (const [name, { kind, ofSteps }] of onSteps) {
+        if (this.metIn.has(name)) continue;
+        if (ofSteps.predicates[0](transition()) === (kind === "sometimes")) this.metIn.set(name, moves);
+      }
+    });
+  }
+
+  get states(): number {
+    return this.graph.vertices.length;
+  }
+
+  get depth(): number {
+    return this.graph.vertices.at(-1)?.depth ?? 0;
+  }
+
+  get findings(): NaiveFinding[] {
+    return this.once("findings", () => Object.keys(this.model.declared.properties).map((name) => this.judge(name)));
+  }
+
+  get resting(): Set<Vertex> {
+    return this.once("resting", () => restingStates(this.graph.vertices));
+  }
+
+  /** Whether anything was ever held in two orders. */
+  get hasReorderings(): boolean {
+    return this.once("reorderings", () => this.shelf.hasReorderings || this.classes({}).length < this.states);
+  }
+
+  get orderless(): NaiveResult {
+    return this.once("orderless", () =>
+      this.hasReorderings ? exploreNaively(this.model, { ignoresOrder: true }) : this,
+    );
+  }
+
+  /** Equal for two states that differ at most in insertion order. */
+  contentsOf({ state, index }: Vertex): string {
+    return (this.contents[index] ??= this.graph.semantics.key(state, this.withoutOrder));
+  }
+
+  /** The first state of each class. Under symmetry, a class is found by trying every renaming. */
+  classes({ inOrder = false, symmetry = false }): Vertex[] {
+    return this.once(`classes ${inOrder} ${symmetry}`, () => {
+      const { semantics, vertices } = this.graph;
+      const lens = new Lens(inOrder);
+      const lenses = symmetry ? renamings(semantics.symmetric).map((rename) => lens.renaming(rename)) : [lens];
+      const seen = new Set<string>();
+      return vertices.filter(({ state }) => {
+        if (seen.has(semantics.key(state, lenses[0]))) return false;
+        for (const each of lenses) seen.add(semantics.key(state, each));
+        return true;
+      });
+    });
+  }
+
+  judge(name: string, fairness = new Fairness(this.graph.semantics.rules)): NaiveFinding {
+    const { semantics, vertices } = this.graph;
+    const { kind, ofStates } = this.model.declared.properties[name];
+    const finding = (isViolated: boolean, steps?: number) =>
+      ({ name, kind, verdict: isViolated ? "violated" : "holds", steps }) as const;
+    const brokenIn = (steps: number | undefined) => finding(steps !== undefined, steps);
+    if (!ofStates) return kind === "sometimes" ? finding(!this.metIn.has(name)) : brokenIn(this.metIn.get(name));
+
+    const holds = (vertex: Vertex) => ofStates.predicates[0](semantics.world(vertex.state));
+    if (kind === "always") return brokenIn(vertices.find((vertex) => !holds(vertex))?.depth);
+    if (kind === "sometimes") return finding(!vertices.some(holds));
+    if (kind === "atQuiescence") {
+      if (this.resting.size === 0) return { name, kind, verdict: "unjudged" };
+      return brokenIn(vertices.find((vertex) => this.resting.has(vertex) && !holds(vertex))?.depth);
+    }
+
+    const unmet = new Set(vertices.filter(({ state }) => !ofStates.predicates.at(-1)(semantics.world(state))));
+    const isOwing = { eventually: ({ depth }: Vertex) => depth === 0, leadsTo: holds, alwaysEventually: () => true };
+    const isViolated =
+      kind === "eventuallyAlways"
+        ? fairness.hasLoop(vertices, (vertex) => unmet.has(vertex))
+        : fairness.hasLoop([...reachable([...unmet].filter(isOwing[kind]), ({ to }) => unmet.has(to))]);
+    const isJudged = isViolated || isBorneOut(kind, vertices, holds, unmet, () => fairness.hasLoop(vertices));
+    return isJudged ? finding(isViolated) : { name, kind, verdict: "unjudged" };
+  }
+
+  private once<T>(key: string, make: () => T): T {
+    if (!this.known.has(key)) this.known.set(key, make());
+    return this.known.get(key) as T;
+  }
+}
+
+/** The first leaves every name as it is. */
+function renamings(groups: readonly (readonly string[])[]) {
+  const all = groups.reduce(
     (found, ids) => found.flatMap((pairs) => orders(ids).map((to) => [...pairs, ...ids.map((id, at) => [id, to[at]])])),
     [[]],
   );
-  const renames = renamings.map((pairs) => new Map(pairs)).map((names) => (name) => names.get(name) ?? name);
-  const leastKey = (vertex: Vertex) => renames.map((rename) => semantics.key(vertex.state, rename)).sort()[0];
-  return [...new Map(vertices.map((vertex) => [leastKey(vertex), vertex])).values()];
+  return all.map((pairs) => new Map(pairs)).map((names) => (name: string) => names.get(name) ?? name);
 }
 
 function orders(ids: readonly string[]): string[][] {
   if (ids.length === 0) return [[]];
   return ids.flatMap((first) => orders(ids.filter((id) => id !== first)).map((rest) => [first, ...rest]));
-}
-
-function judge(semantics: Semantics, { vertices, stoppedAt }: Graph, { kind, ofStates, ofSteps }) {
-  const isComplete = stoppedAt === undefined;
-  const [first, second] = (ofStates ?? ofSteps).predicates;
-  const holds = (vertex: Vertex) => first(semantics.world(vertex.state));
-  const stepsFrom = (from: Vertex) =>
-    from.edges.map((e) => first(transitionOf(semantics, from.state, e.step, e.to.state)));
-  const brokenAt = (vertex: Vertex | undefined, more = 0) =>
-    vertex ? { verdict: "violated", steps: vertex.depth + more } : { verdict: isComplete ? "holds" : "undecided" };
-
-  if (kind === "always") return brokenAt(vertices.find((vertex) => !holds(vertex)));
-  if (kind === "everyStep") {
-    return brokenAt(
-      vertices.find((vertex) => stepsFrom(vertex).includes(false)),
-      1,
-    );
-  }
-  if (kind === "sometimes") {
-    const isSeen = vertices.some((vertex) => (ofSteps ? stepsFrom(vertex).includes(true) : holds(vertex)));
-    return { verdict: isSeen ? "holds" : isComplete ? "violated" : "undecided" };
-  }
-  if (!isComplete) return { verdict: "undecided" };
-  if (kind === "atQuiescence") {
-    const resting = restingStates(vertices);
-    return resting.length === 0 ? { verdict: "unjudged" } : brokenAt(resting.find((vertex) => !holds(vertex)));
-  }
-
-  const goal = second ?? first;
-  const unmet = new Set(vertices.filter((vertex) => !goal(semantics.world(vertex.state))));
-  const staysUnmetFrom = (isStart: (vertex: Vertex) => boolean) =>
-    hasFairLoop(semantics.rules, [...reachable([...unmet].filter(isStart), ({ to }) => unmet.has(to))]);
-  const isViolated = {
-    eventually: () => staysUnmetFrom((vertex) => vertex.depth === 0),
-    leadsTo: () => staysUnmetFrom(holds),
-    alwaysEventually: () => staysUnmetFrom(() => true),
-    eventuallyAlways: () => hasFairLoop(semantics.rules, vertices, (vertex) => unmet.has(vertex)),
-  }[kind]();
-  if (isViolated) return { verdict: "violated" };
-  const hasFairRun = () => hasFairLoop(semantics.rules, vertices);
-  return { verdict: isBorneOut(kind, vertices, holds, unmet, hasFairRun) ? "holds" : "unjudged" };
 }

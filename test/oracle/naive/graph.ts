@@ -1,99 +1,136 @@
-/** A breadth-first search that keeps every state and every step. */
-import { Cut, forEveryChoice, type NaiveRule, type Semantics } from "./semantics.js";
+/** A breadth-first search that keeps every state and every edge. */
+import type { Lens } from "./lens.js";
+import { Choices, Cut, type NaiveRule, type Semantics } from "./semantics.js";
 
 export interface Edge {
-  readonly rule: NaiveRule<unknown>;
+  readonly rule: NaiveRule;
   readonly action: string;
-  readonly step: object;
   readonly to: Vertex;
 }
 
 export interface Vertex {
   readonly state: unknown;
+  /** Its position among the vertices. */
+  readonly index: number;
   readonly depth: number;
   readonly edges: Edge[];
-  readonly cuts: { readonly rule: NaiveRule<unknown>; readonly bound: string }[];
+  readonly cuts: { readonly rule: NaiveRule; readonly bound: string }[];
 }
 
-export interface Graph {
-  /** In order of depth. */
-  readonly vertices: Vertex[];
-  /** The bound that cut each of the initial states that were cut. */
-  readonly cutAtStart?: string[];
-  /** The rules that an assumption took a step from. */
-  readonly removed?: Set<NaiveRule<unknown>>;
-  /** The depth of the states that were found and not expanded, if the search gave up. */
-  readonly stoppedAt?: number;
-  /** The first thing that user code threw, and how many steps lead to the state where it did; -1 at the start. */
-  readonly thrown?: { readonly error: unknown; readonly depth: number };
+/** A step into a state. `transition` gives what a step property sees, and is absent for a start that is no step. */
+export interface Arrival {
+  readonly rule?: NaiveRule;
+  readonly to: Vertex;
+  readonly transition?: () => object;
 }
 
-export interface GraphOptions {
-  /** Gives up, and leaves out the level that passes this many states. */
+export interface Allowance {
   readonly maxStates?: number;
+  /** The most steps and cuts that a state may have on average. */
+  readonly maxBranching?: number;
 }
 
-export function transitionOf(semantics: Semantics, before: unknown, step: object, after: unknown) {
-  return { ...step, before: semantics.world(before), after: semantics.world(after) };
-}
+/** The first states may branch more than the rest. */
+const STATES_OF_GRACE = 4;
 
-export function buildGraph(semantics: Semantics, declared, { maxStates = Infinity }: GraphOptions): Graph {
-  const seen = new Map<string, Vertex>();
-  const vertices: Vertex[] = [];
-  const [cutAtStart, removed] = [[], new Set<NaiveRule<unknown>>()];
-  const visit = (state: unknown, depth: number): Vertex => {
-    for (const [name, isWithin] of Object.entries(declared.bounds)) {
-      if (!isWithin(semantics.world(state))) throw new Cut(name);
+/** Thrown when a model passes its allowance. */
+export class TooLarge {}
+
+export class Graph {
+  /** In order of depth. */
+  readonly vertices: Vertex[] = [];
+  /** The initial states that a bound cut. */
+  readonly cutAtStart: { bound: string }[] = [];
+  /** The rules that an assumption took a step from. */
+  readonly removed = new Set<NaiveRule>();
+  /** The first thing that user code threw, and how many steps lead to the state where it did; -1 at the start. */
+  thrown?: { readonly error: unknown; readonly depth: number };
+  private readonly seen = new Map<string, Vertex>();
+  private readonly bounds: [string, (world) => boolean][];
+  private readonly assumptions: ((transition) => boolean)[];
+
+  constructor(
+    readonly semantics: Semantics,
+    declared,
+    private readonly lens: Lens,
+  ) {
+    this.bounds = Object.entries(declared.bounds);
+    this.assumptions = Object.values(declared.assumptions);
+  }
+
+  /** Finds every state. `onStep` is told of each step, and how many moves lead through it. */
+  build(allowance: Allowance, onStep: (transition: () => object, moves: number) => void): void {
+    const { maxStates = Infinity, maxBranching = Infinity } = allowance;
+    let [depth, steps] = [-1, 0];
+    try {
+      for (const { transition } of this.starts(this.cutAtStart)) if (transition) onStep(transition, 0);
+      for (const from of this.vertices) {
+        depth = from.depth;
+        for (const { rule, action, to, transition } of this.stepsFrom(from, from.cuts)) {
+          from.edges.push({ rule, action, to });
+          onStep(transition, depth + 1);
+        }
+        steps += from.edges.length + from.cuts.length;
+        if (this.vertices.length > maxStates || steps > maxBranching * (from.index + STATES_OF_GRACE))
+          throw new TooLarge();
+      }
+    } catch (error) {
+      if (error instanceof TooLarge) throw error;
+      this.thrown = { error, depth };
     }
-    const key = semantics.key(state);
-    if (!seen.has(key)) {
-      seen.set(key, { state: Object.freeze(state), depth, edges: [], cuts: [] });
-      vertices.push(seen.get(key) as Vertex);
-    }
-    return seen.get(key) as Vertex;
-  };
-  const attempt = (run, onCut: (bound: string) => void) =>
-    forEveryChoice((pick) => {
+  }
+
+  starts(cuts: Graph["cutAtStart"] = []): Arrival[] {
+    const found: Arrival[] = [];
+    const choices = new Choices();
+    do {
       try {
-        run(pick);
+        const { state, step, before } = this.semantics.start(choices.pick);
+        found.push({ to: this.visit(state, 0), transition: step && this.transition(before, step, state) });
       } catch (thrown) {
         if (!(thrown instanceof Cut)) throw thrown;
-        onCut(thrown.bound);
+        cuts.push({ bound: thrown.bound });
       }
-    });
-  const expand = (from: Vertex, rule: NaiveRule<unknown>) =>
-    attempt(
-      (pick) => {
-        const made = rule.run(from.state, pick);
-        if (!made) return;
-        const isAssumed = (holds) => holds(transitionOf(semantics, from.state, made.step, made.state));
-        if (!Object.values(declared.assumptions).every(isAssumed)) return void removed.add(rule);
-        const to = visit(made.state, from.depth + 1);
-        from.edges.push({ rule, action: (made.action ?? rule.action) as string, step: made.step, to });
-      },
-      (bound) => from.cuts.push({ rule, bound }),
-    );
-
-  let depth = -1;
-  try {
-    attempt(
-      (pick) => visit(semantics.start(pick), 0),
-      (bound) => cutAtStart.push(bound),
-    );
-    for (const vertex of vertices) {
-      if (depth >= 0 && vertex.depth > depth && vertices.length > maxStates)
-        return { ...downTo(depth, vertices), cutAtStart };
-      depth = vertex.depth;
-      for (const rule of semantics.rules) expand(vertex, rule);
-    }
-    return { vertices, cutAtStart, removed };
-  } catch (error) {
-    return { vertices, thrown: { error, depth } };
+    } while (choices.advance());
+    return found;
   }
-}
 
-/** The graph as it was before the states at this depth were expanded. */
-function downTo(depth: number, vertices: Vertex[]): Graph {
-  for (const vertex of vertices) if (vertex.depth === depth) vertex.edges.length = vertex.cuts.length = 0;
-  return { vertices: vertices.filter((vertex) => vertex.depth <= depth), stoppedAt: depth };
+  /** Runs every rule on a state, with every sequence of picks. */
+  stepsFrom(from: Vertex, cuts: Vertex["cuts"] = []): (Arrival & Edge)[] {
+    const found = [];
+    const choices = new Choices();
+    for (const rule of this.semantics.rules) {
+      do {
+        try {
+          const made = rule.run(from.state, choices.pick);
+          if (!made) continue;
+          const transition = this.transition(from.state, made.step, made.state);
+          const action = made.action ?? rule.action;
+          if (this.assumptions.some((holds) => !holds(transition()))) this.removed.add(rule);
+          else found.push({ rule, action, to: this.visit(made.state, from.depth + 1), transition });
+        } catch (thrown) {
+          if (!(thrown instanceof Cut)) throw thrown;
+          cuts.push({ rule, bound: thrown.bound });
+        }
+      } while (choices.advance());
+    }
+    return found;
+  }
+
+  private transition(before: unknown, step: object, after: unknown): () => object {
+    const { semantics } = this;
+    let made;
+    return () => (made ??= { before: semantics.world(before), after: semantics.world(after, before), ...step });
+  }
+
+  private visit(state: unknown, depth: number): Vertex {
+    const key = this.semantics.key(state, this.lens);
+    const known = this.seen.get(key);
+    if (known) return known;
+    for (const [name, isWithin] of this.bounds) if (!isWithin(this.semantics.world(state))) throw new Cut(name);
+    const vertex = { state, index: this.vertices.length, depth, edges: [], cuts: [] };
+    this.seen.set(key, vertex);
+    this.vertices.push(vertex);
+    return vertex;
+  }
 }

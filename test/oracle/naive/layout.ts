@@ -1,43 +1,57 @@
 /** Who is in a cluster, and how its states look from outside. */
-import { frozen, inOrder, type Rename, text } from "./values.js";
+import type { Lens, Shelf } from "./lens.js";
+import { Budgets } from "./semantics.js";
+import { sharing, text } from "./values.js";
+
+export interface Link {
+  readonly from: string;
+  readonly to: string;
+  readonly channel: string;
+}
 
 export interface ClusterState {
   nodes: Record<string, object>;
-  /** Only the nodes that are down. */
-  down: Record<string, "stopped" | "restarting">;
-  /** Every envelope in flight, oldest first. */
-  wire: { from: string; to: string; channel: string; message: { type: string }; tag: unknown }[];
+  health: Record<string, "up" | "stopped" | "restarting">;
+  /** The envelopes on each of the layout's links: oldest first on a queue, and otherwise by their contents. */
+  queues: (Link & { message: { type: string }; tag: unknown })[][];
   sides: Set<Set<string>> | null;
   ghost: unknown;
-  spent: object;
+  spent: number[];
 }
 
 export class Layout {
   readonly order: string;
   readonly channels: string[];
-  readonly links: { from: string; to: string; channel: string }[];
-  private readonly members: [role: string, id: string][];
+  readonly links: Link[];
+  readonly budgets = new Budgets();
+  readonly everyone: string[];
+  private readonly roleNames: Map<string, string>;
+  private readonly casts: [role: string, ids: string[]][];
 
-  constructor(readonly plan) {
-    this.members = Object.keys(plan.roles).flatMap((role) => {
-      const { ids, count } = plan.roles[role];
-      const numbered = count === undefined ? [role] : Array.from({ length: count }, (_, at) => `${role}${at + 1}`);
-      return (ids ?? numbered).map((id) => [role, id]);
-    });
+  constructor(
+    readonly plan,
+    readonly shelf: Shelf,
+    /** Says which envelopes are copies of one another. */
+    readonly lens: Lens,
+  ) {
+    this.casts = Object.entries(plan.roles).map(([role, { ids, count }]) => [
+      role,
+      ids ?? (count === undefined ? [role] : Array.from({ length: count }, (_, at) => `${role}${at + 1}`)),
+    ]);
+    this.roleNames = new Map(this.casts.flatMap(([role, ids]) => ids.map((id) => [id, role])));
+    this.everyone = [...this.roleNames.keys()];
     this.order = plan.network?.order ?? "fifo";
     this.channels = plan.network?.channels ?? ["main"];
-    this.links = this.ids().flatMap((from) =>
-      this.ids().flatMap((to) => this.channels.map((channel) => ({ from, to, channel }))),
+    this.links = this.everyone.flatMap((from) =>
+      this.everyone.flatMap((to) => this.channels.map((channel) => ({ from, to, channel }))),
     );
   }
 
-  readonly ids = (role?: string) =>
-    this.members.filter(([its]) => role === undefined || its === role).map(([, id]) => id);
+  readonly ids = (role?: string) => this.everyone.filter((id) => role === undefined || this.roleName(id) === role);
 
   roleName(id: string): string {
-    const member = this.members.find(([, other]) => other === id);
-    if (!member) throw new Error(`there is no node ${id}`);
-    return member[0];
+    if (!this.roleNames.has(id)) throw new Error(`there is no node ${id}`);
+    return this.roleNames.get(id);
   }
 
   role(id: string) {
@@ -49,59 +63,90 @@ export class Layout {
   }
 
   initial(id: string) {
-    return frozen(this.role(id).init(this.identity(id)));
+    return this.shelf.keep(id, this.role(id).init(this.identity(id)));
   }
 
-  /** The envelopes on a link: oldest first on a queue, and otherwise in the order of their contents. */
-  on(state: ClusterState, { from, to, channel }) {
-    const found = state.wire.filter((sent) => sent.from === from && sent.to === to && sent.channel === channel);
-    return this.order === "fifo" ? found : found.sort(inOrder);
+  /** The position of a link in `links` and in a state's `queues`. */
+  linkAt(from: string, to: string, channel: string): number {
+    return this.links.findIndex((link) => link.from === from && link.to === to && link.channel === channel);
   }
 
-  /** The envelopes on a link, grouped by equal contents. */
-  copiesOn(state: ClusterState, link) {
-    const all = this.on(state, link);
-    return [...new Set(all.map((sent) => text(sent)))].map((kind) => all.filter((sent) => text(sent) === kind));
+  /** A queue with one more envelope. */
+  adding(queue, envelope) {
+    const byContents = (one, other) => (text(one) < text(other) ? -1 : text(one) > text(other) ? 1 : 0);
+    return this.order === "fifo" ? [...queue, envelope] : [...queue, envelope].sort(byContents);
+  }
+
+  /** The positions in a queue, with those that hold copies of one envelope together. */
+  copiesIn(queue): number[][] {
+    const names = queue.map(this.lens.name);
+    return [...new Set(names)].map((name) => [...names.keys()].filter((at) => names[at] === name));
   }
 
   connected(state: ClusterState, one: string, other: string): boolean {
     return state.sides === null || [...state.sides].some((side) => side.has(one) && side.has(other));
   }
 
-  key(state: ClusterState, rename?: Rename): string {
-    const { wire, ...rest } = state;
-    const position = (sent) => (this.order === "fifo" ? this.on(state, sent).indexOf(sent) : "");
-    return text(rest, rename) + wire.map((sent) => text(sent, rename) + position(sent)).sort();
+  key(state: ClusterState, { name, rename }: Lens): string {
+    const parts = this.everyone.map((id) => `${name(id)}${state.health[id]}${name(state.nodes[id])}`);
+    for (const queue of state.queues) {
+      if (queue.length > 0) parts.push((this.order === "fifo" ? queue.map(name) : queue.map(name).sort()).join(">"));
+    }
+    const sides = state.sides ? text(state.sides, rename) : "";
+    return `${(rename ? parts.sort() : parts).join()} ${name(state.ghost)} ${state.spent.join()} ${sides}`;
   }
 
-  /** A view that follows `state` while a step changes it. */
-  world(state: ClusterState) {
+  world(state: ClusterState, before?: ClusterState) {
     const view = (id: string) => ({
       id,
-      get up() {
-        return !state.down[id];
-      },
-      get state() {
-        return state.nodes[id];
-      },
+      up: state.health[id] === "up",
+      state: before ? sharing(state.nodes[id], before.nodes[id]) : state.nodes[id],
     });
-    return {
-      nodes: Object.fromEntries(Object.keys(this.plan.roles).map((role) => [role, this.ids(role).map(view)])),
-      node: (_role, id) => view(id),
-      link: (from, to, only) =>
-        (only === undefined ? this.channels : [only]).flatMap((channel) => this.on(state, { from, to, channel })),
-      inFlight: () => this.links.flatMap((link) => this.on(state, link)),
-      connected: (one, other) => this.connected(state, one, other),
-      ghost: state.ghost,
-    };
+    return this.seenThrough(view, state, before ? sharing(state.ghost, before.ghost) : state.ghost);
+  }
+
+  /** A world that follows `state` while a step changes it. */
+  liveWorld(state: ClusterState) {
+    return this.seenThrough((id) => new LiveNode(id, state), state, state.ghost);
   }
 
   picture(state: ClusterState) {
     return {
-      nodes: this.members.map(([role, id]) => ({ id, role, up: !state.down[id], state: state.nodes[id] })),
-      inFlight: this.world(state).inFlight(),
+      nodes: [...this.roleNames].map(([id, role]) => ({ ...this.world(state).node(role, id), role })),
+      inFlight: state.queues.flat(),
       partition: state.sides ? Array.from(state.sides, (side) => [...side]) : undefined,
       ghost: state.ghost,
     };
+  }
+
+  private seenThrough(view: (id: string) => object, state: ClusterState, ghost: unknown) {
+    const nodes = {};
+    for (const [role, ids] of this.casts) nodes[role] = ids.map(view);
+    return {
+      nodes,
+      node: (_role, id) => view(id),
+      link: (from, to, only) =>
+        (only === undefined ? this.channels : [only]).flatMap(
+          (channel) => state.queues[this.linkAt(from, to, channel)],
+        ),
+      inFlight: () => [].concat(...state.queues),
+      connected: (one, other) => this.connected(state, one, other),
+      ghost,
+    };
+  }
+}
+
+class LiveNode {
+  constructor(
+    readonly id: string,
+    private readonly cluster: ClusterState,
+  ) {}
+
+  get up() {
+    return this.cluster.health[this.id] === "up";
+  }
+
+  get state() {
+    return this.cluster.nodes[this.id];
   }
 }

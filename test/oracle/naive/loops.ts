@@ -1,8 +1,9 @@
-/** Rest and fair loops, straight from their definitions: by reachability, with no component algorithm. */
+/** Rest and fair loops, from the sets of states that can all reach one another. */
 import type { Edge, Vertex } from "./graph.js";
 import type { NaiveRule } from "./semantics.js";
 
-type Rule = NaiveRule<unknown>;
+/** Whether a step between two states counts, for fairness, as a change. */
+export type IsChange = (from: Vertex, to: Vertex) => boolean;
 
 export function reachable(from: Iterable<Vertex>, follows: (edge: Edge) => boolean): Set<Vertex> {
   const found = new Set(from);
@@ -11,60 +12,83 @@ export function reachable(from: Iterable<Vertex>, follows: (edge: Edge) => boole
 }
 
 /** The states that the system, left to itself, can always come back to without ever meeting a bound. */
-export function restingStates(vertices: readonly Vertex[]): Vertex[] {
-  const ahead = new Map(vertices.map((vertex) => [vertex, reachable([vertex], ({ rule }) => !rule.optional)]));
-  return vertices.filter((vertex) =>
-    [...ahead.get(vertex)].every((later) => ahead.get(later).has(vertex) && later.cuts.every((c) => c.rule.optional)),
-  );
+export function restingStates(vertices: readonly Vertex[]): Set<Vertex> {
+  const isClosed = (group: Set<Vertex>) =>
+    [...group].every(
+      ({ edges, cuts }) =>
+        edges.every(({ rule, to }) => rule.optional || group.has(to)) && cuts.every(({ rule }) => rule.optional),
+    );
+  const groups = mutuallyReachable(vertices, ({ rule }) => !rule.optional);
+  return new Set(groups.filter(isClosed).flatMap((group) => [...group]));
 }
 
-export function isEnabled(rule: Rule, vertex: Vertex): boolean {
-  return vertex.cuts.some((cut) => cut.rule === rule) || vertex.edges.some((e) => e.rule === rule && e.to !== vertex);
+export class Fairness {
+  private readonly rules: readonly NaiveRule[];
+
+  constructor(
+    rules: readonly NaiveRule[],
+    readonly isChange: IsChange = (from, to) => from !== to,
+  ) {
+    this.rules = rules.filter((rule) => rule.fair);
+  }
+
+  /** The rules that a run wrongs if it visits just these states, and takes just these rules, for ever. */
+  starved(visited: readonly Vertex[], isTaken: (rule: NaiveRule) => boolean): NaiveRule[] {
+    return this.rules.filter(
+      (rule) => visited[rule.fair === "weak" ? "every" : "some"]((at) => this.isEnabled(rule, at)) && !isTaken(rule),
+    );
+  }
+
+  /**
+   * Whether a fair run can stay among `allowed` for ever, and pass through a `wanted` state again and again. It loses
+   * nothing by going everywhere that it can, other than where a rule that it can never take is enabled.
+   */
+  hasLoop(allowed: readonly Vertex[], wanted: (vertex: Vertex) => boolean = () => true): boolean {
+    return mutuallyReachable(allowed).some((group) => {
+      const loop = [...group];
+      if (!loop.some(wanted)) return false;
+      const isTaken = (rule: NaiveRule) =>
+        loop.some((at) =>
+          at.edges.some((edge) => edge.rule === rule && group.has(edge.to) && this.isChange(at, edge.to)),
+        );
+      const starved = this.starved(loop, isTaken);
+      const left = loop.filter((vertex) => !starved.some((rule) => this.isEnabled(rule, vertex)));
+      return starved.length === 0 || (left.length > 0 && this.hasLoop(left, wanted));
+    });
+  }
+
+  private isEnabled(rule: NaiveRule, vertex: Vertex): boolean {
+    const isMove = (edge: Edge) => edge.rule === rule && this.isChange(vertex, edge.to);
+    return vertex.edges.some(isMove) || vertex.cuts.some((cut) => cut.rule === rule);
+  }
 }
 
-/** Whether a run is fair if it visits just these states, and takes just these rules, for ever. */
-export function isFair(rules: readonly Rule[], visited: readonly Vertex[], taken: ReadonlySet<Rule>): boolean {
-  return rules.every((rule) => {
-    if (!rule.fair || taken.has(rule)) return true;
-    const isOff = (vertex: Vertex) => !isEnabled(rule, vertex);
-    return rule.fair === "weak" ? visited.some(isOff) : visited.every(isOff);
-  });
-}
-
-/**
- * Whether a fair run can stay among `allowed` for ever, and pass through a `wanted` state again and again.
- * Such a run starves some set of the strongly fair rules by avoiding the states that enable them, and loses nothing
- * by going everywhere else that it can. So try every set.
- */
-export function hasFairLoop(
-  rules: readonly Rule[],
-  allowed: readonly Vertex[],
-  wanted: (vertex: Vertex) => boolean = () => true,
-): boolean {
-  return mutuallyReachable(allowed).some((region) => {
-    const strong = rules.filter((rule) => rule.fair === "strong" && region.some((vertex) => isEnabled(rule, vertex)));
-    const avoiding = (left: readonly Vertex[], undecided: readonly Rule[]): boolean => {
-      if (undecided.length === 0) {
-        return mutuallyReachable(left).some((loop) => loop.some(wanted) && isFair(rules, loop, takenWithin(loop)));
+/** Kosaraju's algorithm: a search forward, and then searches backward from the vertices that it left last. */
+function mutuallyReachable(vertices: readonly Vertex[], follows: (edge: Edge) => boolean = () => true): Set<Vertex>[] {
+  const sources = new Map(vertices.map((vertex) => [vertex, []]));
+  const unplaced = new Set<Vertex>();
+  const left: Vertex[] = [];
+  for (const root of vertices) {
+    if (unplaced.has(root)) continue;
+    unplaced.add(root);
+    for (const path = [{ vertex: root, next: 0 }]; path.length > 0;) {
+      const top = path[path.length - 1];
+      const edge = top.vertex.edges[top.next++];
+      if (!edge) left.push(path.pop().vertex);
+      else if (follows(edge) && sources.has(edge.to)) {
+        sources.get(edge.to).push(top.vertex);
+        if (!unplaced.has(edge.to)) path.push({ vertex: edge.to, next: 0 });
+        unplaced.add(edge.to);
       }
-      const [rule, ...rest] = undecided;
-      const without = left.filter((vertex) => !isEnabled(rule, vertex));
-      return avoiding(left, rest) || (without.length < left.length && avoiding(without, rest));
-    };
-    return avoiding(region, strong);
-  });
-}
-
-function takenWithin(loop: readonly Vertex[]): Set<Rule> {
-  const inner = (vertex: Vertex) => vertex.edges.filter(({ to }) => to !== vertex && loop.includes(to));
-  return new Set(loop.flatMap(inner).map((edge) => edge.rule));
-}
-
-function mutuallyReachable(vertices: readonly Vertex[]): Vertex[][] {
-  const inside = new Set(vertices);
-  const ahead = new Map(vertices.map((vertex) => [vertex, reachable([vertex], ({ to }) => inside.has(to))]));
-  const groups = vertices.map((vertex) =>
-    vertices.filter((it) => ahead.get(vertex).has(it) && ahead.get(it).has(vertex)),
-  );
-  return groups.filter((group, at) => group[0] === vertices[at]);
+    }
+  }
+  const groups = [];
+  for (const root of left.reverse()) {
+    if (!unplaced.delete(root)) continue;
+    const group = new Set([root]);
+    for (const vertex of group)
+      for (const source of sources.get(vertex)) if (unplaced.delete(source)) group.add(source);
+    groups.push(group);
+  }
+  return groups;
 }

@@ -1,25 +1,34 @@
 /** What a machine or a cluster means to the naive explorer: whole states, and rules that make new ones. */
-import { frozen, type Rename } from "./values.js";
+import type { Lens } from "./lens.js";
+import { frozen } from "./values.js";
 
 /** Returns a number below `options`. The rule is run again for each of the others. */
 export type Pick = (options: number) => number;
 
-export interface NaiveRule<State> {
-  /** What its steps count toward in `fired`, unless the step says. */
+export interface Made<State> {
+  readonly state: State;
+  readonly step: object;
+  /** What the step counts toward in `fired`, if the rule does not say. */
+  readonly action?: string;
+}
+
+export interface NaiveRule<State = unknown> {
   readonly action?: string;
   readonly isFault?: boolean;
   readonly optional?: boolean;
   readonly fair?: "weak" | "strong";
-  run(state: State, pick: Pick): { state: State; step: object; action?: string } | undefined;
+  run(state: State, pick: Pick): Made<State> | undefined;
 }
 
 export interface Semantics<State = unknown> {
   readonly rules: readonly NaiveRule<State>[];
   readonly symmetric: readonly (readonly string[])[];
-  start(pick: Pick): State;
-  key(state: State, rename?: Rename): string;
-  /** What properties see. */
-  world(state: State): unknown;
+  /** An initial state. If the start is a step, that too, with the state before it. */
+  start(pick: Pick): { state: State; step?: object; before?: State };
+  /** Equal for two states exactly when the lens shows them alike. */
+  key(state: State, lens: Lens): string;
+  /** What properties see. The parts that are as they were `before` are the objects that it has. */
+  world(state: State, before?: State): unknown;
   /** The parts of a state that a trace shows. */
   picture(state: State): object;
 }
@@ -29,25 +38,24 @@ export class Cut {
   constructor(readonly bound: string) {}
 }
 
-/** Calls `attempt` once for every sequence of picks. */
-export function forEveryChoice(attempt: (pick: Pick) => void): void {
-  const pending: number[][] = [[]];
-  while (pending.length > 0) {
-    const planned = pending.pop() as number[];
-    const made: number[] = [];
-    attempt((options) => {
-      if (made.length >= planned.length) {
-        for (let other = options - 1; other > 0; other--) pending.push([...made, other]);
-      }
-      made.push(planned[made.length] ?? 0);
-      return made.at(-1) as number;
-    });
+/** Counts through every sequence of picks, like an odometer. */
+export class Choices {
+  private readonly wheels: { taken: number; options: number }[] = [];
+  private position = 0;
+
+  readonly pick: Pick = (options) => (this.wheels[this.position++] ??= { taken: 0, options }).taken;
+
+  /** Moves on to the next sequence. After the last, returns false and is ready to begin again. */
+  advance(): boolean {
+    const { wheels } = this;
+    this.position = 0;
+    while (wheels.length > 0 && ++wheels[wheels.length - 1].taken === wheels[wheels.length - 1].options) wheels.pop();
+    return wheels.length > 0;
   }
 }
 
-export function newStep(kind: string, name: string, about = {}) {
-  const blank = { node: undefined, subject: undefined, delivered: undefined };
-  return { kind, name, ...blank, ...about, sent: [], events: [], chosen: [] };
+export function newStep(kind: string, name: string, node?: string, subject?: unknown, delivered?: unknown) {
+  return { kind, name, node, subject, delivered, sent: [], events: [], chosen: [] };
 }
 
 /** The calls that every handler may make. */
@@ -56,8 +64,9 @@ export function stepCalls(step, pick: Pick, node?: string) {
     choose(options) {
       const list = [...options];
       if (list.length === 0) throw new Error("choose was given no options");
-      step.chosen.push(list[pick(list.length)]);
-      return step.chosen.at(-1);
+      const option = list[pick(list.length)];
+      step.chosen.push(option);
+      return option;
     },
     emit: (event) => void step.events.push({ node, event: frozen(event) }),
     cut(bound) {
@@ -66,13 +75,24 @@ export function stepCalls(step, pick: Pick, node?: string) {
   };
 }
 
-/** Makes a rule count its steps in the state's `spent`, and stop at the budget. */
-export function budgeted<State extends { spent: object }>(name: string, budget, rule: NaiveRule<State>) {
-  if (budget === undefined || budget === Infinity) return rule;
-  const run = (state: State, pick: Pick) => {
-    const used = state.spent[name] ?? 0;
-    const result = used < budget ? rule.run(state, pick) : undefined;
-    return result && { ...result, state: { ...result.state, spent: { ...state.spent, [name]: used + 1 } } };
-  };
-  return { ...rule, run };
+/** The budgets of a model. A state's `spent` says how much of each is gone. */
+export class Budgets {
+  private readonly names: string[] = [];
+
+  get unspent(): number[] {
+    return this.names.map(() => 0);
+  }
+
+  /** Makes a rule count its steps, and stop at the budget. Rules of one name share it. */
+  limit<State extends { spent: number[] }>(name: string, budget, rule: NaiveRule<State>): NaiveRule<State> {
+    if (budget === undefined || budget === Infinity) return rule;
+    if (!this.names.includes(name)) this.names.push(name);
+    const at = this.names.indexOf(name);
+    const run = (state: State, pick: Pick) => {
+      const made = state.spent[at] < budget ? rule.run(state, pick) : undefined;
+      if (made) made.state.spent = state.spent.with(at, state.spent[at] + 1);
+      return made;
+    };
+    return { ...rule, run };
+  }
 }

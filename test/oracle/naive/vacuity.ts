@@ -1,13 +1,12 @@
 /** When a check has tested nothing, from the definitions in the manual. */
-import type { Vertex } from "./graph.js";
-import { reachable } from "./loops.js";
-import type { NaiveRule } from "./semantics.js";
+import type { Graph, Vertex } from "./graph.js";
+import { type IsChange, reachable } from "./loops.js";
 
-/** `removed` holds the rules that an assumption took a step from. */
-export function hasNoStepLeft(vertices: readonly Vertex[], removed: Iterable<NaiveRule<unknown>>): boolean {
+export function hasNoStepLeft({ vertices, removed }: Graph, isChange: IsChange): boolean {
   const blocked = [...removed, ...vertices.flatMap(({ cuts }) => cuts.map(({ rule }) => rule))];
   const areAllFaults = blocked.every(({ isFault }) => isFault);
-  const moves = (from: Vertex) => from.edges.some(({ rule, to }) => to !== from && (areAllFaults || !rule.isFault));
+  const moves = (from: Vertex) =>
+    from.edges.some(({ rule, to }) => isChange(from, to) && (areAllFaults || !rule.isFault));
   return blocked.length > 0 && !vertices.some(moves);
 }
 

@@ -1,12 +1,21 @@
-import { Code, fieldsOf, initialValue, type Maker, pickFields, type Scope } from "./code.js";
-import { actionOptions, commonStepScope, declaration, type Setting, STEP_EFFECTS } from "./declarations.js";
+import { Code, type Maker, type Scope } from "./code.js";
+import {
+  actionOptions,
+  commonStepScope,
+  declaration,
+  isUnchanged,
+  type Setting,
+  STEP_EFFECTS,
+} from "./declarations.js";
+import { DIAL_FIELDS, dialProperties, dialScope, turns } from "./dials.js";
+import { fieldsOf, initialValue, pickFields } from "./fields.js";
 import type { Recipe } from "./models.js";
 import { faultsSource, networkSource } from "./network.js";
 import type { Tape } from "./tape.js";
 
-const KINDS = ["deliver", "action", "environment", "lose", "reset", "crash", "restart", "partition", "heal"];
+const KINDS = ["start", "deliver", "action", "environment", "lose", "reset", "crash", "restart", "partition", "heal"];
 /** How many nodes play roles `a` and `b`. */
-const SIZES = [[2], [2], [2], [1, 1], [2, 1], [3], [2], [1, 1], [2, 1], [3], [2], [2, 2]];
+const SIZES = [[2], [2], [2], [1, 1], [2, 1], [3], [2], [1, 1], [2, 1], [3], [2], [1, 1], [2], [2, 2]];
 
 export function clusterSource(recipe: Recipe): string {
   return new ClusterWriter(recipe).source();
@@ -17,26 +26,36 @@ class ClusterWriter {
   private readonly roles: string[];
   private readonly fields: string[];
   private readonly ghostFields: string[];
+  /** The fields whose values travel in every message and tag. */
+  private readonly carried: string[];
   private readonly hasChannels: boolean;
   private readonly hasTags: boolean;
   private readonly setting: Setting;
 
   constructor(private readonly recipe: Recipe) {
-    const { shape, style, isLive } = recipe;
+    const { shape, dialect, isLive, hasDials } = recipe;
     this.sizes = shape.pick(SIZES);
     this.roles = ["a", "b"].slice(0, this.sizes.length);
-    this.fields = pickFields(shape, shape.pick([1, 1, 2]));
-    this.ghostFields = pickFields(shape, shape.pick([0, 0, 1]));
+    this.fields = pickFields(this.code(shape), shape.pick([1, 1, 2]));
+    this.ghostFields = shape.oneIn(6) ? [this.fields[0]] : pickFields(this.code(shape), shape.pick([0, 0, 0, 1]));
+    this.carried = shape.oneIn(3) ? [this.fields[0]] : [];
     this.hasChannels = shape.oneIn(5);
     this.hasTags = shape.oneIn(4);
-    this.setting = { style, isLive, world: (name) => this.world(name), step: (name) => this.step(name) };
+    this.setting = {
+      dialect,
+      isLive,
+      hasDials,
+      world: (name) => this.world(name),
+      step: (name) => this.step(name),
+      changes: (name) => this.changes(name),
+    };
   }
 
   source(): string {
-    const { shape, actions, declarations } = this.recipe;
+    const { shape, actions, declarations, hasDials } = this.recipe;
     const code = this.code(shape);
     const ids = this.roles.flatMap((role, at) => [1, 2, 3].slice(0, this.sizes[at]).map((number) => role + number));
-    const owners = actions.map((tape) => tape.pick([...this.roles, ...this.roles, "environment"]));
+    const owners = actions.map((tape, at) => (at === 0 ? "a" : tape.pick([...this.roles, "environment"])));
     const actionsOf = (owner: string, write: (tape: Tape, name: string) => string) =>
       actions.flatMap((tape, at) => (owners[at] === owner ? [write(tape, `act${at}`)] : []));
     const roles = this.roles.map((role, at) => {
@@ -44,34 +63,46 @@ class ClusterWriter {
       return `${role}: { count: ${this.sizes[at]}, ${this.role(this.recipe.spares[at])}\nactions: { ${own.join(",\n")} } },`;
     });
     const [, , ghostTape] = this.recipe.spares;
+    const hasGhost = this.ghostFields.length > 0;
     return [
       `const IDS = ${JSON.stringify(ids)}, roleOf = (id) => id[0];`,
       `return cluster({ roles: {\n${roles.join("\n")} },`,
       `network: ${networkSource(code, this.setting, this.hasChannels)}, faults: ${faultsSource(code, this.setting)},`,
-      `${this.ghostFields.length > 0 ? `ghost: ${initialValue(shape, this.ghostFields)}` : ""} })`,
+      `${hasGhost || hasDials ? `ghost: ${initialValue(code, this.ghostFields, hasDials ? DIAL_FIELDS : "")}` : ""} })`,
       this.hasTags ? this.tagger(ghostTape) : "",
-      this.ghostFields.length > 0 && !ghostTape.oneIn(4) ? this.observer(ghostTape) : "",
+      hasGhost && !(owners.includes("environment") && ghostTape.oneIn(2)) ? this.observer(ghostTape) : "",
       shape.oneIn(4) && this.fields.includes("n") ? ".bounds({ small: { a: (me) => me.n < 2 } })" : "",
       ...actionsOf("environment", (tape, name) => this.environmentAction(tape, name)),
+      ...(hasDials
+        ? [
+            turns(this.recipe, this.setting, "environment", "s.ghost"),
+            dialProperties(this.recipe, this.setting, "w.ghost"),
+          ]
+        : []),
       ...declarations.map((tape, position) => declaration(tape, this.setting, position)),
     ].join("\n");
   }
 
   private code(tape: Tape): Code {
-    return new Code(tape, this.recipe.style);
+    return new Code(tape, this.recipe.dialect);
   }
 
   private role(tape: Tape): string {
     const handler = (isRequest: boolean) => {
-      const seen = { ints: [() => "message.v"], ids: ["c.from", "(message.id ?? c.from)"] };
+      const seen = {
+        reads: fieldsOf("message", this.carried),
+        ints: [() => "message.v"],
+        ids: ["c.from", "(message.id ?? c.from)"],
+      };
       const reply = isRequest && tape.oneIn(2) ? this.send(this.handler(tape, seen), "c.from", "Q") : "";
-      return `(me, message, c) { ${tape.oneIn(6) ? "" : this.handler(tape, seen).statement()} ${reply} }`;
+      const kept = this.carried.filter(() => tape.oneIn(3)).map((field) => `me.${field} = message.${field};`);
+      return `(me, message, c) { ${kept.join("")} ${tape.oneIn(6) ? "" : this.handler(tape, seen).statement()} ${reply} }`;
     };
     const hook = () => `(me, c) => { ${this.handler(tape).statement()} }`;
-    const initial = initialValue(tape, this.fields);
+    const initial = initialValue(this.code(tape), this.fields);
     const named = `{ ...${initial}, who: ${this.code(tape).ordered("IDS[0]", "self")} }`;
     return [
-      this.recipe.style === "plain" ? "" : "symmetric: true, ",
+      this.recipe.dialect.style === "plain" ? "" : "symmetric: true, ",
       `init: ({ self }) => (${this.fields.includes("who") && tape.oneIn(3) ? named : initial}), `,
       tape.entry(2, "durable", () => `["${tape.pick(this.fields)}"]`),
       `\non: { P${handler(true)},\nQ${handler(false)} },\n`,
@@ -83,14 +114,17 @@ class ClusterWriter {
   private handler(tape: Tape, more: Scope = {}): Code {
     const own = fieldsOf("me", this.fields);
     const send: Maker = (code) => code.withId((to) => this.send(code, to, tape.pick(["P", "Q"])));
-    const scope = { reads: own, writes: own, ids: ["c.self"], choose: ["c.choose"], effects: [send, ...STEP_EFFECTS] };
+    const sendToEach: Maker = (code) => `for (const to of me.ids) { ${this.send(code, "to", "Q")} }`;
+    const effects = [send, ...STEP_EFFECTS, ...(this.fields.includes("ids") ? [sendToEach] : [])];
+    const scope = { reads: own, writes: own, ids: ["c.self"], choose: ["c.choose"], effects };
     return this.code(tape).with(scope).with(more);
   }
 
   private send(code: Code, to: string | undefined, type: string): string {
     const { tape } = code;
     // Sending a part of the state tests that a later change to it does not reach the message.
-    const extra = tape.pick(["", "", "", ", id: c.self", "", `, part: me.${this.fields[0]}`]);
+    const parts = this.carried.map((field) => `, ${field}: me.${field}`);
+    const extra = tape.pick(["", "", "", ", id: c.self"]) + parts.join("");
     const message = `{ type: "${type}", v: ${tape.oneIn(2) ? code.small() : 0}${extra} }`;
     const channel = this.hasChannels ? tape.pick(["", ', "two"', ', c.channel ?? "two"']) : "";
     return to ? `c.send(${to}, ${message}${channel});` : `c.broadcast(${message}${channel});`;
@@ -98,7 +132,7 @@ class ClusterWriter {
 
   private nodeAction(tape: Tape, name: string): string {
     const isEach = tape.oneIn(2);
-    const options = actionOptions(tape, this.setting, 1 + Number(tape.oneIn(2)) * 3);
+    const options = actionOptions(tape, this.setting, tape.oneIn(3) ? 4 : 1);
     const code = this.handler(tape, { ids: ["c.peer"] });
     const send = () => this.send(code, isEach ? "c.peer" : undefined, tape.pick(["P", "P", "Q"]));
     const body = tape.make(
@@ -108,7 +142,7 @@ class ClusterWriter {
       () => code.block(),
     );
     const guard = this.code(tape).with({ reads: fieldsOf("me", this.fields), ids: ["c.self", "c.peer"] });
-    const when = tape.entry(3, "when", () => `(me, c) => ${guard.bool()}`);
+    const when = name === "act0" ? "" : tape.entry(2, "when", () => `(me, c) => ${guard.bool()}`);
     const each = isEach ? `each: ({ peers }) => ${code.ordered("peers().slice(0, 1)", "peers()")}, ` : "";
     return `${name}: { ${each}${options}${when}run(me, c) { ${body} } }`;
   }
@@ -126,7 +160,10 @@ class ClusterWriter {
       );
     };
     const crash: Maker = (code) => code.withId((id) => `c.crash(${id}${tape.pick(["", ', "lost"', ', "kept"'])});`);
-    const reader = this.code(tape).with(this.world("c")).with({ ids });
+    const reader = this.code(tape)
+      .with(this.world("c"))
+      .with({ ids })
+      .with(this.recipe.hasDials ? dialScope("c.ghost") : {});
     const writes = fieldsOf("c.ghost", this.ghostFields);
     const run = reader.with({ writes, choose: ["c.choose"], effects: [call, call, call, crash, ...STEP_EFFECTS] });
     const options = actionOptions(tape, this.setting, 2);
@@ -137,18 +174,20 @@ class ClusterWriter {
 
   private tagger(tape: Tape): string {
     const tag = tape.pick(["t.delivered?.message.v ?? 1", "1 - (t.delivered?.tag.v ?? 0)", "sent.message.v"]);
-    return `.tag((sent, t) => ({ v: ${tag}${tape.oneIn(3) ? ", cause: t.delivered?.from" : ""} }))`;
+    const parts = this.carried.map((field) => `, ${field}: sent.message.${field}`).join("");
+    return `.tag((sent, t) => ({ v: ${tag}${parts}${tape.oneIn(3) ? ", cause: t.delivered?.from" : ""} }))`;
   }
 
   private observer(tape: Tape): string {
     const ghost = fieldsOf("ghost", this.ghostFields);
     const code = this.code(tape).with(this.world("before")).with(this.step("t")).with({ reads: ghost, writes: ghost });
     const body = `if (t.node) { ${code.with({ ids: ["t.node"] }).statement()} }`;
-    return `.observe((ghost, t, before) => { ${tape.oneIn(3) ? code.statement() : body} })`;
+    return `.observe((ghost, t, before) => { ${this.recipe.hasDials ? "if (isTurn(t)) return; " : ""}${tape.oneIn(3) ? code.statement() : body} })`;
   }
 
   private envelope(name: string): Scope {
     return {
+      reads: [`${name}.message`, ...(this.hasTags ? [`${name}.tag`] : [])].flatMap((it) => fieldsOf(it, this.carried)),
       ints: [() => `${name}.message.v`, ...(this.hasTags ? [() => `${name}.tag.v`] : [])],
       bools: [() => `${name}.message.type === "P"`, () => `${name}.dropped === undefined`],
       ids: [`${name}.from`, `${name}.to`],
@@ -181,6 +220,14 @@ class ClusterWriter {
         (code) => pair(code, (one, other) => code.test(`${w}.link(${one}, ${other})`, envelope)),
       ],
     };
+  }
+
+  private changes(t: string): Scope {
+    const node = (world: string, id: string) => `${t}.${world}.node(roleOf(${id}), ${id}).state`;
+    const ofNode: Maker = (code) =>
+      code.withId((id) => isUnchanged(code, node("before", id), node("after", id), this.fields), "some");
+    const ofGhost: Maker = (code) => isUnchanged(code, `${t}.before.ghost`, `${t}.after.ghost`, this.ghostFields);
+    return { bools: this.ghostFields.length > 0 ? [ofNode, ofGhost] : [ofNode] };
   }
 
   private step(t: string): Scope {

@@ -1,65 +1,82 @@
-/** Random small machines and clusters, as fast-check arbitraries. */
+/** Random machines and clusters, as fast-check arbitraries. */
 import fc from "fast-check";
 import * as api from "../../../src/index.js";
 import { clusterSource } from "./cluster.js";
-import type { Style } from "./code.js";
+import type { Dialect, Style } from "./code.js";
+import { type Dials, TRIAL } from "./dials.js";
+import { NODE_BUILT_INS, withHelpers } from "./helpers.js";
 import { machineSource } from "./machine.js";
 import { Tape } from "./tape.js";
 
 /** Each part of a model has its own tape, so that shrinking can drop or simplify one and leave the rest alone. */
 export interface Recipe {
-  readonly style: Style;
+  readonly dialect: Dialect;
   readonly isLive: boolean;
+  readonly hasDials: boolean;
   readonly shape: Tape;
   readonly actions: readonly Tape[];
   readonly declarations: readonly Tape[];
-  /** For a cluster's two roles and its ghost. */
+  /** For a cluster's two roles, its ghost, and the dials. */
   readonly spares: readonly Tape[];
 }
 
-export interface RandomModel {
-  readonly style: Style;
-  /** The body of a function that returns the model, with the public API in scope. */
+export interface RandomModel extends Dialect {
+  /** The body of a function that returns the model, with the public API, `DIAL` and `GEAR` in scope. */
   readonly source: string;
 }
 
-const PRELUDE = `const ODD = [0, -0, NaN, "0", undefined, null, 0n, false];
-const fromSecondCall = () => { let calls = 0; return () => ++calls > 1; };
-const fail = () => { throw new Error("planned"); };`;
-const LONGEST_TAPE = 300;
+const LONGEST_TAPE = 1000;
 
-/** A tape is a seed and a length: past its length it gives zeros, so a shorter one makes simpler code. */
-const tape = fc.tuple(fc.nat(LONGEST_TAPE), fc.noShrink(fc.integer())).map(([length, seed]) => {
-  let state = seed;
-  const next = () => (state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 12;
-  return Array.from({ length }, next);
-});
+const tape = fc.tuple(fc.nat(LONGEST_TAPE), fc.noShrink(fc.integer()));
 
-export function randomModels(kind: "machine" | "cluster"): fc.Arbitrary<RandomModel> {
+/** The fewest and the most actions that make a model of each size likely. */
+const ACTIONS = {
+  small: { machine: [2, 3], cluster: [1, 2] },
+  medium: { machine: [3, 7], cluster: [1, 3] },
+  large: { machine: [2, 4], cluster: [1, 3] },
+};
+
+export type Kind = "machine" | "cluster";
+export type Size = keyof typeof ACTIONS;
+
+export function randomModels(kind: Kind, size: Size = "medium"): fc.Arbitrary<RandomModel> {
+  const hasDials = size === "large";
   const tapes = (minLength: number, maxLength: number) => fc.array(tape, { minLength, maxLength });
   const parts = fc.record({
-    style: fc.constantFrom<Style>("plain", "symmetric", "symmetric", "skewed"),
+    style: fc.constantFrom<Style>("plain", "symmetric", "plain", "symmetric", "skewed"),
+    readsOrder: fc.constantFrom(false, false, true),
+    builtInOdds: hasDials ? fc.constantFrom(1e9, 20) : fc.constantFrom(20, 6, 3),
     isLive: fc.constantFrom(false, false, true),
-    range: fc.constantFrom(2, 3),
+    range: fc.constantFrom(2, 2, 3),
     shape: tape,
-    actions: tapes(1, kind === "machine" ? 7 : 3),
-    declarations: tapes(1, 4),
-    spares: tapes(3, 3),
+    actions: tapes(...ACTIONS[size][kind]),
+    declarations: tapes(1, size === "medium" ? 4 : 2),
+    spares: tapes(4, 4),
   });
-  return fc.noBias(parts).map(({ style, isLive, range, shape, actions, declarations, spares }) => {
-    const read = (lists: number[][]) => lists.map((numbers) => new Tape(numbers));
+  return fc.noBias(parts).map(({ isLive, range, shape, actions, declarations, spares, ...dialect }) => {
+    const read = ([length, seed]) => new Tape(length, seed);
     const source = (kind === "machine" ? machineSource : clusterSource)({
-      style,
-      isLive: isLive && style !== "skewed",
-      shape: new Tape(shape),
-      actions: read(actions),
-      declarations: read(declarations),
-      spares: read(spares),
+      dialect,
+      isLive: isLive && dialect.style !== "skewed",
+      hasDials,
+      shape: read(shape),
+      actions: actions.map(read),
+      declarations: declarations.map(read),
+      spares: spares.map(read),
     });
-    return { style, source: `const K = ${range};\n${PRELUDE}\n${source}` };
+    return { ...dialect, source: `const K = ${range};\n${withHelpers(source)}` };
   });
 }
 
-export function build({ source }: Pick<RandomModel, "source">): api.Model {
-  return new Function(...Object.keys(api), `"use strict";\n${source}`)(...Object.values(api));
+const NAMES = Object.keys({ ...api, ...NODE_BUILT_INS, equal: undefined });
+
+/** Compiles a model's source once. Each call of the result builds it afresh, with `library` in place of the API's own. */
+export function compile({ source }: Pick<RandomModel, "source">) {
+  const make = new Function("DIAL", "GEAR", ...NAMES, `"use strict";\n${source}`);
+  return ({ dial, gear }: Dials = TRIAL, library = {}): api.Model =>
+    make(dial, gear, ...NAMES.map((name) => library[name] ?? NODE_BUILT_INS[name] ?? api[name]));
+}
+
+export function build(random: Pick<RandomModel, "source">): api.Model {
+  return compile(random)();
 }

@@ -9,7 +9,7 @@ export function networkSource(code: Code, setting: Setting, hasChannels: boolean
     tape.entry(2, "order", () => tape.pick(['"unordered"', '"duplicating"', '"unordered"', '"fifo"'])),
     hasChannels ? 'channels: ["one", "two"], ' : "",
     tape.entry(4, "coalesce", () => tape.pick(['["P"]', '["P", "Q"]'])),
-    tape.oneIn(5) ? "" : `capacity: ${tape.pick([1, 2, 2, 3])}, `,
+    tape.oneIn(8) ? "" : `capacity: ${tape.pick([1, 1, 2, 2, 3])}, `,
     setting.isLive && tape.oneIn(4) ? byLink : fairness(tape, setting),
   ].join("")} }`;
 }

@@ -1,12 +1,16 @@
-/** Turns a list of numbers into decisions. Zero always means the simplest, so shrinking the list shrinks the model. */
+/** Turns a seed into decisions. Past `length` of them it takes the simplest, so a shorter tape makes a simpler model. */
 export class Tape {
-  private position = 0;
   private names = 0;
 
-  constructor(private readonly numbers: readonly number[]) {}
+  constructor(
+    private length: number,
+    private seed: number,
+  ) {}
 
   below(limit: number): number {
-    return (this.numbers[this.position++] ?? 0) % limit;
+    if (this.length-- <= 0) return 0;
+    this.seed = (Math.imul(this.seed, 1664525) + 1013904223) | 0;
+    return (this.seed >>> 12) % limit;
   }
 
   /** True about once in `odds` times. */
