@@ -1,12 +1,13 @@
 /** A set that is flattened to a slot for each member that it has ever had. */
 import { type Collection, readOnly } from "../values/collections.js";
 import { compare, equalInOrder } from "../values/encode.js";
-import { containerOf, isObject } from "../values/plain.js";
+import type { Place } from "../values/places.js";
+import { containerOf, isObject, sameItems } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import type { Edit, Shape } from "./shape.js";
 import { type MemberSlots, Reshape, type Slot } from "./slots.js";
 import { CollectionStandIn, handlerOf, refuseChange } from "./stand-in.js";
-import { type Reader, type Transaction, viewOnce } from "./transaction.js";
+import { labelOn, type Reader, type Transaction, viewOnce } from "./transaction.js";
 
 /** Something that a set could hold. Asking whether it does is a read. */
 export interface Candidate<T = unknown> {
@@ -28,7 +29,7 @@ export class FlatSetShape implements Shape {
     return viewOnce(reader, slots.path, (side) =>
       side.lender.usesStandIns
         ? new FlatSet(slots, side, false).proxy
-        : side.lender.view(setOf(presentIn(slots, side)), slots.place, slots.label),
+        : side.lender.view(setOf(presentIn(slots, side)), slots.place, labelOn(side, slots.label)),
     );
   }
 
@@ -41,13 +42,29 @@ export class FlatSetShape implements Shape {
     }
     const set = new FlatSet(slots, before, true);
     const commit = (): void => {
-      if (!set.isDescribedByChanges()) return this.assign(transaction, set.data());
+      if (set.hasRemoved && set.hasAdded) this.noteRewritten(transaction);
+      if (!set.isDescribedByChanges()) return this.store(transaction, set.data());
       for (const { member, isPresent } of set.changes) transaction.write(slots.slotToStore(member), isPresent);
     };
     return { value: () => set.proxy, commit };
   }
 
   assign(transaction: Transaction, value: unknown): void {
+    this.store(transaction, value);
+    this.noteRewritten(transaction);
+  }
+
+  /** The step may have left the same members in another order. */
+  private noteRewritten(transaction: Transaction): void {
+    const { slots } = this;
+    const placeReordered = (): Place | undefined => {
+      const [before, after] = [presentIn(slots, transaction.before), presentIn(slots, transaction)];
+      return before.length > 1 && sameItems(before, after) ? slots.place : undefined;
+    };
+    if (transaction.options.watchesOrder) transaction.rewritten.push({ path: slots.path, placeReordered });
+  }
+
+  private store(transaction: Transaction, value: unknown): void {
     const { slots } = this;
     if (!isObject(value) || containerOf(value, 0) !== "set") throw new Reshape(slots.path);
     const members = snapshot(value as Set<unknown>, undefined, slots.place);
@@ -78,6 +95,8 @@ class FlatSet extends CollectionStandIn {
   /** In a writable set, the one changeable object that stands for each member, however it is reached. */
   private readonly copies = new Map<unknown, unknown>();
   private readonly lent = new Set<Slot>();
+  hasAdded = false;
+  hasRemoved = false;
   private loaded: Set<unknown> | undefined;
 
   constructor(
@@ -104,7 +123,7 @@ class FlatSet extends CollectionStandIn {
   lend<T>(candidates: Candidate<T>[]): T[] {
     if (this.isWritable) for (const { slot } of candidates) this.lent.add(slot);
     candidates.sort((left, right) => compare(memberIn(left.slot), memberIn(right.slot)));
-    const where = `${this.slots.label}(${candidates.map(({ slot }) => slot.index).join()})`;
+    const where = `${labelOn(this.reader, this.slots.label)}(${candidates.map(({ slot }) => slot.index).join()})`;
     return this.reader.lender.exposing(candidates, this.slots.place, where).map(({ member }) => member);
   }
 
@@ -131,6 +150,8 @@ class FlatSet extends CollectionStandIn {
 
   protected override property(key: string | symbol): unknown {
     if (!this.isWritable && (key === "add" || key === "delete" || key === "clear")) return refuseChange;
+    this.hasAdded ||= key === "add";
+    this.hasRemoved ||= key === "delete" || key === "clear";
     if (key === "add") return (member: unknown) => this.add(member);
     if (key === "has") return (member: unknown) => this.includes(member);
     if (key === "delete") return (member: unknown) => this.remove(member);
@@ -164,7 +185,8 @@ class FlatSet extends CollectionStandIn {
 
   /** Reads the slots every time: each item of a quantifier must record its own dependence on them. */
   private load(): Set<unknown> {
-    const { place, label } = this.slots;
+    const { place } = this.slots;
+    const label = labelOn(this.reader, this.slots.label);
     const { lender } = this.reader;
     const present = presentIn(this.slots, this.reader);
     if (this.loaded) return this.loaded;

@@ -10,7 +10,7 @@ import { FlatSetShape } from "./flat-set.js";
 import type { Edit, Shape } from "./shape.js";
 import { Reshape, type Slot, type SlotPath, type Slots } from "./slots.js";
 import { type Fields, RecordStandIn, UNREAD } from "./stand-in.js";
-import { type Reader, type Transaction, viewOnce } from "./transaction.js";
+import { type Reader, type Transaction, viewOfSlot, viewOnce } from "./transaction.js";
 
 /** An array or record with more parts than this stays in one slot. */
 const MAX_PARTS = 256;
@@ -40,8 +40,11 @@ export function flatten(slots: Slots, root: string, initial: unknown, except: re
 
 function leafShape(slot: Slot): Shape {
   return {
-    assign: (transaction, value) => transaction.write(slot, value),
-    view: (reader) => reader.lender.view(reader.read(slot), slot.place, slot.label),
+    assign(transaction, value) {
+      transaction.write(slot, value);
+      transaction.noteRewritten(slot, value);
+    },
+    view: (reader) => viewOfSlot(reader, slot),
     edit(transaction) {
       let original: unknown;
       let copy: unknown;

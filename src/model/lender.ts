@@ -1,7 +1,7 @@
 import { changeable, type Collection, readOnly } from "../values/collections.js";
 import type { Place } from "../values/places.js";
 import { isObject, setOwn } from "../values/plain.js";
-import { type Fields, RecordStandIn, WatchedCollection, withGetters } from "./stand-in.js";
+import { type Fields, RecordStandIn, type StandIn, WatchedCollection, withGetters } from "./stand-in.js";
 
 /** A container that is stored sorted, and whose order a run may have seen. */
 export interface Exposure {
@@ -80,14 +80,14 @@ export class Lender {
               inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
             );
       const finished = !copied ? readOnly(collection) : place.hasObjectKeys ? changeable(collection) : collection;
-      return watch ? new WatchedCollection(finished, watch).proxy : finished;
+      return watch ? copyOf(value, new WatchedCollection(finished, watch)) : finished;
     }
     const record: Record<string, unknown> = {};
     for (const key of expose ? this.reordered(Object.keys(value), where) : Object.keys(value)) {
       const part = (value as Fields)[key];
       setOwn(record, key, isObject(part) ? lend(part, place.field(key), key) : part);
     }
-    if (watch) return new RecordStandIn(record, { expose: watch, isWritable: copied !== undefined }).proxy;
+    if (watch) return copyOf(value, new RecordStandIn(record, { expose: watch, isWritable: copied !== undefined }));
     return copied ? record : Object.freeze(record);
   }
 
@@ -100,10 +100,15 @@ export class Lender {
   }
 }
 
+function copyOf(original: object, standIn: StandIn): object {
+  standIn.inOrderOf = original;
+  return standIn.proxy;
+}
+
 const NONE_COPIED: ReadonlyMap<unknown, unknown> = new Map();
 
 /** How many entries of a set, map or record have lost their order; 0 if it has not. */
-function sortedSize(value: object, place: Place): number {
+export function sortedSize(value: object, place: Place): number {
   if (value instanceof Set || value instanceof Map) return place.sortsMembers ? value.size : 0;
   return place.sortsKeys ? Object.keys(value).length : 0;
 }

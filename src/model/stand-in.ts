@@ -65,6 +65,8 @@ type Key = string | symbol;
 
 export abstract class StandIn implements ProxyHandler<object> {
   readonly proxy: object;
+  /** The snapshot that it was copied from, for as long as nothing has been taken out of it. */
+  inOrderOf: object | undefined;
 
   constructor(private readonly prototype: object) {
     this.proxy = new Proxy(prototype === Array.prototype ? ARRAY_TARGET : RECORD_TARGET, this);
@@ -155,6 +157,7 @@ export class RecordStandIn extends StandIn {
   }
 
   deleteProperty(_: object, key: Key): boolean {
+    this.inOrderOf = undefined;
     return this.parts.isWritable ? Reflect.deleteProperty(this.data(), key) : refuseChange();
   }
 }
@@ -183,6 +186,7 @@ export abstract class CollectionStandIn extends StandIn {
     if (key === "constructor" || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
     const data = this.data();
     if (!ORDER_BLIND.has(key)) this.expose();
+    if (key === "delete" || key === "clear") this.inOrderOf = undefined;
     const property: unknown = Reflect.get(data, key);
     if (typeof property !== "function") return property;
     return (...values: unknown[]): unknown => {

@@ -1,8 +1,10 @@
 import { snapshot, snapshotAfter } from "../values/snapshot.js";
 import { isObject } from "../values/plain.js";
+import type { Place } from "../values/places.js";
+import { hiddenReordering } from "./hidden-reordering.js";
 import { Lender, type Reordering } from "./lender.js";
 import type { ForkRead, Read } from "./reads.js";
-import type { MemberSlots, Slot, SlotPath } from "./slots.js";
+import { describePath, type MemberSlots, type Slot, type SlotPath } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import { chain, type Transform } from "./transform.js";
 
@@ -27,6 +29,16 @@ export interface Reader {
   membersOf(set: MemberSlots): Slot<boolean>[];
   /** Whether anything under the path may differ from what it was before the step. */
   differsAt(path: SlotPath): boolean;
+}
+
+/** A slot's value, to be read. What the step has changed may be in any order, whatever it was in before. */
+export function viewOfSlot<T>(reader: Reader, slot: Slot<T>): T {
+  const side = reader.differsAt(slot.path) ? reader : reader.before;
+  return side.lender.view(side.read(slot), slot.place, labelOn(side, slot.label));
+}
+
+export function labelOn(side: Reader, label: string): string {
+  return side === side.before ? label : `${label}'`;
 }
 
 /** One object for the part of the state at `path`: the same on both sides of a step that does not change it. */
@@ -70,6 +82,8 @@ export class Transaction implements Reader {
   readonly listed: MemberSlots[] = [];
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
+  /** What the step wrote that may be in another order, with the same contents: each gives the place if it is. */
+  readonly rewritten: { readonly path: SlotPath; placeReordered(): Place | undefined }[] = [];
   readonly lender: Lender;
   readonly isRecording: boolean;
   readonly before: Reader;
@@ -137,8 +151,18 @@ export class Transaction implements Reader {
   /** Writes a value in place of one that was read, unless the two are the same. Returns whether it did. */
   replace<T>(slot: Slot<T>, old: T, given: T): boolean {
     const value = snapshotAfter(old, given, slot.place);
+    this.noteRewritten(slot, given);
     if (value !== old) this.setEffect(slot, { value });
     return value !== old;
+  }
+
+  /** `given` is what the slot was set to, before it was sorted. */
+  noteRewritten(slot: Slot, given: unknown): void {
+    if (!this.options.watchesOrder || !isObject(given)) return;
+    this.rewritten.push({
+      path: slot.path,
+      placeReordered: () => hiddenReordering(given, this.before.read(slot), slot.place),
+    });
   }
 
   /** Changes a slot without depending on its value. Changes to one slot compose, in order. */
@@ -217,8 +241,8 @@ export class Transaction implements Reader {
   }
 }
 
-function isUnder(slot: Slot, path: SlotPath): boolean {
-  return path.every((key, depth) => slot.path[depth] === key);
+function isUnder(part: { readonly path: SlotPath }, path: SlotPath): boolean {
+  return path.every((key, depth) => part.path[depth] === key);
 }
 
 class Before implements Reader {
@@ -256,10 +280,12 @@ class After extends Before {
   override read<T>(slot: Slot<T>): T {
     const { transaction, shared } = this;
     const value = transaction.read(slot);
-    if (!isObject(value) || !transaction.effects.has(slot)) return value;
+    if (!isObject(value)) return value;
+    const isReordered = this.isReorderedAt(slot.path);
+    if (!isReordered && !transaction.effects.has(slot)) return value;
     // Read every time: each item of a quantifier must record its own dependence on the slot.
     const old = this.before.read(slot);
-    if (!shared.has(slot)) shared.set(slot, snapshotAfter(old, value, slot.place));
+    if (!shared.has(slot)) shared.set(slot, snapshotAfter(isReordered ? undefined : old, value, slot.place));
     return shared.get(slot) as T;
   }
 
@@ -271,6 +297,14 @@ class After extends Before {
     for (const slot of this.transaction.effects.keys()) {
       if (isUnder(slot, path) && !Object.is(this.read(slot), this.before.read(slot))) return true;
     }
-    return false;
+    return this.isReorderedAt(path);
+  }
+
+  /** Whether the order changed is not known, so it is one more thing that the run is tried both ways on. */
+  private isReorderedAt(path: SlotPath): boolean {
+    return this.transaction.rewritten.some((part) => {
+      const place = isUnder(part, path) && part.placeReordered();
+      return place && this.lender.exposing([false, true], place, `${describePath(part.path)} reordered`)[0];
+    });
   }
 }

@@ -168,3 +168,30 @@ test("a counterexample shows the order that matters, and a replay with no search
   expect(listed).toEqual(["b,a", "a,b"]);
   expect((await replay(trace, { spec })).status).toBe("failed");
 });
+
+describe.for([
+  ["a Set that is rebuilt", () => new Set([0, 1]), (s) => void (s.held = new Set([...s.held].reverse()))],
+  ["a Set that deletes and adds", () => new Set([0, 1]), ({ held }) => void (held.delete(0), held.add(0))],
+  [
+    "a Map that deletes and sets",
+    () => new Map([[0, 0]]).set(1, 0),
+    ({ held }) => void (held.delete(0), held.set(0, 0)),
+  ],
+  ["a record that deletes and sets", () => ({ a: 0, b: 0 }), ({ held }) => void (delete held.a, (held.a = 0))],
+])("a step that only reorders %s", ([, held, run]) => {
+  const keysOf = (part) => (part.keys ? [...part.keys()] : Object.keys(part)).join();
+  test.for([
+    ["is no longer the same object", (before, after) => before === after],
+    ["lists it otherwise", (before, after) => keysOf(before) === keysOf(after)],
+  ])("%s", async ([, isSame]) => {
+    const claim = (partOf) => ({ p: everyStep(({ before, after }) => isSame(partOf(before), partOf(after))) });
+    const n = role({ init: () => ({ held: held() }), actions: { move: { run } } });
+    const models = [
+      machine({ init: { held: held() } })
+        .action("move", { run })
+        .properties(claim((s) => s.held)),
+      cluster({ roles: { n } }).properties(claim(({ nodes }) => nodes.n[0].state.held)),
+    ];
+    for (const model of models) expect(await outcomeOf(model)).toMatchObject({ p: "violated in 1" });
+  });
+});

@@ -4,7 +4,7 @@ import { SpecError } from "../spec-error.js";
 import { type Fields, readingState, RecordStandIn, UNREAD } from "../stand-in.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
-import { type Reader, viewOnce } from "../transaction.js";
+import { type Reader, viewOfSlot, viewOnce } from "../transaction.js";
 import { transform, type Transform } from "../transform.js";
 import type { NodeView, Roles, World } from "./config.js";
 import { packetsIn } from "./queue.js";
@@ -43,7 +43,7 @@ class NodeStateStandIn extends RecordStandIn {
 }
 
 export function wholeState(reader: Reader, { state }: ClusterNode): NodeState {
-  return reader.lender.view(reader.read(state), state.place, state.label);
+  return viewOfSlot(reader, state);
 }
 
 function stateOf(reader: Reader, node: ClusterNode): object {
