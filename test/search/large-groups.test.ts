@@ -132,3 +132,15 @@ test("where an orbit can be neither searched nor argued away, the search goes wi
   const result = await explore(model, { maxStates: 10 });
   expect(result).toMatchObject({ symmetry: false, stoppedBy: "max-states", failure: undefined });
 });
+
+test("nodes that tie are not tried in orders that only exchange twins", async () => {
+  const [leaders, followers] = [["left", "right"], idsOf(12)];
+  const init = { follows: Object.fromEntries(followers.map((id) => [id, null])) };
+  const model = machine({ init, symmetric: [leaders, followers] }).action("follow", {
+    each: followers,
+    when: ({ follows }, id) => follows[id] === null,
+    run: ({ follows }, id, { choose }) => void (follows[id] = choose(leaders)),
+  });
+  // The pairs of crowd sizes, in no order, that add up to at most 12.
+  expect(await explore(model.properties(anything))).toMatchObject({ states: 49, symmetry: true, failure: undefined });
+});

@@ -78,6 +78,7 @@ export class Canonicalizer {
     this.tryOrders(next + 1);
     let place = next;
     for (; place > 0 && this.isOpen[place - 1] === 1; place--) {
+      if (this.state.areTwins(place - 1)) continue;
       this.state.swap(place - 1);
       this.tryOrders(next + 1);
     }
