@@ -57,6 +57,11 @@ export class CodeHeap {
     this.place(map, key, value);
   }
 
+  /** Has the keys below `length` kept in the map's array. */
+  reserveKeys(map: number, length: number): void {
+    if (this.code[map + DENSE_LENGTH] < length) this.rebuild(map, length, 0);
+  }
+
   private place(map: number, key: number, value: number): void {
     const { code } = this;
     if (key < code[map + DENSE_LENGTH]) return this.write(code[map + DENSE] + key, value);

@@ -62,8 +62,8 @@ export class Tables {
   /** The same object until something in it changes. */
   get shared(): SharedTables {
     const { published, layout } = this;
-    const { code } = this.heap;
     const symmetry = this.symmetry?.planFor(layout);
+    const { code } = this.heap;
     const isCurrent = published?.code === code && published.layout === layout && published.symmetry === symmetry;
     if (isCurrent && published.labelLimit >= this.labels.list.length) return published;
     return (this.published = { code, layout, symmetry, labelLimit: 64 + 2 * this.labels.list.length });

@@ -8,6 +8,8 @@ export interface Permutable {
   swap(node: number): void;
   /** Whether that would change nothing. */
   areTwins(node: number): boolean;
+  /** A short cut: true only if all neighbours with equal signatures are twins. */
+  tiesAreTwins(): boolean;
 }
 
 /**
@@ -32,7 +34,7 @@ export class Canonicalizer {
   apply(): boolean {
     const { state } = this;
     const wasSorted = this.sort();
-    if (!this.findOpenTies()) return !wasSorted;
+    if (state.tiesAreTwins() || !this.findOpenTies()) return !wasSorted;
     this.least.set(state.rows);
     this.tryOrders(1);
     state.rows.set(this.least);

@@ -2,12 +2,15 @@ import type { Slot } from "../../model/slots.js";
 import type { System } from "../../model/system.js";
 import { outlineHash } from "../../values/outline-hash.js";
 import type { CodeHeap } from "../code-heap.js";
-import type { Layout } from "../layout.js";
+import { type Layout, widthOf } from "../layout.js";
 import type { Domains } from "../learn/domains.js";
 import type { Assignment, Assignments } from "./assignments.js";
 import { Canonicalizer, type Permutable } from "./canonicalizer.js";
 import { nodesIn, type Swap } from "./permutation.js";
 import { ROW_ID, ROW_SIGNATURES, rowImages, type SymmetryPlan } from "./swap-code.js";
+
+/** A slot with at most this many bits has room in an array for the row of every id. */
+const WIDEST_DENSE = 16;
 
 /** Slots that permutations turn into each other. */
 interface SlotOrbit {
@@ -100,6 +103,10 @@ export class Rows {
       return index < this.maps.length && (changing.has(this.orbits[index]) || !this.orbits[index].startsAlike);
     });
     const parts = slots.map((slot) => ({ slot: slot.index, rows: this.maps[slot.index], nodes: signedBy(slot) }));
+    for (const { slot, rows } of parts) {
+      const width = widthOf(layout.fields[slot] ?? 0);
+      if (width <= WIDEST_DENSE) this.heap.reserveKeys(rows, 1 << width);
+    }
     const partOf = new Map(slots.map((slot, part) => [slot, part]));
     const movesOf = (swap: Swap): [number, number][] =>
       [...slots.keys()]
@@ -124,6 +131,7 @@ export class Rows {
       signatures: new Int32Array(this.nodes.length),
       swap: (node) => rows.set(swapInto(node)),
       areTwins: (node) => swapInto(node).every((row, slot) => row === rows[slot]),
+      tiesAreTwins: () => false,
     };
     const mayTrade = Uint8Array.from(this.swapAt, (swap) => (swap ? 1 : 0));
     return { permutable, canonicalizer: new Canonicalizer(permutable, mayTrade) };

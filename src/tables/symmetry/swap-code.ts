@@ -13,12 +13,14 @@ export const ROW_ID = 0;
 export const ROW_SIGNATURES = 1;
 export const rowImages = (nodes: number): number => ROW_SIGNATURES + nodes;
 
+type Moves = readonly (readonly [part: number, image: number])[];
+
 /** Symmetry in integers. */
 export interface SymmetryPlan {
   /** The slots that a swap may change, each with its map from ids to rows and the nodes that it may say something about. */
   readonly parts: readonly { readonly slot: number; readonly rows: number; readonly nodes: readonly number[] }[];
   /** For each node, the parts that exchanging it with the next of its group moves, and where to. */
-  readonly swaps: readonly (readonly (readonly [part: number, image: number])[] | undefined)[];
+  readonly swaps: readonly (Moves | undefined)[];
 }
 
 interface SwapCode extends Permutable {
@@ -68,9 +70,11 @@ function swapCode(code: Int32Array, { words, fields }: Layout, { parts, swaps }:
   const load = [
     ...parts.map(({ rows: map }, part) => {
       const field = fieldOf(part);
-      return `id = states[start + ${wordOf(field)}] >>> ${shiftOf(field)} & ${maskOf(field)};
-        const row${part} = rows[${part}] =
-          id < code[${map + DENSE_LENGTH}] ? code[code[${map + DENSE}] + id] : mapEntry(code, ${map}, id);`;
+      const id = `(states[start + ${wordOf(field)}] >>> ${shiftOf(field)} & ${maskOf(field)})`;
+      // An array with room for every id of the layout does not move.
+      const isFixed = code[map + DENSE_LENGTH] > maskOf(field);
+      const row = isFixed ? `code[${code[map + DENSE]} + ${id}]` : `mapEntry(code, ${map}, ${id})`;
+      return `const row${part} = rows[${part}] = ${row};`;
     }),
     missIf(parts.map((_, part) => `row${part} === 0`)),
     ...swaps.map((_, node) => {
@@ -91,28 +95,35 @@ function swapCode(code: Int32Array, { words, fields }: Layout, { parts, swaps }:
       return `states[start + ${word}] = states[start + ${word}] & ${kept}${ids.join("")};`;
     }),
   ];
-  const byNode = (body: (images: readonly number[]) => string): string => {
-    const cases = swaps.map((moves, node) => {
-      if (!moves) return "";
-      const link = rowImages(swaps.length) + node;
-      const reads = moves.map(([part, image]) => `const row${image} = code[rows[${part}] + ${link}];`);
-      const images = moves.map(([, image]) => image);
-      return `case ${node}: { ${reads.join(" ")} ${missIf(images.map((image) => `row${image} === 0`))} ${body(images)} }`;
-    });
-    return `switch (node) { ${cases.join("\n")} }`;
-  };
-  const swap = byNode((images) => `${images.map((image) => `rows[${image}] = row${image};`).join(" ")} return;`);
+  const imageOf = (part: number, node: number): string => `code[rows[${part}] + ${rowImages(swaps.length) + node}]`;
+  const byNode = (body: (moves: Moves, node: number) => string): string[] =>
+    swaps.flatMap((moves, node) => (moves ? body(moves, node) : []));
+  const readImages = (moves: Moves, node: number): string =>
+    moves.map(([part, image]) => `const row${image} = ${imageOf(part, node)};`).join(" ") +
+    missIf(moves.map(([, image]) => `row${image} === 0`));
+  const allStay = (moves: Moves, rowOf: (move: Moves[number]) => string): string =>
+    [...moves.map((move) => `${rowOf(move)} === rows[${move[1]}]`), true].join(" && ");
+  const swap = byNode((moves, node) => {
+    const writes = moves.map(([, image]) => `rows[${image}] = row${image};`);
+    return `case ${node}: { ${readImages(moves, node)} ${writes.join(" ")} return; }`;
+  });
   const areTwins = byNode(
-    (images) => `return ${[...images.map((image) => `row${image} === rows[${image}]`), true].join(" && ")};`,
+    (moves, node) =>
+      `case ${node}: { ${readImages(moves, node)} return ${allStay(moves, ([, image]) => `row${image}`)}; }`,
+  );
+  const tiesAreTwins = byNode(
+    (moves, node) =>
+      `(signatures[${node}] !== signatures[${node + 1}] || ${allStay(moves, ([part]) => imageOf(part, node))})`,
   );
 
   const source = `return {
     rows,
     signatures,
-    load(states, start) { let id, sum; ${load.join("\n")} },
+    load(states, start) { let sum; ${load.join("\n")} },
     store(states, start) { ${store.join("\n")} },
-    swap(node) { ${swap} },
-    areTwins(node) { ${areTwins} },
+    swap(node) { switch (node) { ${swap.join("\n")} } },
+    areTwins(node) { switch (node) { ${areTwins.join("\n")} } },
+    tiesAreTwins() { return ${tiesAreTwins.join(" && ")}; },
   };`;
   const build = compileFunction(source, ["code", "mapEntry", "MISS", "rows", "signatures"]);
   return build(code, mapEntry, MISS, new Int32Array(parts.length), new Int32Array(swaps.length)) as SwapCode;
