@@ -14,7 +14,7 @@ const ROUND = [
   { size: "medium", numRuns: 5, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
 ];
-const SIZE_CLASSES = [100, 50, 25, 10, 0];
+const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
 
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
@@ -25,14 +25,19 @@ async function compareRound(seed) {
   const figures = {};
   const note = ({ states, isSearchedToTheEnd, features }) => {
     for (const feature of features) add(figures, feature);
-    add(figures, `states: over ${String(SIZE_CLASSES.find((least) => states > least)).padStart(3)}`);
+    add(figures, `states: up to ${String(SIZE_CLASSES.find((most) => states <= most)).padStart(6)}`);
     if (!isSearchedToTheEnd || states <= LARGE) return;
     for (const feature of features) add(figures, `over ${LARGE} states: ${feature}`);
   };
   const parts = ROUND.flatMap((part) => ["machine", "cluster"].map((kind) => ({ kind, ...part })));
   for (const [position, { numRuns, ...sample }] of parts.entries()) {
     // Each part has a seed of its own, or the parts would begin with the same models.
-    const options = { seed: seed * parts.length + position, numRuns, maxSkipsPerRun: 1000 };
+    const options = {
+      seed: seed * parts.length + position,
+      numRuns,
+      maxSkipsPerRun: 1000,
+      endOnFailure: sample.size === "large",
+    };
     const before = process.cpuUsage();
     const result = await fc.check(explorersAgree(sample, note), options);
     const { user, system } = process.cpuUsage(before);
