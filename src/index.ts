@@ -58,4 +58,5 @@ export type { CheckOptions, ReplayOptions, RunName, SimulateOptions, VerifyOptio
 export type { ReplayResult } from "./run/replay.js";
 export type { CommandResult, Problem, PropertyResult, RunResult, Status, Verdict } from "./run/result.js";
 export type { Progress } from "./checkers/exploration.js";
+export type { Profile } from "./profile/profile.js";
 export type { Trace } from "./trace/trace.js";

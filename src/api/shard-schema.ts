@@ -24,6 +24,26 @@ const property = v.object({
   endsAtBound: v.optional(amount),
 });
 
+const spread = { values: amount, sampled: v.boolean() };
+const range = v.object({ of: text, least: v.number(), most: v.number() });
+const link = v.object({ from: text, to: text });
+const profile = v.object({
+  code: v.optional(v.array(v.object({ name: text, kind: text, calls: amount, seconds: amount }))),
+  fields: v.array(
+    v.object({
+      ...spread,
+      name: text,
+      owner: text,
+      role: v.optional(text),
+      path: texts,
+      copies: amount,
+      range: v.optional(range),
+    }),
+  ),
+  messages: v.array(v.object({ ...spread, type: text, links: amount, busiest: link, pile: amount, variants: amount })),
+  ordered: texts,
+});
+
 const run = v.object({
   spec: text,
   description: v.optional(text),
@@ -52,6 +72,7 @@ const run = v.object({
   symmetry: v.boolean(),
   threads: amount,
   growing: v.array(v.object({ part: text, values: amount })),
+  profile: v.optional(profile),
   error: v.optional(problem),
 });
 

@@ -1,8 +1,10 @@
 /** What every strategy offers to the supervisor, and what comes out of any of them. */
 import type { Route } from "../model/concrete.js";
+import type { Slot } from "../model/slots.js";
 import type { SpecError } from "../model/spec-error.js";
 import type { Allowance, LimitReason } from "../runtime/limits.js";
 import type { Task } from "../runtime/task.js";
+import type { Profile } from "../profile/profile.js";
 import type { Tuning } from "./tuning.js";
 
 /** One strategy at work on one system. `Figures` say how far it has come, and `Details` what else it has to report. */
@@ -19,7 +21,9 @@ export interface Checker<Figures, Details> {
   salvage?(): Task;
   /** After `run` has thrown a `SpecError`: the way to the state that user code was running on, if there is one. */
   routeToFault?(): Task<Route | undefined>;
-  result(stoppedBy: StopReason | undefined): Conclusions & Details;
+  /** The values that a slot has taken, in the order in which they were met. */
+  valuesOf(slot: Slot): readonly unknown[];
+  result(): Conclusions & Details;
   dispose?(): void;
 }
 
@@ -33,6 +37,8 @@ export interface CheckerOptions<Figures> extends Allowance {
   readonly properties?: readonly string[];
   /** Called several times a second. */
   readonly onProgress?: (progress: Figures & Usage) => void;
+  /** Time the user's code, and say what makes the space large. */
+  readonly profile?: boolean;
   readonly tuning?: Partial<Tuning>;
 }
 
@@ -74,4 +80,8 @@ export interface CheckerResult extends Conclusions, Usage {
   readonly coverage: Coverage;
   /** Absent when the strategy did all that it set out to do. */
   readonly stoppedBy?: StopReason;
+  /** After a limit: the parts of the state that took the most different values, most first. */
+  readonly growing: readonly { readonly part: string; readonly values: number }[];
+  /** If it was asked for, or in its short form after a limit. */
+  readonly profile?: Profile;
 }

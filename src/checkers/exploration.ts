@@ -28,8 +28,6 @@ export interface SearchDetails {
   /** Whether `states` counts classes under symmetry. */
   readonly symmetry: boolean;
   readonly threads: number;
-  /** After a limit: the parts of the state that took the most different values, most first. */
-  readonly growing: readonly { readonly part: string; readonly values: number }[];
 }
 
 export interface Exploration extends CheckerResult, SearchFigures, SearchDetails {}

@@ -8,6 +8,7 @@ import { SliceLost } from "../runtime/watchdog/timed.js";
 import { Watchdog } from "../runtime/watchdog/watchdog.js";
 import { OrbitTooLarge } from "../tables/index.js";
 import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
+import { newMeter, profileOf } from "./profiling.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
 
 type Ending = Pick<CheckerResult, "stoppedBy" | "failure">;
@@ -22,13 +23,14 @@ export function supervise<Figures, Details>(
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
   const watchdog = new Watchdog(tuning.handlerSeconds);
   const flattenExcept: (readonly unknown[])[] = [];
+  const meter = options.profile ? newMeter() : undefined;
   let keepsSymmetry = true;
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
-    const system = model.lower({ properties: options.properties, flattenExcept });
+    const system = { ...model.lower({ properties: options.properties, flattenExcept }), meter };
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
     const result = await new Supervision(checker, watch, watchdog, options.onProgress).conclude();
     system.watch?.finish();
-    return result;
+    return { ...result, ...(await profileOf(system, checker, result.stoppedBy)) };
   };
   const restart = (error: unknown): Promise<CheckerResult & Figures & Details> => {
     // Some part of the state turned out to need a single slot or its order, or symmetry could not be checked.
@@ -52,10 +54,10 @@ class Supervision<Figures, Details> {
     private readonly onProgress: CheckerOptions<Figures>["onProgress"],
   ) {}
 
-  async conclude(): Promise<CheckerResult & Figures & Details> {
+  async conclude(): Promise<Omit<CheckerResult, "growing"> & Figures & Details> {
     const { checker } = this;
     const ending = await this.run().finally(() => checker.dispose?.());
-    const result = checker.result(ending.stoppedBy);
+    const result = checker.result();
     const failure = ending.failure ?? result.failure;
     const stoppedBy = failure ? "error" : ending.stoppedBy;
     return { ...this.progress(), ...result, coverage: checker.coverage, stoppedBy, failure };

@@ -60,6 +60,7 @@ export function withRunOptions(command: Command): Command {
       "end a run when the process has this much (default: follows the machine)",
       parserOf("maxMemoryMiB"),
     )
+    .option("--profile", "show where the time goes, and what makes the space large")
     .addOption(reportsOption())
     .addOption(jsonOption());
 }

@@ -36,6 +36,8 @@ export function executeOnce(
   let step: StepRecord | undefined;
   let error: SpecError | undefined;
   system.watch?.beforeRun();
+  transaction.meter = system.meter;
+  system.meter?.begin(rule);
   heartbeat[0] |= 1;
   running.rule = rule;
   running.transaction = transaction;
@@ -47,6 +49,7 @@ export function executeOnce(
   } finally {
     running.rule = running.transaction = undefined;
     heartbeat[0]++;
+    system.meter?.stop();
   }
   const refusal = system.watch?.afterRun();
   if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);

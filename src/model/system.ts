@@ -1,4 +1,5 @@
 import type { Orders } from "../values/places.js";
+import type { Meter } from "./meter.js";
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
@@ -15,6 +16,8 @@ export interface Rule {
   readonly kind: RuleKind;
   /** Tells apart rules of one kind that do different things: an action's name, or what a crash leaves its node. */
   readonly variant?: string;
+  /** Its entry in `System.actions`, if that is neither `variant` nor up to the message. */
+  readonly action?: string;
   /** Plain data that identifies the rule. Renaming the node ids in it gives its image under a permutation. */
   readonly key: readonly [name: string, ...subjects: unknown[]];
   /** Names the rule in messages. */
@@ -77,6 +80,8 @@ export interface System {
   readonly start: Rule;
   readonly rules: readonly Rule[];
   readonly properties: readonly SystemProperty[];
+  /** Only in a search that is profiled. */
+  readonly meter?: Meter;
   /** Every action, handler and fault that could fire. */
   readonly actions: readonly string[];
   /** Groups of interchangeable node ids. */

@@ -3,6 +3,7 @@ import { isObject } from "../values/plain.js";
 import type { Place } from "../values/places.js";
 import { hiddenReordering } from "./hidden-reordering.js";
 import { Lender, type Reordering } from "./lender.js";
+import type { Meter } from "./meter.js";
 import type { ForkRead, Read } from "./reads.js";
 import { describePath, type MemberSlots, type Slot, type SlotPath } from "./slots.js";
 import { SpecError } from "./spec-error.js";
@@ -94,6 +95,7 @@ export class Transaction implements Reader {
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;
+  meter: Meter | undefined;
   /** What to call `code`, unless the rule's own title will do. */
   culprit: string | undefined;
   private scope: Scope | undefined;
@@ -115,6 +117,7 @@ export class Transaction implements Reader {
     this.code = code;
     this.culprit = culprit;
     this.options.entered?.add(code);
+    this.meter?.enter(code, culprit, code === this.handler);
   }
 
   /** Reads the state that the step has made. Each part that it left as it was is the very same object. */

@@ -8,6 +8,7 @@ import { type Exhibit } from "./html/counterexample.js";
 import { counterexamplePage, indexPage } from "./html/page.js";
 import { itfJson } from "./itf.js";
 import { junitXml } from "./junit.js";
+import { profileMarkdown } from "./markdown/profile.js";
 import { traceMarkdown } from "./markdown/trace.js";
 import { ForeignFile, removeOwn, writeOwn } from "./own-files.js";
 import { stemOf } from "./paths.js";
@@ -51,6 +52,7 @@ export async function writeReports(result: CommandResult, folder: string): Promi
     attempt(join(folder, name), async () => writeOrStepAside(folder, name, text()));
   const index = await saveShared("index.html", () => indexPage(result, exhibits));
   await saveShared("junit.xml", () => junitXml(result));
+  if (result.runs.some((run) => run.profile?.code)) await saveShared("profile.md", () => profileMarkdown(result));
 
   const errors = Array.from(
     groupBy(failures, ({ cause }) => cause),

@@ -37,6 +37,8 @@ export interface Controls {
   readonly onProgress?: (progress: Progress, run: RunName) => void;
   /** Called with each run's result, in the order of `runs`. */
   readonly onRun?: (result: RunResult) => void;
+  /** Gives each run a `profile`: the time in each of the spec's functions, and what makes the space large. */
+  readonly profile?: boolean;
   /** A folder to write counterexamples and reports into. From code, nothing is written without it. */
   readonly reports?: string;
 }
@@ -94,6 +96,7 @@ const common = {
   signal: aSignal,
   onProgress: aFunction,
   onRun: aFunction,
+  profile: aBoolean,
 };
 const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean };
 

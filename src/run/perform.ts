@@ -43,6 +43,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       symmetry,
       threads,
       growing,
+      profile,
       simulation,
     } = found;
     evidence = {
@@ -58,6 +59,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       symmetry,
       threads,
       growing,
+      profile,
       simulation,
     };
     const mistake = found.failure?.error ?? idleFault(system, found);

@@ -21,7 +21,6 @@ export async function simulateShare(model: Model, request: RunRequest, share: Sh
     depth: longestRun,
     symmetry: false,
     threads: 1,
-    growing: [],
     simulation: { seed, runs, steps, failingRun },
   };
 }

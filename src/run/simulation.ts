@@ -1,6 +1,7 @@
 /** Random runs of one model, dealt out over threads. */
 import { randomInt } from "node:crypto";
 import type { Progress } from "../checkers/exploration.js";
+import { mergeProfiles } from "../profile/merge.js";
 import { judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
 import type { RunRequest } from "./request.js";
@@ -73,6 +74,8 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
     cuts: totals((share) => share.cuts),
     initialCuts: shares[0].initialCuts,
     threads: shares.length,
+    growing: shares.find(({ growing }) => growing.length > 0)?.growing ?? [],
+    profile: mergeProfiles(shares.flatMap(({ profile }) => profile ?? [])),
     simulation: { ...first.simulation, ...settings, runs: sum(shares, (share) => share.simulation?.runs ?? 0) },
   });
 }

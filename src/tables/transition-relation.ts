@@ -1,4 +1,5 @@
 import { initialStates, lookUp, START, type Successor } from "../model/concrete.js";
+import type { Slot } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
 import type { Reduction } from "./compile/walker.js";
@@ -136,9 +137,9 @@ export class TransitionRelation {
     return this.tables.domains.mostValues >= MAX_VALUES;
   }
 
-  /** The parts of the state that took the most different values, most first. */
-  largestParts(count: number): { part: string; values: number }[] {
-    return this.tables.domains.largest(count);
+  /** The values that a slot has taken, in the order in which they were met. */
+  valuesOf(slot: Slot): readonly unknown[] {
+    return this.tables.domains.valuesOf(slot);
   }
 
   private packAll(states: readonly Int32Array[]): Int32Array {

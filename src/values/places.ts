@@ -44,7 +44,7 @@ export class Place implements Arrangement {
 
   constructor(
     private readonly orders: Orders,
-    private readonly name: string,
+    readonly name: string,
   ) {}
 
   get isKept(): boolean {

@@ -11,7 +11,7 @@ type Has<Type, Members extends keyof Type> = Pick<Type, Members>;
 
 type Message = { type: "PING" };
 type Roles = { node: E.Role<{ n: number }, Message> };
-type Controls = "engine" | "scenario" | "properties" | "workers" | "signal" | "onProgress" | "onRun";
+type Controls = "engine" | "scenario" | "properties" | "workers" | "signal" | "onProgress" | "onRun" | "profile";
 type Limits = "timeoutSeconds" | "maxMemoryMiB";
 type Search = Controls | Limits | "symmetry" | "maxStates" | "maxDepth";
 type Action = "when" | "run" | "each" | "budget" | "fair" | "optional";
@@ -147,6 +147,20 @@ expectTypeOf<Required<E.RunResult>>().toExtend<{
   stoppedBy: string;
   error: E.Problem;
   simulation: { seed: number; runs: number; steps: number; failingRun?: { index: number; seed: number } };
+}>();
+expectTypeOf<E.RunResult["profile"]>().toEqualTypeOf<E.Profile | undefined>();
+expectTypeOf<Required<E.Profile>>().toExtend<{
+  code: readonly { name: string; kind: string; calls: number; seconds: number }[];
+  fields: readonly {
+    name: string;
+    values: number;
+    sampled: boolean;
+    copies: number;
+    range?: { of: string; least: number; most: number };
+    byMember?: boolean;
+  }[];
+  messages: readonly ({ type: string; sampled: boolean } & Record<"values" | "links" | "pile" | "variants", number>)[];
+  ordered: Names;
 }>();
 expectTypeOf<E.CommandResult>().toExtend<{
   command: string;

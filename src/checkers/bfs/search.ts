@@ -1,5 +1,6 @@
 import type { Route } from "../../model/concrete.js";
 import { isLiveness } from "../../model/properties.js";
+import type { Slot } from "../../model/slots.js";
 import type { System } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
@@ -13,8 +14,6 @@ import { Examiner } from "./examiner.js";
 import { judgeOnGraph } from "./graph/judge.js";
 import { Levels } from "./levels.js";
 import type { Pass } from "./searcher.js";
-
-const GROWING_PARTS_SHOWN = 3;
 
 /** Explicit-state breadth-first search: what to do with each level, and when to stop. */
 export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails> {
@@ -82,17 +81,19 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
     return pass && levels && (yield* this.examiner.routeToFault(levels, pass));
   }
 
-  result(stoppedBy: StopReason | undefined): Conclusions & SearchDetails {
+  valuesOf(slot: Slot): readonly unknown[] {
+    return this.relation.valuesOf(slot);
+  }
+
+  result(): Conclusions & SearchDetails {
     const { relation } = this;
     const { findings, failure } = this.verdicts;
-    const isAtLimit = stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error" && !failure;
     return {
       ...totalsOf(relation, this.counts, relation.initialCuts),
       findings,
       failure,
       symmetry: relation.isSymmetric,
       threads: this.levels?.threads ?? 1,
-      growing: isAtLimit ? relation.largestParts(GROWING_PARTS_SHOWN) : [],
     };
   }
 

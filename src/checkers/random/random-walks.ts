@@ -1,3 +1,4 @@
+import type { Slot } from "../../model/slots.js";
 import type { System } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
@@ -91,6 +92,10 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
   progress(): WalkFigures {
     const { steps = 0, longestRun = 0 } = this.simulator ?? {};
     return { runs: this.runs, steps, longestRun };
+  }
+
+  valuesOf(slot: Slot): readonly unknown[] {
+    return this.relation.valuesOf(slot);
   }
 
   result(): Conclusions & WalkDetails {

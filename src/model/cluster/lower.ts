@@ -82,6 +82,7 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
       return (action.each ? itemsOf(label, action.each(node.identity)) : [id]).map((peer): Rule => ({
         kind: "action",
         variant: name,
+        action: label,
         key: [`action ${name}`, id, peer],
         title: `action ${name}${action.each ? `(${peer})` : ""} of ${id}`,
         optional: action.optional,

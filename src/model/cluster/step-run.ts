@@ -80,6 +80,7 @@ export class StepRun {
     const { choose, emit, cut } = stepContext(this.transaction, this.step, node.id);
     const context = { self, ids, peers, choose, emit, cut, send, broadcast };
     this.isInHandler = true;
+    this.transaction.meter?.identify(this.step);
     this.transaction.enter((this.transaction.handler = code));
     const result: unknown = handler(me, context);
     expectSynchronous(result, "the handler");

@@ -7,6 +7,7 @@ import { boundTexts, brokenIn, caveatsOf, coverageText, type Matrix, matricesOf,
 import { paramsText, propertyText, runName, surprisesOf, totalText, verdictText } from "../words/runs.js";
 import { counted, numeral } from "../words/text.js";
 import { anchorOf, confirmationTag, type Exhibit, listCard } from "./counterexample.js";
+import { profileView } from "./profile.js";
 
 const TONES = { passed: "good", failed: "bad", error: "bad", incomplete: "warn" } as const;
 const BAR_WIDTH = 90;
@@ -125,6 +126,7 @@ function runView(run: RunResult, anchor: string, isJudged: boolean): Markup {
         run.properties.map((property) => propertyRow(property, run)),
       ),
     ),
+    profileView(run),
     element("h2", {}, "How often each action fired"),
     firedTable(run),
   );

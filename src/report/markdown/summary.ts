@@ -3,6 +3,7 @@ import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import { problemText, traceText } from "../terminal/index.js";
 import { caveatsOf, type Matrix, matricesOf, runName, surprisesOf, totalText, verdictText } from "../words/runs.js";
 import { blocks, bullets, fenced, plain, table } from "./escape.js";
+import { profileBlock } from "./profile.js";
 
 /** GitHub drops a step's summary of more than 1 MiB, and a character can take three bytes. */
 const MAX_DETAIL_CHARACTERS = 250_000;
@@ -12,7 +13,7 @@ const MARKS = { passed: "✅", failed: "❌", error: "💥", incomplete: "⚠️
 export function summaryMarkdown(result: CommandResult): string {
   const details = [
     ...result.errors.map(problemBlock),
-    ...result.runs.filter((run) => run.status !== "passed").map(runBlock),
+    ...result.runs.filter((run) => run.status !== "passed" || run.profile?.code).map(runBlock),
   ];
   let left = MAX_DETAIL_CHARACTERS;
   const shown = details.filter((detail) => (left -= detail.length) > 0);
@@ -46,5 +47,6 @@ function runBlock(run: RunResult): string {
     ...run.properties.map(
       ({ name, trace }) => trace && run.unexpected.includes(name) && fenced("text", traceText(trace).split("\n")),
     ),
+    profileBlock(run),
   );
 }

@@ -29,6 +29,7 @@ export function runText(run: RunResult, command: CommandResult["command"], style
 }
 
 export function summaryText(result: CommandResult, style: Style = {}, saved?: Saved): string {
-  const gap = result.command === "verify" && result.runs.at(-1)?.status === "passed" ? [""] : [];
+  const last = result.runs.at(-1);
+  const gap = result.command === "verify" && last?.status === "passed" && !last.profile?.code ? [""] : [];
   return joinLines([...gap, ...summaryLines(result, penFor(style), saved)]);
 }

@@ -5,6 +5,7 @@ import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.j
 import { counted, duration, numeral } from "../words/text.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
+import { profileLines } from "./profile.js";
 import { executionLines, traceLines } from "./trace.js";
 
 export const STATUS_LOOKS = {
@@ -30,9 +31,10 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
   const problem = run.error ? problemLines(run.error, pen) : [];
   if (command === "verify") {
     const details = spaced(
-      run.status === "passed" ? [] : [...surprisesOf(run).map(pen.red), ...caveatsOf(run).map(pen.yellow)],
+      run.status === "passed" ? [] : [...surprisesOf(run).map(pen.red), ...caveatLines(run, pen)],
       ...failures,
       problem,
+      profileLines(run, pen),
     );
     const idle = run.verdict === "holds" ? listed("Never fired", neverFired(run), pen).map(pen.dim) : [];
     return [oneLine(run, pen), ...indent(idle), ...(details.length > 0 ? [...indent(details), ""] : [])];
@@ -45,7 +47,12 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
   ];
   const hasRun = run.states > 0 || run.transitions > 0 || !run.error;
   return [
-    ...spaced(title, ...failures, problem, ...(hasRun ? [propertyLines(run, pen), coverageLines(run, pen)] : [])),
+    ...spaced(
+      title,
+      ...failures,
+      problem,
+      ...(hasRun ? [propertyLines(run, pen), coverageLines(run, pen), profileLines(run, pen)] : []),
+    ),
     "",
   ];
 }
@@ -75,8 +82,12 @@ function coverageLines(run: RunResult, pen: Pen): string[] {
     ...listed("Within these bounds", boundTexts(run), pen).map(pen.dim),
     ...run.assumptions.flatMap((assumption) => listed("Assuming", [assumption], pen)).map(pen.dim),
     ...listed("Never fired", neverFired(run), pen).map(pen.yellow),
-    ...caveatsOf(run).map(pen.yellow),
+    ...caveatLines(run, pen),
   ];
+}
+
+function caveatLines(run: RunResult, pen: Pen): string[] {
+  return caveatsOf(run).flatMap((caveat) => wrap(caveat.split(/(?<=:) (?=\.bounds)/), pen.width - 2).map(pen.yellow));
 }
 
 function listed(title: string, items: readonly string[], pen: Pen): string[] {

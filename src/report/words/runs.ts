@@ -4,6 +4,7 @@ import type { CommandResult, SourcePlace, PropertyResult, RunResult } from "../.
 import type { StopReason } from "../../checkers/checker.js";
 import type { Params } from "../../spec/spec.js";
 import { lengthOf } from "../../trace/trace.js";
+import { growthNotes } from "./profile.js";
 import { counted, duration, groupBy, numeral } from "./text.js";
 
 const STOPPED: Readonly<Record<StopReason, string>> = {
@@ -86,13 +87,12 @@ export function neverFired(run: RunResult): string[] {
 
 /** Why the result is less than the whole truth. */
 export function caveatsOf(run: RunResult): string[] {
-  const growing = run.growing.map(({ part, values }) => `${part} (${counted(values, "value")})`);
   const failing = run.simulation?.failingRun;
   const isDecided = run.properties.every((property) => property.verdict !== "undecided");
   const stopped = run.stoppedBy === "violation" && (isDecided || run.simulation) ? undefined : run.stoppedBy;
   return [
     ...(stopped && !run.error ? [`${STOPPED[stopped]}.`] : []),
-    ...(growing.length > 0 ? [`The parts that grew most: ${growing.join(", ")}.`] : []),
+    ...growthNotes(run),
     ...(failing
       ? [`Found in run ${numeral(failing.index + 1)}, and shrunk. To repeat it: --seed ${failing.seed} --runs 1`]
       : []),

@@ -1,4 +1,4 @@
-import { describePath, type Slot, type Slots } from "../../model/slots.js";
+import type { Slot, Slots } from "../../model/slots.js";
 import { encodeInOrder } from "../../values/encode.js";
 import { snapshot } from "../../values/snapshot.js";
 import { type Layout, maskOf } from "../layout.js";
@@ -90,14 +90,6 @@ export class Domains {
   fitInto(layout: Layout): void {
     this.fields = layout.fields;
     this.overflows = false;
-  }
-
-  largest(count: number): { part: string; values: number }[] {
-    return this.slots.list
-      .map((slot) => ({ part: describePath(slot.path), values: this.valuesOf(slot).length }))
-      .filter(({ values }) => values > 1)
-      .sort((left, right) => right.values - left.values)
-      .slice(0, count);
   }
 
   private of(slot: Slot): Interner {
