@@ -13,8 +13,11 @@ export class TraceFileError extends Error {
   override name = "TraceFileError";
 }
 
+/** In version 1 a comparison has one of four outcomes, and readers refuse another. So the undecided stand apart. */
 export function printTrace(trace: Trace): string {
-  return printJson(toJson(trace));
+  const undecidedComparisons = trace.comparisons.filter(({ outcome }) => outcome === "undecided");
+  const comparisons = trace.comparisons.filter(({ outcome }) => outcome !== "undecided");
+  return printJson(toJson(undecidedComparisons.length > 0 ? { ...trace, comparisons, undecidedComparisons } : trace));
 }
 
 export async function readTrace(file: string): Promise<Trace> {
@@ -32,9 +35,10 @@ export async function readTrace(file: string): Promise<Trace> {
   const schema: typeof import("./schema.js") = await import("./schema.js");
   try {
     if (version !== TRACE_VERSION) throw new TypeError("version is not valid");
-    const trace = fromJson(json);
-    schema.expectTrace(trace);
-    return trace;
+    const saved = fromJson(json);
+    schema.expectTrace(saved);
+    const { undecidedComparisons = [], ...trace }: Trace & { undecidedComparisons?: Trace["comparisons"] } = saved;
+    return { ...trace, comparisons: [...trace.comparisons, ...undecidedComparisons] };
   } catch (error) {
     throw damaged(file, (error as Error).message);
   }

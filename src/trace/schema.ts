@@ -86,6 +86,7 @@ const schema = v.object({
   violation,
   ...execution.entries,
   comparisons: v.array(comparison),
+  undecidedComparisons: v.optional(v.array(comparison)),
 });
 
 /** These throw an error that names the first thing wrong. */

@@ -48,6 +48,14 @@ test("the changes between any two states lead from one to the other", () => {
 const trace = await found(payments(), "charged-once", { otherEngines: { fixed: () => payments({ remembers: true }) } });
 const text = printTrace(trace);
 
+test("an undecided comparison is saved apart from the outcomes that every reader of version 1 knows", async () => {
+  const undecided = { engine: "large", outcome: "undecided", differences: [], remark: "too many" };
+  const withUndecided = { ...trace, comparisons: [...trace.comparisons, undecided] };
+  const printed = printTrace(withUndecided);
+  expect(JSON.parse(printed)).toEqual({ ...JSON.parse(text), undecidedComparisons: [undecided] });
+  expect(await readTrace(saved(printed))).toEqual(withUndecided);
+});
+
 function saved(contents, name = "bug.json") {
   const file = join(scratchFolder(), name);
   writeFileSync(file, contents);
