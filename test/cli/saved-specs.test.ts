@@ -82,6 +82,22 @@ const WAYS = {
       return [name, files];
     }),
   ),
+  ...Object.fromEntries(
+    ["", "await "].map((wait) => {
+      const name = `${wait}built-packages`;
+      const imports = 'import built from "built";\nimport own from "./dist/own.cjs";\nimport dual from "dual";';
+      const built = 'Object.defineProperty(exports, "__esModule", { value: true });\nexports.one = 1;';
+      const files = {
+        "a.ts": esm(name, `${imports}\nconst LIMIT = ${wait}built.one + own.one + dual;`),
+        "dist/own.cjs": built,
+        "node_modules/built/index.js": built,
+        "node_modules/dual/package.json": '{ "exports": { "import": "./a.mjs", "require": "./a.cjs" } }',
+        "node_modules/dual/a.mjs": "export default 2;",
+        "node_modules/dual/a.cjs": "exports.default = 2;",
+      };
+      return [name, files];
+    }),
+  ),
   "live-binding": {
     "a.ts": esm("live-binding", 'import { LIMIT, raise } from "./limit.js";\nraise(LIMIT);'),
     "limit.ts": "export let LIMIT = 2;\nexport const raise = (by) => (LIMIT += by);",
@@ -89,6 +105,12 @@ const WAYS = {
   "missing-base": {
     "a.ts": esm("missing-base", 'import { LIMIT } from "@app/limit";'),
     "tsconfig.json": '{ "extends": "@tsconfig/absent", "compilerOptions": { "paths": { "@app/*": ["./lib/*"] }, } }',
+    "lib/limit.ts": LIMIT,
+  },
+  "missing-base-of-base": {
+    "app/a.ts": esm("missing-base-of-base", 'import { LIMIT } from "@app/limit.js";'),
+    "app/tsconfig.json": '{ "extends": ["../base", "./tsconfig.json"] }',
+    "base.json": '{ "extends": "@tsconfig/absent", "compilerOptions": { "paths": { "@app/*": ["./lib/*"] } } }',
     "lib/limit.ts": LIMIT,
   },
   references: {

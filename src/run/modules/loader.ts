@@ -4,9 +4,11 @@
  */
 import assert from "node:assert";
 import { isAbsolute, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { isModuleNamespaceObject } from "node:util/types";
 import type { Jiti, JitiOptions, ModuleCache, TransformOptions } from "jiti";
 import { SpecError } from "../../model/spec-error.js";
+import { isObject } from "../../values/plain.js";
 import { guarded } from "../guarded.js";
 import { factsOf } from "./facts.js";
 import { ModuleGraph } from "./graph.js";
@@ -64,8 +66,7 @@ export class ModuleLoader {
   }
 
   private evaluate(file: string, async: boolean, isEntry = false): unknown {
-    // jiti's cache has forward slashes on every system.
-    const filename = file.replaceAll(sep, "/");
+    const filename = cacheKeyOf(file);
     if (Object.hasOwn(this.cache, filename)) return this.cache[filename]?.exports;
     const source = readSource(file);
     // Left to itself jiti hands CommonJS to Node, which would find the installed everyrun.
@@ -78,16 +79,29 @@ export class ModuleLoader {
     const locate = (specifier: string): string =>
       (isProvided(specifier) ? undefined : resolveImport(importer, specifier)) ?? specifier;
     const isOwn = (target: string): boolean => isAbsolute(target) && isCodeFile(target) && !isInstalled(target);
+    /** Where Babel's idea of the default import of a CommonJS file would not be Node's. */
+    const importable = (specifier: string, target: string, exports: unknown): unknown => {
+      const isCompiledHere = isOwn(target) && Object.hasOwn(this.cache, cacheKeyOf(target));
+      if (!isObject(exports) || !isCodeFile(target) || isCompiledHere) return exports;
+      if ("__esModule" in exports && !("default" in exports)) {
+        Reflect.defineProperty(exports, "default", { value: exports, writable: true, configurable: true });
+      } else if ("default" in exports && !("__esModule" in exports)) {
+        // A package with a build for each kind of module may have an unmarked default in the one for `require`.
+        const forImport = jiti.esmResolve(specifier, { try: true, conditions: ["node", "import"] });
+        if (forImport && fileURLToPath(forImport) !== target) return jiti(forImport);
+      }
+      return exports;
+    };
     const require = (specifier: string): unknown => {
       const target = locate(specifier);
-      return isOwn(target) ? this.evaluate(target, false) : jiti(target);
+      return importable(specifier, target, isOwn(target) ? this.evaluate(target, false) : jiti(target));
     };
     const jitiImport = async (specifier: string): Promise<unknown> => {
       const target = locate(specifier);
-      if (isOwn(target)) return this.evaluate(target, this.mayAwait(target));
+      if (isOwn(target)) return importable(specifier, target, await this.evaluate(target, this.mayAwait(target)));
       if (isProvided(target)) return jiti(target);
       try {
-        if (isAsync) return await this.undoneOnError(() => jiti(target));
+        if (isAsync) return await this.undoneOnError(() => require(specifier));
       } catch (error) {
         if (!(error instanceof MustAwait)) throw error;
       }
@@ -103,6 +117,11 @@ export class ModuleLoader {
       .closure([file], ({ eager }) => eager)
       .some(({ facts, installed }) => facts?.hasTopLevelAwait || (facts?.isEsModule && installed.length > 0));
   }
+}
+
+/** jiti's cache has forward slashes on every system. */
+function cacheKeyOf(file: string): string {
+  return file.replaceAll(sep, "/");
 }
 
 /** Compiles a module, and on its first line puts the loader's functions in the place of jiti's. */
