@@ -1,7 +1,6 @@
 /** Shows the runs of a command as they end, then saves and sums them up. */
 import type { CommandResult, RunResult } from "../run/result.js";
 import { optionsOf, type RunFlags } from "./options.js";
-import { ProgressDisplay } from "./progress.js";
 import type { Invocation } from "./invocation.js";
 
 export async function carryOut(
@@ -11,7 +10,11 @@ export async function carryOut(
   flags: RunFlags,
 ): Promise<never> {
   const signal = invocation.interruption();
-  const [{ runCommand }, show] = await Promise.all([import("../run/command.js"), runPrinter(invocation, command)]);
+  const [{ runCommand }, { ProgressDisplay }, show] = await Promise.all([
+    import("../run/command.js"),
+    import("./progress.js"),
+    runPrinter(invocation, command),
+  ]);
   const display = new ProgressDisplay(process.stderr);
   const result = await runCommand(command, specs, {
     ...optionsOf(flags),

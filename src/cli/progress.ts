@@ -1,4 +1,5 @@
 import { clearLine, cursorTo } from "node:readline";
+import { cutTo } from "../report/terminal/columns.js";
 import type { RunName } from "../run/options.js";
 import type { Progress } from "../checkers/exploration.js";
 
@@ -38,7 +39,7 @@ export class ProgressDisplay {
     const isTaken = this.shown && this.shown.label !== label && at - this.shown.at < 1000;
     if (progress.seconds < QUIET_SECONDS || isTaken) return;
     this.clear();
-    this.stream.write(`${figures(progress)}  ${label}`.slice(0, (this.stream.columns || 80) - 1));
+    this.stream.write(cutTo(`${figures(progress)}  ${label}`, (this.stream.columns || 80) - 1));
     this.shown = { label, at };
   }
 }

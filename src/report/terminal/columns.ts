@@ -1,8 +1,12 @@
 /** Text as a terminal lays it out, where a Chinese character or an emoji takes two columns and an accent none. */
-import stringWidth from "fast-string-width";
+import measure from "fast-string-truncated-width";
 
 export function columnsOf(text: string): number {
-  return stringWidth(text);
+  return measure(text).width;
+}
+
+export function cutTo(text: string, columns: number): string {
+  return text.slice(0, measure(text, { limit: columns }).index);
 }
 
 export function widestOf(texts: readonly string[]): number {
