@@ -85,7 +85,7 @@ function checkCounts(model, naive: NaiveResult, real: Exploration): void {
     { states: real.states, depth: real.depth, transitions: real.transitions, fired: withoutZeros(real.fired) },
     { states: counted.length, depth: counted.at(-1).depth, transitions, fired },
   );
-  // Which bound cuts a step first, and after how many choices, may differ between mirror images.
+  // Which bound cuts a step first, and after how many choices, may differ within an orbit.
   if (symmetry) return;
   const cuts = Object.entries(withoutZeros(real.cuts)).map(([bound, n]) => [
     bound.replace(/^at most .*/, "capacity"),

@@ -1,6 +1,8 @@
 import { always, cluster, count, every, machine, protocol, some } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/bfs/explore.js";
+import { OrbitTooLarge } from "../../src/tables/index.js";
+import { Canonicalizer } from "../../src/tables/symmetry/canonicalizer.js";
 
 const idsOf = (size) => Array.from({ length: size }, (_, index) => `p${index + 1}`);
 const anything = { fine: always(() => true) };
@@ -143,4 +145,23 @@ test("nodes that tie are not tried in orders that only exchange twins", async ()
   });
   // The pairs of crowd sizes, in no order, that add up to at most 12.
   expect(await explore(model.properties(anything))).toMatchObject({ states: 49, symmetry: true, failure: undefined });
+});
+
+test("twelve nodes that go in pairs are not tried in every order", async () => {
+  const ids = idsOf(12);
+  const init = { partner: Object.fromEntries(ids.map((id) => [id, null])) };
+  const model = machine({ init, symmetric: [ids] }).action("pair", {
+    each: ids.flatMap((one) => ids.filter((other) => other !== one).map((other) => [one, other])),
+    budget: 5,
+    when: ({ partner }, pair) => pair.every((id) => partner[id] === null),
+    run: ({ partner }, [one, other]) => void Object.assign(partner, { [one]: other, [other]: one }),
+  });
+  expect(await explore(model)).toMatchObject({ states: 6, symmetry: true });
+});
+
+test("a state whose tied nodes have too many orders is given up", () => {
+  const rows = Int32Array.from(Array(12).keys());
+  const swap = (node) => void ([rows[node], rows[node + 1]] = [rows[node + 1], rows[node]]);
+  const state = { rows, signatures: new Int32Array(12), swap, areTwins: () => false, tiesAreTwins: () => false };
+  expect(() => new Canonicalizer(state, new Uint8Array(12).fill(1, 0, 11)).apply()).toThrow(OrbitTooLarge);
 });

@@ -1,3 +1,10 @@
+import { OrbitTooLarge } from "./image.js";
+
+/** The most orders of tied nodes that are tried for one state. */
+const MAX_ORDERS = 250_000;
+/** Many orders give the same state, as when nodes go in pairs. Past this many it pays to know them again. */
+const REMEMBER_FROM = 200;
+
 /** A state whose nodes can be swapped. */
 export interface Permutable {
   /** For each slot, a number that stands for its value. */
@@ -20,6 +27,8 @@ export class Canonicalizer {
   private readonly least: Int32Array;
   /** Whether the order of node n and node n + 1 is still open. */
   private readonly isOpen: Uint8Array;
+  private ordersTried = 0;
+  private readonly begun = new Set<string>();
 
   /** `mayTrade[n]` is 1 if node n and node n + 1 are of one group. */
   constructor(
@@ -30,12 +39,14 @@ export class Canonicalizer {
     this.isOpen = new Uint8Array(mayTrade.length);
   }
 
-  /** Returns false if the state is sure to be unchanged. */
+  /** Returns false if the state is sure to be unchanged. Throws `OrbitTooLarge`. */
   apply(): boolean {
     const { state } = this;
     const wasSorted = this.sort();
     if (state.tiesAreTwins() || !this.findOpenTies()) return !wasSorted;
     this.least.set(state.rows);
+    this.ordersTried = 0;
+    if (this.begun.size > 0) this.begun.clear();
     this.tryOrders(1);
     state.rows.set(this.least);
     return true;
@@ -77,6 +88,7 @@ export class Canonicalizer {
   /** Sinks node `next` to each place that is open to it, and for each tries every order of the nodes after it. */
   private tryOrders(next: number): void {
     if (next >= this.isOpen.length) return this.keepIfLeast();
+    if (this.isOpen[next - 1] === 1 && this.ordersTried > REMEMBER_FROM && this.isRepeat(next)) return;
     this.tryOrders(next + 1);
     let place = next;
     for (; place > 0 && this.isOpen[place - 1] === 1; place--) {
@@ -87,7 +99,13 @@ export class Canonicalizer {
     for (; place < next; place++) this.state.swap(place);
   }
 
+  private isRepeat(next: number): boolean {
+    const { begun } = this;
+    return begun.size === begun.add(`${next}:${this.state.rows.join()}`).size;
+  }
+
   private keepIfLeast(): void {
+    if (++this.ordersTried > MAX_ORDERS) throw new OrbitTooLarge();
     const { least } = this;
     const { rows } = this.state;
     let slot = 0;

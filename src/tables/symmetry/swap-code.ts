@@ -4,6 +4,7 @@ import { type Layout, maskOf, shiftOf, wordOf } from "../layout.js";
 import { DENSE, DENSE_LENGTH, mapEntry } from "../nodes.js";
 import { CELL, NO_REPRESENTATIVE, type Records } from "../records.js";
 import { Canonicalizer, type Permutable } from "./canonicalizer.js";
+import { OrbitTooLarge } from "./image.js";
 
 /**
  * A row in `code` stands for one value of one slot. It holds the value's id plus one, then for each node a hash of what
@@ -52,7 +53,8 @@ export class PackedCanonicalizer {
         if (canonicalizer.apply()) state.store(data, record);
         record += stride;
       } catch (thrown) {
-        if (thrown !== MISS) throw thrown;
+        // Only the thread that resolves misses can give up symmetry, and it will try the same orders.
+        if (thrown !== MISS && !(thrown instanceof OrbitTooLarge)) throw thrown;
         misses.reserve(misses.stride).set(data.subarray(record, record + stride), misses.end);
         misses.data[misses.end + stride - successors.extra + CELL] = NO_REPRESENTATIVE;
         misses.end += misses.stride;
