@@ -32,6 +32,14 @@ export class MissResolver {
     return resolved;
   }
 
+  /** Audits the states that were picked. The user's code may meet new members of sets there. */
+  *runAudit(expander: Expander, repack?: Repack): Task {
+    if (!this.audit.isDue) return;
+    while (this.audit.runNext()) yield;
+    this.tables.forest.forgetOutdated();
+    yield* this.makeRoom(expander, repack);
+  }
+
   /** Gives every id room. The expander repacks what it holds itself. */
   *makeRoom(expander: Expander, repack?: Repack): Task {
     const { tables } = this;

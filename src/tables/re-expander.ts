@@ -86,6 +86,13 @@ export class ReExpander {
     }
   }
 
+  /** Holds the tables against the user's code on a few of these states. Throws a `SpecError`. */
+  *audit(roots: readonly number[], states: Int32Array): Task {
+    const { resolver, expander } = this;
+    resolver.audit.sample(roots, expander.walker.layout, states, 0, states.length / this.words);
+    yield* resolver.runAudit(expander, refuseRepack);
+  }
+
   /** Whether some step of these trees changes one of these states. */
   *someStepMoves(roots: readonly number[], states: Int32Array): Task<boolean> {
     const { edges, words } = this;

@@ -140,12 +140,8 @@ export class LearningGenerator extends SuccessorGenerator {
   }
 
   /** Holds the tables against the user's code on a few of the states expanded since the last call. Throws a `SpecError`. */
-  *audit(repackStored: Repack): Task {
-    const { resolver } = this;
-    if (!resolver.audit.isDue) return;
-    while (resolver.audit.runNext()) yield;
-    resolver.tables.forest.forgetOutdated();
-    yield* resolver.makeRoom(this.expander, repackStored);
+  audit(repackStored: Repack): Task {
+    return this.resolver.runAudit(this.expander, repackStored);
   }
 
   absorb({ counts, misses }: ExpansionReport): void {

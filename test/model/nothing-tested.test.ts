@@ -1,6 +1,7 @@
 /** Work that nothing would see, and checks that would test nothing, are errors that name their cause. */
 import {
   always,
+  atQuiescence,
   check,
   cluster,
   defineSpec,
@@ -151,6 +152,23 @@ describe("the audit", () => {
     const { status, error } = await run(falselyPure);
     expect([status, error.story.steps.length]).toEqual(["error", 3]);
     expect(error.message).toMatch(/"agreement" depends on something besides.*found "agreement" false/);
+  });
+
+  test("covers the properties that are judged on the graph", async () => {
+    const inits = [
+      ["x", "y"],
+      ["x", null],
+      [null, "y"],
+    ].map((chosen) => ({ chosen }));
+    const agreement = atQuiescence(({ chosen }) => {
+      let first = null;
+      return every(
+        [0, 1],
+        pure((at) => chosen[at] === null || (first ??= chosen[at]) === chosen[at]),
+      );
+    });
+    const { error } = await run(() => machine({ inits }).properties({ agreement }));
+    expect(error.message).toMatch(/"agreement" depends on something besides/);
   });
 
   test("stands in a simulation too", async () => {

@@ -120,6 +120,8 @@ export class Graph {
     let offset = start;
     for (const states of this.store.views(start, end)) {
       yield* this.reExpander.expand(roots, states, (edges, first, count) => visit(edges, offset + first, count));
+      // The search has audited the steps, but it never ran these judges.
+      if (roots !== this.relation.stepRoots) yield* this.reExpander.audit(roots, states);
       offset += states.length / this.reExpander.words;
     }
   }
