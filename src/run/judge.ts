@@ -1,3 +1,4 @@
+import type { Coverage } from "../checkers/checker.js";
 import type { CommandResult, RunResult } from "./result.js";
 
 type Judgement = Pick<RunResult, "verdict" | "status" | "unexpected" | "missed">;
@@ -5,8 +6,11 @@ type Judgement = Pick<RunResult, "verdict" | "status" | "unexpected" | "missed">
 /** A run before it is held against what was asked of it. */
 export type Evidence = Omit<RunResult, keyof Judgement>;
 
-/** The one place where a pass is decided. Anything short of a finished search with every property decided is none. */
-export function judge(command: CommandResult["command"], run: Evidence): RunResult {
+/**
+ * The one place where a pass is decided. Anything short of a finished search with every property decided is none, unless
+ * the strategy only samples: then it passes with "nothing-found", and never "holds".
+ */
+export function judge(command: CommandResult["command"], run: Evidence, coverage: Coverage = "exhaustive"): RunResult {
   const withVerdict = (verdict: string): string[] =>
     run.properties.filter((property) => property.verdict === verdict).map(({ name }) => name);
   const [violated, held] = [withVerdict("violated"), withVerdict("holds")];
@@ -14,10 +18,10 @@ export function judge(command: CommandResult["command"], run: Evidence): RunResu
   const unexpected = violated.filter((name) => !expected.includes(name));
   const missed = expected.filter((name) => held.includes(name));
   const isFinished =
-    command === "simulate"
+    coverage === "sampled"
       ? !run.error && run.stoppedBy !== "interrupt" && run.stoppedBy !== "max-memory"
       : !run.error && !run.stoppedBy && run.properties.length > 0 && withVerdict("undecided").length === 0;
-  const whenFinished = command === "simulate" ? "nothing-found" : "holds";
+  const whenFinished = coverage === "sampled" ? "nothing-found" : "holds";
   const verdict = violated.length > 0 ? "violated" : isFinished ? whenFinished : "incomplete";
   const isFailed = unexpected.length + missed.length > 0;
   const status = run.error ? "error" : isFailed ? "failed" : isFinished ? "passed" : "incomplete";

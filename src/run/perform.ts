@@ -88,7 +88,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
         error ??= await explain(thrown);
       }
     }
-    return judge(command, { ...evidence, error });
+    return judge(command, { ...evidence, error }, found.coverage);
   } catch (error) {
     return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
   }

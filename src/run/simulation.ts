@@ -2,7 +2,7 @@
 import { randomInt } from "node:crypto";
 import type { Progress } from "../checkers/exploration.js";
 import { mergeProfiles } from "../profile/merge.js";
-import { judge } from "./judge.js";
+import { type Evidence, judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
 import type { RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
@@ -61,7 +61,7 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
     Object.fromEntries(Object.keys(of(first)).map((name) => [name, sum(shares, (share) => of(share)[name] ?? 0)]));
   const isReached = (index: number): boolean => shares.some((share) => share.properties[index]?.verdict === "holds");
   const cutShort = shares.find(({ status }) => status === "incomplete");
-  return judge("simulate", {
+  const whole: Evidence = {
     ...first,
     properties: first.properties.map((property, index) =>
       isReached(index) ? { ...property, verdict: "holds" } : property,
@@ -77,7 +77,8 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
     growing: shares.find(({ growing }) => growing.length > 0)?.growing ?? [],
     profile: mergeProfiles(shares.flatMap(({ profile }) => profile ?? [])),
     simulation: { ...first.simulation, ...settings, runs: sum(shares, (share) => share.simulation?.runs ?? 0) },
-  });
+  };
+  return judge("simulate", whole, "sampled");
 }
 
 function sum<Item>(items: readonly Item[], of: (item: Item) => number): number {
