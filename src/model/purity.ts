@@ -43,13 +43,14 @@ export function withoutChance(body: () => void, { throughout = false } = {}): vo
 /** For a body that may be ended in a way that skips `finally`. Returns the function that takes the guards away. */
 export function startGuarding(throughout = false): () => void {
   const outer = { isGuarding, isForbiddenThroughout };
-  const release = holdGuards();
+  // Only the outermost holds the guards, since only it is sure to be stopped.
+  const release = isGuarding ? undefined : holdGuards();
   isGuarding = true;
   isForbiddenThroughout = throughout;
   return () => {
     ({ isGuarding, isForbiddenThroughout } = outer);
     takeRefusal();
-    release();
+    release?.();
   };
 }
 

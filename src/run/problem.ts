@@ -8,6 +8,12 @@ export class UsageError extends Error {
   override name = "UsageError";
 }
 
+const DENIED = {
+  Inspector:
+    "the inspector, through which a spec's closures are read. Give node --allow-inspector, or leave out --permission.",
+  WorkerThreads: "threads. Give node --allow-worker, or use one worker.",
+};
+
 export async function problemOf(error: unknown, fallback: Whereabouts = {}): Promise<Problem> {
   if (error instanceof SpecError) {
     const { placeOf } = await import("./place.js");
@@ -15,8 +21,13 @@ export async function problemOf(error: unknown, fallback: Whereabouts = {}): Pro
   }
   if (error instanceof UsageError || error instanceof TraceFileError || isSystemError(error))
     return { message: error.message };
+  if (isDenial(error)) return { message: `Node's permission model denies ${DENIED[error.permission]}` };
   const details = process.env.EVERYRUN_DEBUG && error instanceof Error ? error.stack : String(error);
   return { message: `Internal error: ${details}. This is a fault in everyrun; EVERYRUN_DEBUG=1 shows where.` };
+}
+
+function isDenial(error: unknown): error is { permission: keyof typeof DENIED } {
+  return error instanceof Error && "permission" in error && Object.hasOwn(DENIED, String(error.permission));
 }
 
 function isSystemError(error: unknown): error is NodeJS.ErrnoException {

@@ -101,3 +101,26 @@ test.concurrent("tables and symmetry are compiled where code may not be made fro
     console.log((await explore(model, { tuning: { compileAfter: 0 } })).states);`;
   expect(await stoppedIn(program, "--disallow-code-generation-from-strings")).toBe("4");
 });
+
+test.concurrent("a handler that never returns is caught under Node's permission model", async () => {
+  const program = `
+    const { failure } = await explore(counter(() => { for (;;); }), { tuning: { handlerSeconds: 1 } });
+    console.log(failure.error.message);`;
+  const model = process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission";
+  expect(await stoppedIn(program, "--no-warnings", model, "--allow-fs-read=*")).toMatch(/add did not return/);
+});
+
+test.concurrent("no module is loaded in an early slice, which may be ended anywhere", async () => {
+  const program = `
+    import Module from "node:module";
+    const load = Module._load, late = [];
+    Module._load = (name, ...rest) => {
+      const known = Object.keys(Module._cache).length, loaded = load(name, ...rest);
+      if (Object.keys(Module._cache).length > known && /node:vm/.test(new Error().stack)) late.push(name);
+      return loaded;
+    };
+    Error.stackTraceLimit = Infinity;
+    const { states } = await explore(counter((state) => void (state.n = 1)));
+    console.log(states, late);`;
+  expect(await stoppedIn(program)).toBe("2 []");
+});

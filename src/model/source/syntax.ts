@@ -21,6 +21,11 @@ const WRAPPINGS = [
   ["(class {", "})"],
 ];
 
+/** Loaded on first use, so that commands and threads that run no model do not pay for it. */
+export function loadParser(): Pick<typeof import("acorn"), "parse"> & Pick<typeof import("eslint-scope"), "analyze"> {
+  return { parse: require("acorn").parse, analyze: require("eslint-scope").analyze };
+}
+
 export class Tree {
   readonly nodes: Node[] = [];
   readonly scopes: ScopeManager;
@@ -29,9 +34,7 @@ export class Tree {
 
   /** Throws a `SyntaxError` for what is not JavaScript, such as the source of a built-in. */
   constructor(private readonly text: string) {
-    // Loaded on first use, so that commands and threads that run no model do not pay for them.
-    const { parse }: typeof import("acorn") = require("acorn");
-    const { analyze }: typeof import("eslint-scope") = require("eslint-scope");
+    const { parse, analyze } = loadParser();
     const program = parse(text, {
       ecmaVersion: "latest",
       ranges: true,

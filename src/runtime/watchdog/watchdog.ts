@@ -1,4 +1,5 @@
 import { holdGuards, withoutChance } from "../../model/purity.js";
+import { loadParser } from "../../model/source/syntax.js";
 import { memoryForOneCall, MIB } from "../heap.js";
 import { WatchdogThread } from "./thread.js";
 import { endsWithin, SliceLost, takeOverrun } from "./timed.js";
@@ -15,24 +16,33 @@ export class Watchdog {
   private thread: WatchdogThread | undefined;
 
   /** `seconds` is how long one call of user code may take. */
-  constructor(private readonly seconds: number) {}
+  constructor(private readonly seconds: number) {
+    // A module whose loading is ended halfway stays broken, and an early slice may be ended anywhere.
+    loadParser();
+  }
 
   /** Rejects with a `SpecError` that names the call that took too much, with `SliceLost`, or as the slice does. */
   async run(slice: () => void): Promise<void> {
+    // Under Node's permission model a thread cannot reach this one through the inspector: trying aborts the process.
+    if (process.permission) return this.runByTheClock(slice, this.seconds, (overrun) => overrun);
     if (performance.now() - this.startedAt > YOUNG_MILLISECONDS) this.thread ??= new WatchdogThread(this.seconds);
     if (this.thread) return this.thread.run(slice);
-    let hasEnded = false;
-    withoutChance(() => {
-      hasEnded = endsWithin(Math.min(memoryForOneCall() / BYTES_PER_SECOND, this.seconds), slice);
-      if (!hasEnded) takeOverrun(this.seconds);
+    this.runByTheClock(slice, Math.min(memoryForOneCall() / BYTES_PER_SECOND, this.seconds), () => {
+      this.thread = new WatchdogThread(this.seconds);
+      return new SliceLost();
     });
-    if (hasEnded) return;
-    this.thread = new WatchdogThread(this.seconds);
-    throw new SliceLost();
   }
 
   dispose(): void {
     this.thread?.dispose();
     this.releaseGuards();
+  }
+
+  private runByTheClock(slice: () => void, seconds: number, errorFor: (overrun: Error) => Error): void {
+    let overrun: Error | undefined;
+    withoutChance(() => {
+      if (!endsWithin(seconds, slice)) overrun = takeOverrun(this.seconds);
+    });
+    if (overrun) throw errorFor(overrun);
   }
 }
