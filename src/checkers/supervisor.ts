@@ -2,7 +2,7 @@
 import { Reshape } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
-import { Watch } from "../runtime/limits.js";
+import { LimitReached, Watch } from "../runtime/limits.js";
 import { runInSlices } from "../runtime/slices.js";
 import { SliceLost } from "../runtime/watchdog/timed.js";
 import { Watchdog } from "../runtime/watchdog/watchdog.js";
@@ -26,7 +26,11 @@ export function supervise<Figures, Details>(
   const meter = options.profile ? newMeter() : undefined;
   let keepsSymmetry = true;
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
-    const system = { ...model.lower({ properties: options.properties, flattenExcept }), meter };
+    const checkpoint = (): void => {
+      const reason = watch.reasonToStop();
+      if (reason && !checker.isBuildingCounterexample) throw new LimitReached(reason);
+    };
+    const system = { ...model.lower({ properties: options.properties, flattenExcept }), meter, checkpoint };
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
     const result = await new Supervision(checker, watch, watchdog, options.onProgress).conclude();
     system.watch?.finish();
@@ -72,6 +76,7 @@ class Supervision<Figures, Details> {
         await runInSlices(checker.salvage(), watchdog, () => this.watch.isOutOfGrace());
       return { stoppedBy: this.limit };
     } catch (error) {
+      if (error instanceof LimitReached) return { stoppedBy: error.reason };
       if (!(error instanceof SpecError)) throw error;
       return { stoppedBy: "error", failure: { error, route: await this.routeToFault() } };
     }

@@ -1,4 +1,5 @@
 /** Steps a system on real values, with no tables and no symmetry. Traces are built and re-checked this way. */
+import { everyBranch } from "./enumeration.js";
 import { choicesOf, execute, executeOnce, type Outcome } from "./execute.js";
 import { Prober } from "./prober.js";
 import { Reshape, type Slot } from "./slots.js";
@@ -47,12 +48,12 @@ export function* successors(system: System, state: State): Generator<Successor> 
 }
 
 export function successorsBy(system: System, state: State, rule: number): Successor[] {
-  return [...eachSuccessorBy(system, state, rule)];
+  return [...eachSuccessorBy(system, state, rule, everyBranch)];
 }
 
-function* eachSuccessorBy(system: System, state: State, rule: number): Generator<Successor> {
+function* eachSuccessorBy(system: System, state: State, rule: number, list = execute): Generator<Successor> {
   if (system.checksOrder) checkOrder(system, ruleAt(system, rule), state);
-  for (const outcome of execute(system, ruleAt(system, rule), lookUp(state), [], { describe: true })) {
+  for (const outcome of list(system, ruleAt(system, rule), lookUp(state), [], { describe: true })) {
     if (outcome.step || outcome.error || outcome.cutBy !== undefined) yield toSuccessor(system, state, rule, outcome);
   }
 }

@@ -14,7 +14,7 @@ import {
   unmatched,
   type ValueOf,
 } from "./branches.js";
-import { execute } from "./execute.js";
+import { everyBranch } from "./enumeration.js";
 import type { Exposure, Reordering } from "./lender.js";
 import { isMetWhenFalse } from "./properties.js";
 import { sameLists, sameReads, type TestRead, testsIn } from "./reads.js";
@@ -139,7 +139,7 @@ export class Prober {
   }
 
   private run(rule: Rule, valueOf: ValueOf, choices: Choices, options: TransactionOptions): Branches {
-    return gather(execute(this.system, rule, valueOf, choices, options));
+    return gather(everyBranch(this.system, rule, valueOf, choices, options));
   }
 
   private usePlainValues(rule: Rule): void {

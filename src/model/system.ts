@@ -91,6 +91,8 @@ export interface System {
   /** For each kind of rule, the assumptions that have so far removed one of its steps. */
   readonly removedBy: ReadonlyMap<RuleKind, ReadonlySet<string>>;
   readonly watch?: CodeWatch;
+  /** Called now and then in work that cannot be paused. It throws to end that work. */
+  readonly checkpoint?: () => void;
   /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
   readonly filteredFaults: readonly string[];
   /** Whether each concrete step is checked for a dependence on order. */

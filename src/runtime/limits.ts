@@ -18,6 +18,13 @@ export interface Allowance {
 
 export type LimitReason = "timeout" | "max-memory" | "interrupt";
 
+/** Ends work that could not be paused. */
+export class LimitReached extends Error {
+  constructor(readonly reason: LimitReason) {
+    super(reason);
+  }
+}
+
 /** Says whether time, memory or the user has ended a run. */
 export class Watch {
   memoryBytes = process.memoryUsage.rss();

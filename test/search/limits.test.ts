@@ -87,3 +87,31 @@ test("only the chosen properties are run", async () => {
   const model = grid(1).properties({ fine: always(() => true), broken: always(() => JSON.parse("{")) });
   expect(verdictsOf(await explore(model, { properties: ["fine"] }))).toEqual({ fine: "holds" });
 });
+
+const tossing = (coins) =>
+  machine({ init: { heads: -1 } })
+    .action("toss", {
+      when: ({ heads }) => heads < 0,
+      run: (state, _, { choose }) =>
+        void (state.heads = Array.from({ length: coins }).filter(() => choose([0, 1])).length),
+    })
+    .properties({ fine: always(() => true) });
+
+test("a step with more branches than can be listed is refused, with the way there", async () => {
+  const { failure } = await explore(tossing(30));
+  expect(failure.error.message).toMatch(/toss can go more than 1,048,576 ways/);
+  expect(failure.route.moves).toEqual([]);
+});
+
+test("a step whose first branches are long is not taken for one with too many", async () => {
+  const run = (state, _, { choose }) => {
+    for (let coin = 0; coin < 30; coin++) if (choose([false, true])) return;
+    for (let coin = 0; coin < 12; coin++) state.done = choose([true, true]);
+  };
+  const model = machine({ init: { done: false } }).action("toss", { when: ({ done }) => !done, run });
+  expect(await explore(model, { tuning: { freeLeaves: 0 } })).toMatchObject({ states: 2, failure: undefined });
+});
+
+test("a time limit ends a search in the middle of one step's branches", async () => {
+  expect(await explore(tossing(20), { timeoutSeconds: 0.5 })).toMatchObject({ stoppedBy: "timeout", states: 1 });
+});
