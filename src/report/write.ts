@@ -4,12 +4,9 @@ import type { CommandResult } from "../run/result.js";
 import { printTrace } from "../trace/file.js";
 import type { Trace } from "../trace/trace.js";
 import { addConfirmation, type Confirmation, CONFIRMATIONS_EXTENSION, readConfirmations } from "./confirmations.js";
-import { type Exhibit } from "./html/counterexample.js";
+import type { Exhibit } from "./html/exhibit.js";
 import { counterexamplePage, indexPage } from "./html/page.js";
-import { itfJson } from "./itf.js";
 import { junitXml } from "./junit.js";
-import { profileMarkdown } from "./markdown/profile.js";
-import { traceMarkdown } from "./markdown/trace.js";
 import { ForeignFile, removeOwn, writeOwn } from "./own-files.js";
 import { stemOf } from "./paths.js";
 import type { Saved } from "./saved.js";
@@ -23,8 +20,8 @@ export async function writeReports(result: CommandResult, folder: string): Promi
   const failures: { file: string; cause: string }[] = [];
   const attempt = <T>(file: string, action: () => Promise<T>): Promise<T | undefined> =>
     action().catch((error: Error) => void failures.push({ file, cause: causeOf(error) }));
-  const save = (file: string, text: () => string): Promise<string | undefined> =>
-    attempt(file, async () => writeOwn(file, text()).then(() => file));
+  const save = (file: string, text: () => string | Promise<string>): Promise<string | undefined> =>
+    attempt(file, async () => writeOwn(file, await text()).then(() => file));
 
   const files = new Map<Trace, string>();
   const exhibits: Exhibit[] = [];
@@ -44,15 +41,17 @@ export async function writeReports(result: CommandResult, folder: string): Promi
       };
       exhibits.push(exhibit);
       if (await save(exhibit.file, () => printTrace(trace))) files.set(trace, exhibit.file);
-      await save(`${stem}.itf.json`, () => itfJson(trace));
+      await save(`${stem}.itf.json`, async () => (await import("./itf.js")).itfJson(trace));
       for (const [extension, draw] of DRAWINGS) await save(stem + extension, () => draw(exhibit));
     }
   }
-  const saveShared = (name: string, text: () => string): Promise<string | undefined> =>
-    attempt(join(folder, name), async () => writeOrStepAside(folder, name, text()));
+  const saveShared = (name: string, text: () => string | Promise<string>): Promise<string | undefined> =>
+    attempt(join(folder, name), async () => writeOrStepAside(folder, name, await text()));
   const index = await saveShared("index.html", () => indexPage(result, exhibits));
   await saveShared("junit.xml", () => junitXml(result));
-  if (result.runs.some((run) => run.profile?.code)) await saveShared("profile.md", () => profileMarkdown(result));
+  if (result.runs.some((run) => run.profile?.code)) {
+    await saveShared("profile.md", async () => (await import("./markdown/profile.js")).profileMarkdown(result));
+  }
 
   const errors = Array.from(
     groupBy(failures, ({ cause }) => cause),
@@ -69,15 +68,19 @@ export async function saveConfirmation(traceFile: string, trace: Trace, confirma
   try {
     await addConfirmation(stem, trace, confirmation);
     const exhibit = await exhibitOf(stem, trace);
-    for (const [extension, draw] of DRAWINGS) await writeOwn(stem + extension, draw(exhibit));
+    for (const [extension, draw] of DRAWINGS) await writeOwn(stem + extension, await draw(exhibit));
   } catch (error) {
     throw new Error(`Cannot record the outcome beside ${traceFile}: ${causeOf(error as Error)}.`, { cause: error });
   }
 }
 
 /** The reports on one counterexample that are for people. */
-const DRAWINGS: readonly (readonly [extension: string, draw: (exhibit: Exhibit) => string])[] = [
-  [".md", ({ trace, file, confirmations }) => traceMarkdown(trace, basename(file), confirmations)],
+const DRAWINGS: readonly (readonly [extension: string, draw: (exhibit: Exhibit) => Promise<string>])[] = [
+  [
+    ".md",
+    async ({ trace, file, confirmations }) =>
+      (await import("./markdown/trace.js")).traceMarkdown(trace, basename(file), confirmations),
+  ],
   [".html", (exhibit) => counterexamplePage({ ...exhibit, file: basename(exhibit.file) })],
 ];
 

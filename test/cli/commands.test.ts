@@ -30,8 +30,16 @@ describe("check", () => {
     const number = expect.any(Number);
     expect(runs).toMatchObject([
       {
-        ...{ spec: "lock", engine: "fixed", scenario: "slow-grant", params: { clients: 2, attempts: 2 }, expected: [] },
-        ...{ verdict: "holds", states: number, transitions: number, depth: number, seconds: number },
+        spec: "lock",
+        engine: "fixed",
+        scenario: "slow-grant",
+        params: { clients: 2, attempts: 2 },
+        expected: [],
+        verdict: "holds",
+        states: number,
+        transitions: number,
+        depth: number,
+        seconds: number,
         properties: [
           { name: "one-holder", verdict: "holds" },
           { name: "lock-is-taken", verdict: "holds" },

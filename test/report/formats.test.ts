@@ -248,9 +248,9 @@ describe("hostile names and values stay text", () => {
     expect(parseXml(xml).testsuites.testsuite.name).toBe(visible(NASTY));
   });
 
-  test("in the page", () => {
+  test("in the page", async () => {
     const exhibits = tracesOf(hostile).map((trace) => ({ trace, file: NASTY, confirmations: [] }));
-    expect(indexPage(hostile, exhibits).match(/<(script|img)/g)).toEqual(["<script"]);
+    expect((await indexPage(hostile, exhibits)).match(/<(script|img)/g)).toEqual(["<script"]);
   });
 
   test("in the command that reproduces it", () => {

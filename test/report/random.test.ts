@@ -27,11 +27,13 @@ test.each(["cluster", "machine"])(
       for (const { name, route } of failure ? [] : findings.filter((finding) => finding.route)) {
         const trace = fromJson(JSON.parse(printTrace(buildTrace({ origin: ORIGIN, model, property: name, route }))));
         expectTrace(trace);
-        const replay = replayTrace(trace, model, { alone: true });
+        const replay = replayTrace(trace, model, { isComparison: true });
         expect(replay).toMatchObject({ outcome: "violated", differences: [] });
         expect(replay.story.steps).toEqual(trace.steps);
         expect(traceText(trace)).toContain("✗");
-        expect(counterexamplePage({ trace, file: "", confirmations: [] })).not.toMatch(/ (d|x|y|points)="[^"]*NaN/);
+        expect(await counterexamplePage({ trace, file: "", confirmations: [] })).not.toMatch(
+          / (d|x|y|points)="[^"]*NaN/,
+        );
         JSON.parse(itfJson(trace), (key, value) => (expect(value, key).not.toBeNull(), value));
         await mermaid.parse(mermaidLines(trace, timelineOf(trace)).join("\n"));
         traces++;

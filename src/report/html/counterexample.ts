@@ -1,42 +1,16 @@
 /** One counterexample: why it fails, the diagram, and a panel that follows the current step. */
 import type { Trace } from "../../trace/trace.js";
-import type { Confirmation } from "../confirmations.js";
-import { type Content, element, type Markup } from "../markup.js";
-import { digestOf } from "../paths.js";
+import { element, type Markup } from "../markup.js";
 import { checkCommand, replayCommand } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-
 import { confirmationTitle, endingOf, finalFigures, reasonOf, titleOf } from "../words/verdict.js";
 import { comparisonsView, differencesView, effectList } from "./comparisons.js";
 import { diagramView } from "./diagram.js";
+import { anchorOf, confirmationTag, type Exhibit, listCard } from "./exhibit.js";
 import { figuresView } from "./figures.js";
 import { inFlightView, stateView } from "./state.js";
 import { during } from "./timed.js";
-
-export interface Exhibit {
-  readonly trace: Trace;
-  /** The saved trace. */
-  readonly file: string;
-  readonly confirmations: readonly Confirmation[];
-}
-
-export function anchorOf(trace: Trace): string {
-  return `trace-${digestOf(JSON.stringify([trace.source, runName(trace), trace.violation.property]))}`;
-}
-
-export function confirmationTag(confirmation: Confirmation): Markup {
-  return element("span", { class: `tag ${confirmation.confirmed ? "bad" : "warn"}` }, confirmationTitle(confirmation));
-}
-
-export function listCard(title: string, items: readonly Content[]): Content {
-  const list = element(
-    "ul",
-    {},
-    items.map((item) => element("li", {}, item)),
-  );
-  return items.length > 0 && element("div", { class: "card" }, element("h3", {}, title), list);
-}
 
 export function counterexampleView({ trace, file, confirmations }: Exhibit, isInIndex: boolean): Markup {
   const { violation } = trace;

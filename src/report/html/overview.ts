@@ -6,7 +6,7 @@ import { problemText } from "../terminal/index.js";
 import { boundTexts, brokenIn, caveatsOf, coverageText, type Matrix, matricesOf, neverFired } from "../words/runs.js";
 import { paramsText, propertyText, runName, surprisesOf, totalText, verdictText } from "../words/runs.js";
 import { counted, numeral } from "../words/text.js";
-import { anchorOf, confirmationTag, type Exhibit, listCard } from "./counterexample.js";
+import { anchorOf, confirmationTag, type Exhibit, listCard } from "./exhibit.js";
 import { profileView } from "./profile.js";
 
 const TONES = { passed: "good", failed: "bad", error: "bad", incomplete: "warn" } as const;

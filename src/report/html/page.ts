@@ -6,16 +6,21 @@ import type { CommandResult } from "../../run/result.js";
 import { type Content, element, Markup } from "../markup.js";
 import { SIGNATURE } from "../own-files.js";
 import { titleOf } from "../words/verdict.js";
-import { counterexampleView, type Exhibit } from "./counterexample.js";
+import type { Exhibit } from "./exhibit.js";
 import { overview } from "./overview.js";
 
-export function indexPage(result: CommandResult, exhibits: readonly Exhibit[]): string {
-  const views = exhibits.map((exhibit) => counterexampleView(exhibit, true));
+/** A check that finds nothing does not pay for loading the diagrams. */
+async function viewOf(exhibit: Exhibit, isInIndex: boolean): Promise<Markup> {
+  return (await import("./counterexample.js")).counterexampleView(exhibit, isInIndex);
+}
+
+export async function indexPage(result: CommandResult, exhibits: readonly Exhibit[]): Promise<string> {
+  const views = await Promise.all(exhibits.map((exhibit) => viewOf(exhibit, true)));
   return page(`everyrun ${result.command}`, [overview(result, exhibits), views]);
 }
 
-export function counterexamplePage(exhibit: Exhibit): string {
-  return page(titleOf(exhibit.trace), counterexampleView(exhibit, false));
+export async function counterexamplePage(exhibit: Exhibit): Promise<string> {
+  return page(titleOf(exhibit.trace), await viewOf(exhibit, false));
 }
 
 function browserFile(name: string): string {

@@ -85,7 +85,12 @@ export class ModuleLoader {
       if (!isObject(exports) || !isCodeFile(target) || isCompiledHere) return exports;
       if ("__esModule" in exports && !("default" in exports)) {
         Reflect.defineProperty(exports, "default", { value: exports, writable: true, configurable: true });
-      } else if ("default" in exports && !("__esModule" in exports)) {
+      } else if (
+        isInstalled(target) &&
+        !("__esModule" in exports) &&
+        "default" in exports &&
+        exports.default !== exports
+      ) {
         // A package with a build for each kind of module may have an unmarked default in the one for `require`.
         const forImport = jiti.esmResolve(specifier, { try: true, conditions: ["node", "import"] });
         if (forImport && fileURLToPath(forImport) !== target) return jiti(forImport);
