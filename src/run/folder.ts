@@ -45,7 +45,7 @@ export function filesToImport(folder: string, graph: ModuleGraph): FolderEntry[]
       candidates.map(({ node }) => node.file),
       ({ eager }) => eager,
     )
-    .flatMap(({ facts, lazy }) => (facts?.names.has("driver") ? lazy : []))
+    .flatMap((node) => node.drivers)
     .filter((file) => !definesSpec(graph.at(file)));
   // A driver may import from its spec, which is no part of it.
   const mayBeSpec = (node: ModuleNode): boolean =>

@@ -136,6 +136,15 @@ const WAYS = {
     "link.ts": 'import { open } from "absent";\nimport { model } from "./model.js";\nexport default open(model);',
     "model.ts": 'import { machine } from "everyrun";\nexport const model = machine;',
   },
+  "awaited-beside-a-driver": {
+    "a.ts": 'import { make } from "./make.js";\nexport default make(4);',
+    "make.ts": `import ${NAMES} from "everyrun";\nexport const make = (LIMIT) => ${definition("awaited-beside-a-driver")};`,
+    "b.ts": esm("awaiting", 'const LIMIT = 4;\nawait import("./a.js");').replace(
+      "model:",
+      'driver: () => import("./driver.js"), model:',
+    ),
+    "driver.ts": 'import "absent";\nimport { make } from "./make.js";\nexport default make;',
+  },
   "passed-on": { "index.ts": 'export { default } from "./spec.js";', "spec.ts": esm("passed-on") },
   factory: {
     "a.ts": 'import { make } from "./make.js";\nexport default make(4);',

@@ -7,6 +7,8 @@ export interface ModuleFacts {
   readonly imports: readonly string[];
   /** Specifiers of `import()` calls. */
   readonly lazyImports: readonly string[];
+  /** Those of them that stand under the key `driver`. If none does and a `driver` is named, any may be one. */
+  readonly driverImports: readonly string[];
   readonly isEsModule: boolean;
   readonly hasExports: boolean;
   readonly hasDefaultExport: boolean;
@@ -27,6 +29,7 @@ export function factsOf(code: string): ModuleFacts | undefined {
   const { fullAncestor }: typeof import("acorn-walk") = require("acorn-walk");
   const imports: string[] = [];
   const lazyImports: string[] = [];
+  const underDriver: string[] = [];
   const names = new Set<string>();
   const exported = new Set<string | undefined>();
   let hasTopLevelAwait = false;
@@ -45,7 +48,11 @@ export function factsOf(code: string): ModuleFacts | undefined {
       const [first, second] = node.arguments.map(textOf);
       if (first === "exports") exported.add(second);
       if (isImport(node, "require") && first) imports.push(first);
-      if (isImport(node, "jitiImport") && first) lazyImports.push(first);
+      if (isImport(node, "jitiImport") && first) {
+        lazyImports.push(first);
+        if (ancestors.some((outer: AnyNode) => outer.type === "Property" && textOf(outer.key) === "driver"))
+          underDriver.push(first);
+      }
     }
     if (node.type === "AwaitExpression" || (node.type === "ForOfStatement" && node.await)) {
       hasTopLevelAwait ||= !ancestors.some(({ type }) => type.includes("Function"));
@@ -58,7 +65,18 @@ export function factsOf(code: string): ModuleFacts | undefined {
   );
   const isEsModule = exported.delete("__esModule");
   const [hasExports, hasDefaultExport] = [exported.size > 0, exported.has("default")];
-  return { imports, lazyImports, isEsModule, hasExports, hasDefaultExport, hasTopLevelAwait, names, topLevelCalls };
+  const driverImports = underDriver.length === 0 && names.has("driver") ? lazyImports : underDriver;
+  return {
+    imports,
+    lazyImports,
+    driverImports,
+    isEsModule,
+    hasExports,
+    hasDefaultExport,
+    hasTopLevelAwait,
+    names,
+    topLevelCalls,
+  };
 }
 
 function parsed(code: string): Program | undefined {

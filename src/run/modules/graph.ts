@@ -9,6 +9,7 @@ export interface ModuleNode {
   /** The user's own files that it imports, at once and through `import()`. */
   readonly eager: readonly string[];
   readonly lazy: readonly string[];
+  readonly drivers: readonly string[];
   /** The files of installed packages that it imports. They are not followed. */
   readonly installed: readonly string[];
   readonly hasBrokenImport: boolean;
@@ -36,7 +37,7 @@ function read(file: string): ModuleNode {
   const compiled = factsOf(compile({ filename: file, source }));
   // Babel reads every file as an ES module, and so refuses some CommonJS.
   const facts = compiled?.names.has("__JITI_ERROR__") ? factsOf(source) : compiled;
-  const [eager, lazy] = [facts?.imports ?? [], facts?.lazyImports ?? []].map((specifiers) =>
+  const [eager, lazy, drivers] = [facts?.imports, facts?.lazyImports, facts?.driverImports].map((specifiers = []) =>
     specifiers.filter((specifier) => !isProvided(specifier)).map((specifier) => resolveImport(file, specifier)),
   );
   const code = (files: readonly (string | undefined)[]): string[] =>
@@ -46,6 +47,7 @@ function read(file: string): ModuleNode {
     facts,
     eager: code(eager).filter((other) => !isInstalled(other)),
     lazy: code(lazy).filter((other) => !isInstalled(other)),
+    drivers: code(drivers).filter((other) => !isInstalled(other)),
     installed: code([...eager, ...lazy]).filter(isInstalled),
     hasBrokenImport: eager.includes(undefined),
   };
