@@ -114,14 +114,16 @@ export class AnonymousRuns {
     const { system, rules } = this.symmetry;
     const rule = rules[image.rule];
     const entered = new Set<unknown>();
-    const { list } = gather(execute(system, rule, (slot) => image.at(slot).value, [], { record: "flat", entered }));
+    const options = { record: "flat", watchesOrder: true, entered } as const;
+    const { list, exposed } = gather(execute(system, rule, (slot) => image.at(slot).value, [], options));
     const handed = [
       rule.key.slice(1),
       list.map(({ listed }) => listed.map((set) => [...set.members.values()].map(({ path }) => path.at(-1)))),
     ];
     const isSilent =
       this.anonymity.holdsForData(handed) && [...entered].every((code) => this.anonymity.holdsForCode(code));
-    if (!isSilent || this.tripped !== undefined || list.some(({ error }) => error)) {
+    // Other orders are not tried on tokens.
+    if (!isSilent || exposed.size > 0 || this.tripped !== undefined || list.some(({ error }) => error)) {
       throw new NotAnonymous("The rule may tell ids apart.");
     }
     return list.map((branch) => this.symmetry.runOf(image.rule, branch));
