@@ -32,8 +32,9 @@ export function supervise<Figures, Details>(
     };
     const system = { ...model.lower({ properties: options.properties, flattenExcept }), meter, checkpoint };
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
-    const result = await new Supervision(checker, watch, watchdog, options.onProgress).conclude();
-    system.watch?.finish();
+    const supervision = new Supervision(system, checker, watch, watchdog, options.onProgress);
+    // Before a restart too, or the next attempt would take what this one changed outside the state as given.
+    const result = await supervision.conclude().finally(() => system.watch?.finish());
     return { ...result, ...(await profileOf(system, checker, result.stoppedBy)) };
   };
   const restart = (error: unknown): Promise<CheckerResult & Figures & Details> => {
@@ -52,6 +53,7 @@ class Supervision<Figures, Details> {
   private limit: StopReason | undefined;
 
   constructor(
+    private readonly system: System,
     private readonly checker: Checker<Figures, Details>,
     private readonly watch: Watch,
     private readonly watchdog: Watchdog,
@@ -70,6 +72,8 @@ class Supervision<Figures, Details> {
   private async run(): Promise<Ending> {
     const { checker, watchdog } = this;
     try {
+      // A cache that a slice was filling when it was ended would be taken as full.
+      await watchdog.run(() => this.system.watch?.writesOutside() && watchdog.bePatient());
       const end = await runInSlices(checker.run(), watchdog, () => this.shouldStop());
       if (end) return { stoppedBy: end.value };
       if (checker.salvage && !checker.isBuildingCounterexample)

@@ -64,10 +64,12 @@ export interface Picture {
 
 /** Looks out for what the user's code does besides what it was called for. Each method may throw a `SpecError`. */
 export interface CodeWatch {
+  /** Whether the code is seen to change something outside the state, such as a cache. */
+  writesOutside(): boolean;
   beforeRun(): void;
   /** Returns a mistake that belongs to the run that has just ended. */
   afterRun(): SpecError | undefined;
-  /** Must be called before any result is believed. */
+  /** Must be called before any result is believed, and before the model is lowered again. */
   finish(): void;
 }
 

@@ -42,6 +42,22 @@ test("a miss with many branches may take longer than any one call may", async ()
   expect(await explore(model.properties(fine), { tuning })).toMatchObject({ states: 61, stoppedBy: undefined });
 });
 
+test("a cache that is slow to fill is not left half full", async () => {
+  const rows = new Map();
+  const rowOf = (size) => {
+    if (!rows.has(size)) {
+      const row = [];
+      rows.set(size, row);
+      while (row.length < size) row.push(block(150));
+    }
+    return rows.get(size);
+  };
+  const model = machine({ init: { n: 0 } })
+    .action("measure", { run: (state) => void (state.n = rowOf(5).length) })
+    .properties({ short: always(({ n }) => n < 5) });
+  expect((await explore(model)).findings[0].verdict).toBe("violated");
+});
+
 test("work outside a search may be long as long as it calls rules, and not if it is stuck", () => {
   const system = machine({ init: { n: 0 } }).lower();
   const long = () => Array.from({ length: 40 }, () => (block(5), initialStates(system))).length;

@@ -23,8 +23,10 @@ let current: Findings | undefined;
 export function underWatch(model: Model, system: System, roots: () => Root[]): System {
   expectNoneDiscarded(model);
   let findings: Findings | undefined;
+  const examined = (): Findings => (findings ??= examine(roots()));
   const watch: CodeWatch = {
-    beforeRun: () => void (current = findings ??= examine(roots())),
+    writesOutside: () => examined().reach.writers.size > 0,
+    beforeRun: () => void (current = examined()),
     afterRun(): SpecError | undefined {
       current = undefined;
       const refusal = takeRefusal();

@@ -11,6 +11,7 @@ const BYTES_PER_SECOND = 1500 * MIB;
 
 /** Catches user code that never returns, or allocates without end. Neither a stopped process nor the checker's own work counts against a call. */
 export class Watchdog {
+  private needsThread = false;
   private readonly startedAt = performance.now();
   private readonly releaseGuards = holdGuards();
   private thread: WatchdogThread | undefined;
@@ -25,12 +26,18 @@ export class Watchdog {
   async run(slice: () => void): Promise<void> {
     // Under Node's permission model a thread cannot reach this one through the inspector: trying aborts the process.
     if (process.permission) return this.runByTheClock(slice, this.seconds, (overrun) => overrun);
-    if (performance.now() - this.startedAt > YOUNG_MILLISECONDS) this.thread ??= new WatchdogThread(this.seconds);
+    if (this.needsThread || performance.now() - this.startedAt > YOUNG_MILLISECONDS)
+      this.thread ??= new WatchdogThread(this.seconds);
     if (this.thread) return this.thread.run(slice);
     this.runByTheClock(slice, Math.min(memoryForOneCall() / BYTES_PER_SECOND, this.seconds), () => {
-      this.thread = new WatchdogThread(this.seconds);
+      this.needsThread = true;
       return new SliceLost();
     });
+  }
+
+  /** From now on no slice is ended merely for being slow. */
+  bePatient(): void {
+    this.needsThread = true;
   }
 
   dispose(): void {
