@@ -24,7 +24,7 @@ export function* everyBranch(
       const { handler, code } = outcome.transaction;
       throw new SpecError(
         `${rule.title} can go more than ${MOST_BRANCHES.toLocaleString("en-US")} ways in one state. ` +
-          'Give it fewer options, or spread its choices over several steps; "everyrun simulate" takes one way at a time.',
+          "Give it fewer options, or spread its choices over several steps.",
         { code: handler ?? code },
       );
     }
