@@ -100,7 +100,7 @@ export class Compiler {
       if (cells.length > MOST_CASES) return dispatch;
       return cells.map((branch) => `{ ${this.statement(branch, code[branch], `code[${branch}]`)} }`).join(" ");
     }
-    const only = this.onlyChild(node);
+    const only = this.walker.onlyChild(node);
     if (only !== N.UNKNOWN) return this.statement(cell, only, live);
     const value = `v${this.variables++}`;
     const cases = this.casesOf(node, value);
@@ -126,7 +126,7 @@ export class Compiler {
   private weight(node: number): string {
     if (node === N.NOTHING || node === N.COUNTS) return String(node - N.NOTHING);
     if (node === N.UNKNOWN) return String(UNDECIDED);
-    const only = this.onlyChild(node);
+    const only = this.walker.onlyChild(node);
     if (only !== N.UNKNOWN) return this.weight(only);
     const walk = `walker.weigh(${node})`;
     const { code } = this.walker;
@@ -179,12 +179,5 @@ export class Compiler {
       if (child !== N.UNKNOWN) masks.set(child, (masks.get(child) ?? 0) | (1 << id));
     }
     return new Map([...masks].sort(([left], [right]) => left - right));
-  }
-
-  /** Where a test of a slot without bits always leads. */
-  private onlyChild(node: number): number {
-    const { code, layout } = this.walker;
-    const isConstant = code[node] === N.TEST && widthOf(layout.fields[code[node + N.SLOT]]) === 0;
-    return isConstant ? N.childFor(this.walker.code, node, 0) : N.UNKNOWN;
   }
 }

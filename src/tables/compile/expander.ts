@@ -1,7 +1,7 @@
 import { PackedCanonicalizer } from "../symmetry/swap-code.js";
 import { Compiler, type Program } from "./compiler.js";
 import type { Layout } from "../layout.js";
-import { GENERATION, REVISION } from "../nodes.js";
+import { GENERATION, REVISION, shapesOf } from "../nodes.js";
 import type { SharedTables } from "../tables.js";
 import { QuietStates } from "./quiet-states.js";
 import { type Reduction, Walker } from "./walker.js";
@@ -9,10 +9,16 @@ import { type Reduction, Walker } from "./walker.js";
 /** Compiled code falls back on the walker for what was learned later, so it is renewed only as the work doubles. */
 const RECOMPILE_GROWTH = 2;
 
+/** Compiling a tree with more nodes than this gains less and costs more, so it waits for that many times the work. */
+const WIDE_TREE = Number(process.env.WT ?? 32);
+const WIDE_TREE_DELAY = Number(process.env.WD ?? 50);
+
 export const NO_SLEEP_SETS = new Int32Array(0);
 
 interface Compiled {
-  readonly program: Program;
+  readonly program: Program | undefined;
+  /** The trees that the program leaves out. */
+  readonly walked: readonly number[];
   readonly layout: Layout;
   readonly generation: number;
   readonly revision: number;
@@ -70,10 +76,10 @@ export class Expander {
 
   /** Walks the trees at `roots` for states `from` to `to`. Only the sleep-set reduction reads `sleepSets`. */
   run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
-    const program = this.programFor(roots, to - from);
+    const compiled = this.compiledFor(roots, to - from);
     this.expanded += to - from;
-    if (program) program(states, sleepSets, from, to);
-    else this.walk(roots, states, sleepSets, from, to);
+    compiled?.program?.(states, sleepSets, from, to);
+    for (const root of compiled?.walked ?? roots) this.walker.visitAll(root, states, sleepSets, from, to);
   }
 
   /** Like `run`, for trees that make no step. */
@@ -97,16 +103,6 @@ export class Expander {
     return this.quiet.states.pays ? this.quiet.states : undefined;
   }
 
-  private walk(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
-    const { walker } = this;
-    for (let index = from; index < to; index++) {
-      const low = walker.skipsCommuting ? sleepSets[2 * index] : 0;
-      const high = walker.skipsCommuting ? sleepSets[2 * index + 1] : 0;
-      walker.enter(states, index * walker.layout.words, low, high, index);
-      for (let root = 0; root < roots.length; root++) walker.visit(roots[root], walker.code[roots[root]]);
-    }
-  }
-
   /** Under symmetry, replaces each successor from `first` on with the representative of its class. */
   canonicalize(first: number): void {
     const { code, layout, symmetry } = this.shared;
@@ -115,7 +111,7 @@ export class Expander {
     this.canonicalizer.apply(this.walker.successors, first, this.walker.misses);
   }
 
-  private programFor(roots: readonly number[], states: number): Program | undefined {
+  private compiledFor(roots: readonly number[], states: number): Compiled | undefined {
     const { code, layout } = this.walker;
     if (code[GENERATION] !== this.generation) {
       this.generation = code[GENERATION];
@@ -126,11 +122,27 @@ export class Expander {
     const last = this.lastCompiled;
     const isValid = last?.layout === layout && last.generation === this.generation;
     const uses = last ? (last.uses += states) : states;
-    if (isValid && (uses < last.renewAt || last.revision === code[REVISION])) return last.program;
-    const program = this.compiler.compile(roots);
+    const isSettled = last?.revision === code[REVISION] && last.walked.length === 0;
+    if (isValid && (uses < last.renewAt || isSettled)) return last;
+    const paysForWide = this.expanded - this.stableSince >= this.compileAfter * WIDE_TREE_DELAY;
+    const walked = roots.filter((root) => !paysForWide && this.isWide(root));
+    const rest = roots.filter((root) => !walked.includes(root));
+    const program = rest.length > 0 ? this.compiler.compile(rest) : undefined;
     const renewAt = Math.max(uses * RECOMPILE_GROWTH, this.compileAfter);
-    this.lastCompiled = { program, layout, generation: this.generation, revision: code[REVISION], uses, renewAt };
+    this.lastCompiled = {
+      program,
+      walked,
+      layout,
+      generation: this.generation,
+      revision: code[REVISION],
+      uses,
+      renewAt,
+    };
     this.compiled.set(roots.join(), this.lastCompiled);
-    return program;
+    return this.lastCompiled;
+  }
+
+  private isWide(root: number): boolean {
+    return shapesOf(this.walker.code, root).reduce((sum, { nodes }) => sum + nodes, 0) > WIDE_TREE;
   }
 }

@@ -1,4 +1,4 @@
-import { idAt, type Layout, packsAlike, repack, shiftOf, wordOf } from "../layout.js";
+import { idAt, type Layout, maskOf, packsAlike, repack, shiftOf, widthOf, wordOf } from "../layout.js";
 import * as N from "../nodes.js";
 import {
   CELL,
@@ -93,6 +93,45 @@ export class Walker {
     const extras = (misses.end -= misses.stride) + this.state.length;
     this.enter(data, misses.end, data[extras + SLEEP_LOW], data[extras + SLEEP_HIGH], data[extras + SOURCE]);
     return data[extras + CELL];
+  }
+
+  /**
+   * Walks one tree for states `from` to `to`. Most ways end at its first test, which is made here with all that it needs
+   * at hand; and going tree by tree lets the processor predict the rest.
+   */
+  visitAll(root: number, states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
+    const { code, fields, skipsCommuting } = this;
+    const { words } = this.layout;
+    let top = code[root];
+    for (let only; (only = this.onlyChild(top)) !== N.UNKNOWN;) top = only;
+    if (top === N.NOTHING) return;
+    const isTest = code[top] === N.TEST;
+    const field = isTest ? fields[code[top + N.SLOT]] : 0;
+    const view = isTest ? code[top + N.VIEW] : 0;
+    const word = wordOf(field),
+      shift = shiftOf(field),
+      mask = maskOf(field);
+    const viewStart = code[view + N.DENSE],
+      viewLength = code[view + N.DENSE_LENGTH];
+    const edgeStart = isTest ? code[top + N.EDGES + N.DENSE] : 0;
+    const edgeLength = isTest ? code[top + N.EDGES + N.DENSE_LENGTH] : 0;
+    for (let index = from; index < to; index++) {
+      const id = (states[index * words + word] >>> shift) & mask;
+      const key = view === 0 ? id : id < viewLength ? code[viewStart + id] - 1 : -1;
+      const child = key >= 0 && key < edgeLength ? code[edgeStart + key] : N.UNKNOWN;
+      if (child === N.NOTHING) continue;
+      const low = skipsCommuting ? sleepSets[2 * index] : 0;
+      const high = skipsCommuting ? sleepSets[2 * index + 1] : 0;
+      this.enter(states, index * words, low, high, index);
+      this.visit(root, child === N.UNKNOWN ? top : child);
+    }
+  }
+
+  /** Where a test of a slot without bits always leads; UNKNOWN for any other node. */
+  onlyChild(node: number): number {
+    const { code } = this;
+    const isConstant = code[node] === N.TEST && widthOf(this.fields[code[node + N.SLOT]]) === 0;
+    return isConstant ? N.childFor(code, node, 0) : N.UNKNOWN;
   }
 
   /** Walks from a node under `cell`, and records a miss if the tables run out. */
