@@ -11,9 +11,11 @@ const MOST_YOUNG_SHARE = 1 / 8;
 const MOST_FOR_ONE_CALL = 512 * MIB;
 const LEAST_FOR_ONE_CALL = 16 * MIB;
 
-/** What the machine has, or its container. */
+let available: number | undefined;
+
+/** What the machine has, or its container. Asking reads files, so it is done once. */
 export function availableMemory(): number {
-  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return (available ??= Math.min(totalmem(), process.constrainedMemory() || Infinity));
 }
 
 /**
