@@ -25,12 +25,15 @@ export function supervise<Figures, Details>(
   const flattenExcept: (readonly unknown[])[] = [];
   const meter = options.profile ? newMeter() : undefined;
   let keepsSymmetry = true;
+  let codeWatch: System["watch"];
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
     const checkpoint = (): void => {
       const reason = watch.reasonToStop();
       if (reason && !checker.isBuildingCounterexample) throw new LimitReached(reason);
     };
-    const system = { ...model.lower({ properties: options.properties, flattenExcept }), meter, checkpoint };
+    const lowered = model.lower({ properties: options.properties, flattenExcept });
+    // Variables outside the state are held against what they were before the first attempt.
+    const system = { ...lowered, watch: (codeWatch ??= lowered.watch), meter, checkpoint };
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
     const supervision = new Supervision(system, checker, watch, watchdog, options.onProgress);
     // Before a restart too, or the next attempt would take what this one changed outside the state as given.

@@ -4,6 +4,8 @@ import type { Exposure, Reordering } from "./lender.js";
 /** This many orders are always tried in full, and so are up to `MOST_IN_FULL` while the allowance lasts. */
 const ALWAYS_IN_FULL = 24;
 const MOST_IN_FULL = 720;
+/** Several containers are tried in every combination of their orders if there are no more than this. */
+const MOST_TOGETHER = 48;
 const SHUFFLES = 4;
 
 type Positions = readonly number[];
@@ -17,7 +19,7 @@ export function reorderingsOf(exposed: ReadonlyMap<string, Exposure>, allowance:
   const alone = names.flatMap((name, at) => orders[at].slice(1).map((order) => new Map([[name, order]])));
   if (names.length === 1) return alone;
   const together =
-    orders.reduce((product, { length }) => product * length, 1) <= limit
+    orders.reduce((product, { length }) => product * length, 1) <= Math.min(limit, MOST_TOGETHER)
       ? combinations(orders).filter(
           (combination) => combination.filter((order, at) => order !== orders[at][0]).length > 1,
         )
