@@ -1,4 +1,5 @@
 /** Runs any checker: in slices, under the limits and the watchdog, and again from the start when it has to be. */
+import { Doubts } from "../model/doubts.js";
 import { Reshape } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
@@ -8,6 +9,7 @@ import { SliceLost } from "../runtime/watchdog/timed.js";
 import { Watchdog } from "../runtime/watchdog/watchdog.js";
 import { OrbitTooLarge } from "../tables/index.js";
 import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
+import { audited, withMessagesInPlace } from "./obsolete-messages.js";
 import { newMeter, profileOf } from "./profiling.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
 
@@ -24,6 +26,7 @@ export function supervise<Figures, Details>(
   const watchdog = new Watchdog(tuning.handlerSeconds);
   const flattenExcept: (readonly unknown[])[] = [];
   const meter = options.profile ? newMeter() : undefined;
+  const doubts = new Doubts();
   let keepsSymmetry = true;
   let codeWatch: System["watch"];
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
@@ -31,17 +34,19 @@ export function supervise<Figures, Details>(
       const reason = watch.reasonToStop();
       if (reason && !checker.isBuildingCounterexample) throw new LimitReached(reason);
     };
-    const lowered = model.lower({ properties: options.properties, flattenExcept });
+    const lowered = model.lower({ properties: options.properties, flattenExcept, doubts });
     // Variables outside the state are held against what they were before the first attempt.
     const system = { ...lowered, watch: (codeWatch ??= lowered.watch), meter, checkpoint };
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
     const supervision = new Supervision(system, checker, watch, watchdog, options.onProgress);
     // Before a restart too, or the next attempt would take what this one changed outside the state as given.
     const result = await supervision.conclude().finally(() => system.watch?.finish());
-    return { ...result, ...(await profileOf(system, checker, result.stoppedBy)) };
+    const whole = (): System => model.lower({ properties: options.properties });
+    const retold = system.dropping && withMessagesInPlace(result, lowered, system.dropping, whole(), doubts);
+    return { ...result, ...retold, ...(await profileOf(system, checker, result.stoppedBy)) };
   };
   const restart = (error: unknown): Promise<CheckerResult & Figures & Details> => {
-    // Some part of the state turned out to need a single slot or its order, or symmetry could not be checked.
+    // Some part of the state turned out to need a single slot or its order, or a drop or symmetry is in doubt.
     if (error instanceof Reshape) flattenExcept.push(error.path);
     else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
     else if (!(error instanceof SliceLost)) throw error;
@@ -77,7 +82,7 @@ class Supervision<Figures, Details> {
     try {
       // A cache that a slice was filling when it was ended would be taken as full.
       await watchdog.run(() => this.system.watch?.writesOutside() && watchdog.bePatient());
-      const end = await runInSlices(checker.run(), watchdog, () => this.shouldStop());
+      const end = await runInSlices(audited(checker.run(), this.system), watchdog, () => this.shouldStop());
       if (end) return { stoppedBy: end.value };
       if (checker.salvage && !checker.isBuildingCounterexample)
         await runInSlices(checker.salvage(), watchdog, () => this.watch.isOutOfGrace());

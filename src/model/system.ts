@@ -1,4 +1,5 @@
 import type { Orders } from "../values/places.js";
+import type { Doubts } from "./doubts.js";
 import type { Meter } from "./meter.js";
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
@@ -73,6 +74,20 @@ export interface CodeWatch {
   finish(): void;
 }
 
+/**
+ * Of a system that drops obsolete messages. Its rules note each drop and each step of a node as they run, so a rule must
+ * be run, on real ids, at least once for every different thing that it reads, mirror images included.
+ */
+export interface Dropping {
+  /** Whether links are queues, and whether a message stays on its link when it is delivered. */
+  readonly isOrdered: boolean;
+  readonly keepsDelivered: boolean;
+  /** Audits the drops so far. Must be called between runs of rules, before any result is believed. Throws `Reshape`. */
+  check(system: System): void;
+  /** For a run that describes itself. */
+  droppedIn(transaction: Transaction): readonly Envelope[];
+}
+
 /** A model lowered to rules over slots: all that the checker knows of it. */
 export interface System {
   readonly kind: "cluster" | "machine";
@@ -95,6 +110,7 @@ export interface System {
   readonly watch?: CodeWatch;
   /** Called now and then in work that cannot be paused. It throws to end that work. */
   readonly checkpoint?: () => void;
+  readonly dropping?: Dropping;
   /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
   readonly filteredFaults: readonly string[];
   /** Whether each concrete step is checked for a dependence on order. */
@@ -116,6 +132,8 @@ export interface LowerOptions {
   readonly flattenExcept?: readonly (readonly unknown[])[];
   /** For steps that no search has made: check each for a dependence on order, which throws `Reshape`. */
   readonly checksOrder?: boolean;
+  /** Drop obsolete messages, but for those in doubt. Rules are numbered the same either way, and choices are not. */
+  readonly doubts?: Doubts;
 }
 
 /** What a spec builds for a run. */

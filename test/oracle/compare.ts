@@ -88,7 +88,7 @@ function checkCounts(model, naive: NaiveResult, real: Exploration): void {
   // Which bound cuts a step first, and after how many choices, may differ within an orbit.
   if (symmetry) return;
   const cuts = Object.entries(withoutZeros(real.cuts)).map(([bound, n]) => [
-    bound.replace(/^at most .*/, "capacity"),
+    bound.replace(/^at most .* link$/, "capacity").replace(/^at most .* flight$/, "maxInFlight"),
     n,
   ]);
   assert.deepEqual(Object.fromEntries(cuts), tally([...counted, { cuts: naive.graph.cutAtStart }], "cuts", "bound"));

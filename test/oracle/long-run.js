@@ -14,14 +14,15 @@ const ROUND = [
   { size: "medium", numRuns: 5, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
 ];
+/** And these many more that declare some messages obsolete. */
+const DROPPING_MODELS = 25;
 const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
 
+const jiti = createJiti(import.meta.url, { interopDefault: false });
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
 async function compareRound(seed) {
-  const { explorersAgree, LARGE } = await createJiti(import.meta.url, { interopDefault: false }).import(
-    "./agreement.ts",
-  );
+  const { explorersAgree, LARGE } = await jiti.import("./agreement.ts");
   const figures = {};
   const note = ({ states, isSearchedToTheEnd, features }) => {
     for (const feature of features) add(figures, feature);
@@ -44,12 +45,23 @@ async function compareRound(seed) {
     add(figures, `CPU seconds: ${sample.size} ${sample.kind}s`, (user + system) / 1e6);
     add(figures, `models: ${sample.size} ${sample.kind}s`, result.numRuns);
     add(figures, "models", result.numRuns);
-    if (!result.failed) continue;
-    const [{ source }, searches] = result.counterexample;
-    console.error(`Seed ${seed}:\n${source}\n${fc.stringify(searches)}\n`, result.errorInstance);
-    add(figures, "disagreements");
+    if (result.failed) report(seed, result, figures);
   }
+  await compareDropping(seed, figures);
   return figures;
+}
+
+async function compareDropping(seed, figures) {
+  const { droppingChangesNoVerdict } = await jiti.import("./dropping.ts");
+  const note = (feature) => add(figures, `dropping messages: ${feature}`);
+  const result = await fc.check(droppingChangesNoVerdict(note), { seed, numRuns: DROPPING_MODELS });
+  add(figures, "dropping messages: further models", result.numRuns);
+  if (result.failed) report(seed, result, figures);
+}
+
+function report(seed, { counterexample: [{ source }, searches], errorInstance }, figures) {
+  console.error(`Seed ${seed}:\n${source}\n${fc.stringify(searches)}\n`, errorInstance);
+  add(figures, "disagreements");
 }
 
 async function lead(models = 100_000, firstSeed = 1, processes = 1) {

@@ -27,7 +27,9 @@ const node = protocol<Message, { type: "seen" }>().role({
 
 const pair = cluster({ roles: { node: { ...node, count: 2 } }, ghost: { total: 0 } })
   .tag(({ message }) => message.type)
-  .observe((ghost, step) => {
+  .observe((ghost, step, before, after) => {
+    expectTypeOf(after).toEqualTypeOf<typeof before>();
+    expectTypeOf(after.inFlightCount()).toEqualTypeOf<number>();
     expectTypeOf(ghost).toEqualTypeOf<{ total: number }>();
     expectTypeOf(step.delivered?.tag).toEqualTypeOf<"PING" | "PONG" | undefined>();
   })
@@ -40,6 +42,21 @@ const pair = cluster({ roles: { node: { ...node, count: 2 } }, ghost: { total: 0
     notBoolean: always(({ ghost }) => ghost.total),
   });
 expectTypeOf(pair).toExtend<Model>();
+
+const idle = protocol<Message>().role({ init: () => ({ name: "" }) });
+cluster({
+  roles: { node, idle },
+  network: {
+    obsolete(message, receiver, { from }) {
+      expectTypeOf(message).toEqualTypeOf<Message>();
+      expectTypeOf(receiver).toEqualTypeOf<Readonly<{ last: number }> | Readonly<{ name: string }>>();
+      return from === "idle";
+    },
+    abandoned: { node: (message, sender) => message.type === "PING" && message.n < sender.last },
+  },
+});
+// @ts-expect-error A role is one of the cluster's.
+cluster({ roles: { node }, network: { obsolete: { other: () => true } } });
 
 const small: Property<{ n: number }, unknown> = always(({ n }) => n < 3);
 const counter = machine({ init: { n: 0 } })

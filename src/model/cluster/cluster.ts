@@ -45,9 +45,14 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
     return derived(this, new Cluster({ ...this.plan, tagger: tagger as ClusterPlan["tagger"] }, this.declared));
   }
 
-  /** Updates the ghost state at the end of every step. */
+  /** Updates the ghost state at the end of every step. `after.ghost` is the `ghost` that is being updated. */
   observe(
-    observer: (ghost: Ghost, step: ClusterStep<R, Tag>, before: World<R, Ghost, Tag>) => void,
+    observer: (
+      ghost: Ghost,
+      step: ClusterStep<R, Tag>,
+      before: World<R, Ghost, Tag>,
+      after: World<R, Ghost, Tag>,
+    ) => void,
   ): Cluster<R, Ghost, Tag> {
     aFunction(observer, "the observer");
     const observers = [...this.plan.observers, observer as ClusterPlan["observers"][number]];

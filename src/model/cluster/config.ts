@@ -20,7 +20,14 @@ export type StateOf<R extends Placement> = ReturnType<R["init"]>;
 export type MessageOf<R extends Roles> = NonNullable<R[keyof R]["types"]>["message"];
 export type EventOf<R extends Roles> = NonNullable<R[keyof R]["types"]>["event"];
 
-export interface Network<Message extends Typed = Typed> {
+type MessageTest<Message, State> = (message: Message, state: Readonly<State>, link: Link) => boolean;
+
+/** A test of a message against the state at one end of its link: for every role, or role by role. */
+type MessageTests<Message, R extends Roles> =
+  | MessageTest<Message, { [Name in keyof R]: StateOf<R[Name]> }[keyof R]>
+  | { readonly [Name in keyof R]?: MessageTest<Message, StateOf<R[Name]>> };
+
+export interface Network<Message extends Typed = Typed, R extends Roles = Roles> {
   /** A link is a queue (the default), a multiset, or a set whose messages stay after delivery. */
   readonly order?: "fifo" | "unordered" | "duplicating";
   /** Names for several links between each pair, with no order among them. The first is the default. */
@@ -29,6 +36,12 @@ export interface Network<Message extends Typed = Typed> {
   readonly coalesce?: readonly Message["type"][];
   /** A bound: a step that would put more messages than this on a link is cut. */
   readonly capacity?: number;
+  /** A bound: a step that would leave more messages than this on all links together is cut. */
+  readonly maxInFlight?: number;
+  /** Whether a receiver in this state will ignore the message from now on. The search drops it, and checks the claim. */
+  readonly obsolete?: MessageTests<Message, R>;
+  /** Whether a sender in this state will ignore every answer to a request that does nothing else. Dropped and checked. */
+  readonly abandoned?: MessageTests<Message, R>;
   /** The fairness of delivery, on every link or link by link. */
   readonly fair?: Fairness | ((link: Link) => Fairness | undefined);
 }
@@ -88,7 +101,7 @@ export interface Faults<Message = Typed> {
 
 export interface ClusterConfig<R extends Roles, Ghost> {
   readonly roles: R;
-  readonly network?: NoInfer<Network<MessageOf<R>>>;
+  readonly network?: NoInfer<Network<MessageOf<R>, R>>;
   readonly faults?: NoInfer<Faults<MessageOf<R>>>;
   /** The initial ghost state: facts that properties and the environment see, and handlers do not. */
   readonly ghost?: Ghost;
@@ -108,6 +121,8 @@ export interface World<R extends Roles, Ghost = undefined, Tag = undefined> {
   readonly link: (from: NodeId, to: NodeId, channel?: string) => readonly Envelope<MessageOf<R>, Tag>[];
   /** Every message on every link. */
   readonly inFlight: () => readonly Envelope<MessageOf<R>, Tag>[];
+  /** How many messages are on all links together. Far cheaper than `inFlight().length`. */
+  readonly inFlightCount: () => number;
   /** Whether no partition separates two nodes. */
   readonly connected: (one: NodeId, other: NodeId) => boolean;
   readonly ghost: Ghost;
@@ -146,7 +161,7 @@ export type NodeBound<R extends Roles> = { readonly [Name in keyof R]?: (me: Rea
 /** Everything that a cluster was told, with its types erased. */
 export interface ClusterPlan extends ClusterConfig<Roles, unknown> {
   readonly environment: ReadonlyMap<string, EnvironmentAction<Roles, unknown, unknown, unknown>>;
-  readonly observers: readonly ((ghost: unknown, step: Step, before: unknown) => void)[];
+  readonly observers: readonly ((ghost: unknown, step: Step, before: unknown, after: unknown) => void)[];
   readonly nodeBounds: readonly (readonly [name: string, bound: NodeBound<Roles>])[];
   readonly tagger?: (sent: Link & { readonly message: Typed }, step: Step) => unknown;
 }

@@ -26,8 +26,6 @@ export function pickFromBag(transaction: Transaction, link: ClusterLink): queue.
 
 /** A node that is down needs no test here: its inbound links are emptied, and nothing enters them. */
 export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
-  const { from, to, channel } = link.ends;
-  const receiver = topology.node(to);
   const declared = topology.plan.network?.fair;
   const fair = typeof declared === "function" ? declared(link.ends) : declared;
   optional(aFairness)(fair, "the result of network.fair");
@@ -41,23 +39,40 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
       if (!packet) return undefined;
       if (topology.order === "fifo") transaction.update(link.queue, removeHead);
       if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet, link.packets));
-      const { type } = packet.message;
-      const { lender } = transaction;
-      const about = { node: to, delivered: envelope(link, lender.view(packet, link.packets, "delivered")) };
-      const run = new StepRun(
-        topology,
-        transaction,
-        newStep("deliver", type, handlerAction(receiver.roleName, type), about),
-      );
-      // The handler gets its own copy, so that it may keep parts of the message and change them.
-      const message = lender.copy(packet.message, link.packets.field("message"), "delivered.message");
-      const { on } = receiver.role;
-      run.call(
-        receiver,
-        (me, context) => on?.[type]?.(me, message, Object.assign(context, { from, channel })),
-        on?.[type],
-      );
+      if (topology.order !== "duplicating") topology.messageCount.add(transaction, -1);
+      const run = startDelivery(topology, transaction, link, packet);
+      runHandler(run, topology, transaction, link, packet);
+      topology.sweeper?.putToTest(transaction, run.step, link, packet);
       return run.finish();
     },
   };
+}
+
+export function startDelivery(
+  topology: Topology,
+  transaction: Transaction,
+  link: ClusterLink,
+  packet: queue.Packet,
+): StepRun {
+  const { id, roleName } = topology.node(link.ends.to);
+  const { type } = packet.message;
+  const about = { node: id, delivered: envelope(link, transaction.lender.view(packet, link.packets, "delivered")) };
+  return new StepRun(topology, transaction, newStep("deliver", type, handlerAction(roleName, type), about));
+}
+
+/** Runs the receiver's handler for a packet. */
+export function runHandler(
+  run: StepRun,
+  topology: Topology,
+  transaction: Transaction,
+  link: ClusterLink,
+  packet: queue.Packet,
+): void {
+  const { from, to, channel } = link.ends;
+  const receiver = topology.node(to);
+  const { type } = packet.message;
+  // The handler gets its own copy, so that it may keep parts of the message and change them.
+  const message = transaction.lender.copy(packet.message, link.packets.field("message"), "delivered.message");
+  const { on } = receiver.role;
+  run.call(receiver, (me, context) => on?.[type]?.(me, message, Object.assign(context, { from, channel })), on?.[type]);
 }

@@ -91,6 +91,7 @@ function lossRules(topology: Topology, fault: LossFault<Typed>): FaultRule[] {
       link.queue,
       position === undefined ? queue.removeCopy(packet, link.packets) : queue.removeAt(position),
     );
+    topology.messageCount.add(transaction, -1);
     run.step.lost.push(envelope(link, packet));
     return true;
   });

@@ -3,7 +3,8 @@ import type { Orders } from "../../values/places.js";
 import { format } from "../../values/format.js";
 import { snapshot } from "../../values/snapshot.js";
 import { budgetOf, stepContext } from "../action.js";
-import { assemble, type Declarations } from "../declarations.js";
+import { assemble, type Declarations, type Mechanics } from "../declarations.js";
+import { isLiveness } from "../properties.js";
 import { anArray } from "../settings.js";
 import { expectInPlace } from "../source/reassignment.js";
 import { expectBoolean } from "../spec-error.js";
@@ -13,6 +14,10 @@ import type { Transaction } from "../transaction.js";
 import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
 import { deliveryRule, handlerAction } from "./delivery.js";
 import { faultRules } from "./faults.js";
+import { inFlightBound } from "./message-count.js";
+import { DropAudit } from "./obsolete/audit.js";
+import { Sweeper } from "./obsolete/sweeper.js";
+import { Watchers } from "./obsolete/watchers.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
 import { Topology } from "./topology.js";
@@ -40,24 +45,34 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
     ...faults.map((fault) => fault.action),
   ];
   for (const [, bound] of plan.nodeBounds) Object.keys(bound).forEach((role) => topology.ids(role));
-  const capacity = plan.network?.capacity;
-  return assemble(
-    {
-      kind: "cluster",
-      slots: topology.slots,
-      start: startRule(topology),
-      rules,
-      actions: [...new Set(actions)],
-      symmetric: topology.symmetric,
-      bounds: [...plan.nodeBounds.map(([name]) => name), ...(capacity === undefined ? [] : [capacityBound(capacity)])],
-      filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
-      shownEnvelope: (envelope) => shownEnvelope(topology, envelope),
-      world: (reader) => worldOf(topology, reader),
-      picture: (reader) => pictureOf(topology, reader),
-    },
-    declared,
-    options,
-  );
+  const { capacity, maxInFlight, obsolete, abandoned } = plan.network ?? {};
+  const mechanics: Mechanics = {
+    kind: "cluster",
+    slots: topology.slots,
+    start: startRule(topology),
+    rules,
+    actions: [...new Set(actions)],
+    symmetric: topology.symmetric,
+    bounds: [
+      ...plan.nodeBounds.map(([name]) => name),
+      ...(capacity === undefined ? [] : [capacityBound(capacity)]),
+      ...(maxInFlight === undefined ? [] : [inFlightBound(maxInFlight)]),
+    ],
+    filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
+    shownEnvelope: (envelope) => shownEnvelope(topology, envelope),
+    world: (reader) => worldOf(topology, reader),
+    picture: (reader) => pictureOf(topology, reader),
+  };
+  const system = assemble(mechanics, declared, options);
+  const { doubts } = options;
+  // Delivering an obsolete message can be all that makes a run fair, so liveness needs them.
+  if (!(obsolete ?? abandoned) || !doubts || doubts.keepsAll || system.properties.some(({ kind }) => isLiveness(kind)))
+    return system;
+  const watched = (steps: readonly Rule[]): readonly Rule[] =>
+    assemble({ ...mechanics, rules: steps }, { ...declared, bounds: {} }, options).rules;
+  const sweeper = new Sweeper(topology, doubts, new DropAudit(topology, doubts, new Watchers(topology, watched)));
+  topology.sweeper = sweeper;
+  return { ...system, dropping: sweeper };
 }
 
 function startRule(topology: Topology): Rule {

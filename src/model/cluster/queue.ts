@@ -3,9 +3,14 @@ import { compare, equalInOrder } from "../../values/encode.js";
 import { transform } from "../transform.js";
 import type { Typed } from "./role.js";
 
+/** Why a message should not matter. An answer is one to an abandoned request. */
+export type Mark = "obsolete" | "abandoned" | "answer";
+
 export interface Packet {
   readonly message: Typed;
   readonly tag: unknown;
+  /** Set if it stays on its link only to put that claim to the test. */
+  readonly mark?: Mark;
 }
 
 /** An array for a FIFO link; for the others, how many copies of each packet it holds. */
@@ -26,10 +31,18 @@ function withCopies(bag: Queue, packet: Packet, change: (copies: number) => numb
   return new Map(rest.sort(([left], [right]) => compare(left, right)));
 }
 
+export function bagOf(packets: readonly Packet[]): Queue {
+  return packets.reduce<Queue>((bag, packet) => withCopies(bag, packet, (copies) => copies + 1), new Map());
+}
+
 export const size = transform("size", (queue: Queue) => packetsIn(queue).length)();
 export const exceeds = transform("exceeds", (queue: Queue, limit: number) => packetsIn(queue).length > limit);
 export const holdsType = transform("holdsType", (queue: Queue, type: string) =>
   packetsIn(queue).some((packet) => packet.message.type === type),
+);
+
+export const holds = transform("holds", (queue: Queue, packet: Packet) =>
+  packetsIn(queue).some((other) => equalInOrder(other, packet)),
 );
 
 export const at = transform("at", (queue: Queue, position: number) => (queue as Fifo)[position] as Packet | undefined);

@@ -106,6 +106,7 @@ export class StepRun {
     if (inFlight === "kept") return false;
     if (inFlight === "lost") {
       if (transaction.options.describe) this.step.lost.push(...envelopesOn(transaction, link));
+      this.topology.messageCount.beforeEmptying(transaction, link.queue);
       transaction.write(link.queue, link.queue.initial);
       return true;
     }
@@ -115,17 +116,21 @@ export class StepRun {
     const kept = size - (atLeastOne ? 1 + transaction.fork(size) : transaction.fork(size + 1));
     if (transaction.options.describe) this.step.lost.push(...envelopesOn(transaction, link).slice(kept));
     if (kept < size) transaction.update(link.queue, queue.keepFirst(kept));
+    this.topology.messageCount.add(transaction, kept - size);
     return kept < size;
   }
 
   /** Lets the observers update the ghost state, and ends the step. */
   finish(): StepRecord {
+    if (this.step.sent.length > 0) this.topology.messageCount.enforceBound(this.transaction);
     for (const observer of this.topology.plan.observers) {
       const before = worldOf(this.topology, this.transaction.before);
+      const after = worldOf(this.topology, this.transaction.after(), this.ghost);
       this.transaction.enter(observer, "an observer");
-      this.expectGhostInPlace(observer(this.ghost(), this.step, before), "it");
+      this.expectGhostInPlace(observer(this.ghost(), this.step, before, after), "it");
     }
     this.ghostEdit?.commit();
+    this.topology.sweeper?.sweep(this.transaction, this.step);
     return this.step;
   }
 
@@ -143,6 +148,7 @@ export class StepRun {
       const lost = this.transaction.fork(copies + 1);
       if (lost < copies) kept.set(packet, copies - lost);
       if (lost > 0) isAnyLost = true;
+      this.topology.messageCount.add(this.transaction, -lost);
       if (this.transaction.options.describe) this.step.lost.push(...Array(lost).fill(envelope(link, packet)));
     }
     this.transaction.write(link.queue, kept);
@@ -165,6 +171,7 @@ export class StepRun {
     // Asked before the packet is added, the question is the same for every packet. A copy of one that stays takes no room.
     const asksFirst = topology.order !== "duplicating";
     if (asksFirst) this.enforceCapacity(link, capacity, 1);
+    topology.messageCount.beforeSending(transaction, link.queue, packet);
     transaction.update(link.queue, ENQUEUE[topology.order](packet, link.packets));
     if (!asksFirst) this.enforceCapacity(link, capacity, 0);
   }

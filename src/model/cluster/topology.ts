@@ -7,11 +7,12 @@ import { type Slot, Slots } from "../slots.js";
 import { blame, expectSynchronous, SpecError } from "../spec-error.js";
 import { flatten } from "../flatten.js";
 import { readingState } from "../stand-in.js";
-import type { Envelope, Link, NodeId } from "../step.js";
+import type { Envelope, Link, NodeId, Step } from "../step.js";
 import type { LowerOptions } from "../system.js";
-import type { Reader } from "../transaction.js";
+import type { Reader, Transaction } from "../transaction.js";
 import { transform, type Transform } from "../transform.js";
 import type { ClusterPlan, Placement } from "./config.js";
+import { MessageCount } from "./message-count.js";
 import type { Packet, Queue } from "./queue.js";
 import type { AnyRole, Membership, NodeIdentity, Typed } from "./role.js";
 
@@ -40,6 +41,16 @@ export interface ClusterLink {
   readonly packets: Place;
 }
 
+/** What the rules of a cluster ask of `network.obsolete` and `network.abandoned`. */
+export interface LinkSweeper {
+  /** Drops the messages that the step has made obsolete. */
+  sweep(transaction: Transaction, step: Step): void;
+  /** After the handler of a packet: throws if that belies the packet's mark, and marks its answers. */
+  putToTest(transaction: Transaction, step: Step, link: ClusterLink, packet: Packet): void;
+  /** Throws if user code cannot be shown these links. */
+  expectUnswept(links: readonly ClusterLink[]): void;
+}
+
 const joins = transform("joins", (sides: Sides, pair: ReadonlySet<NodeId>) => {
   return sides === null || [...sides].some((side) => [...pair].every((id) => side.has(id)));
 });
@@ -60,7 +71,10 @@ export class Topology implements Membership {
   readonly order: "fifo" | "unordered" | "duplicating";
   readonly symmetric: readonly (readonly NodeId[])[];
   readonly partition: Slot<Sides> | undefined;
+  readonly messageCount: MessageCount;
   readonly ghost: Shape;
+  /** Set in a search that drops obsolete messages. */
+  sweeper: LinkSweeper | undefined;
   private readonly idsByRole: ReadonlyMap<string, readonly NodeId[]>;
   private readonly allIds: readonly NodeId[];
   private readonly positions: ReadonlyMap<NodeId, number>;
@@ -88,6 +102,8 @@ export class Topology implements Membership {
       this.allIds.flatMap((to) => this.channels.map((channel) => this.addLink({ from, to, channel }))),
     );
     this.partition = plan.faults?.partitions ? this.slots.add<Sides>(["partition"], null) : undefined;
+    const queues = this.links.map((link) => link.queue);
+    this.messageCount = new MessageCount(this.slots, queues, plan.network ?? {}, options);
     this.ghost = flatten(this.slots, "ghost", plan.ghost, options.flattenExcept);
   }
 

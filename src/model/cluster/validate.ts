@@ -19,6 +19,7 @@ import { SpecError } from "../spec-error.js";
 import type { ClusterConfig, Roles } from "./config.js";
 import { type AnyRole, ROLE } from "./role.js";
 
+/** One function, or one for each of some roles. */
 export const checkBound: Check = (value, where) =>
   (typeof value === "object" ? recordOf(optional(aFunction)) : aFunction)(value, where);
 
@@ -39,6 +40,9 @@ const checkFields = fields(
       channels: notEmpty(listOf(aName)),
       coalesce: listOf(aName),
       capacity: wholeNumber(0),
+      maxInFlight: wholeNumber(0),
+      obsolete: checkBound,
+      abandoned: checkBound,
       fair: (value, where) => (typeof value === "function" ? aFunction : aFairness)(value, where),
     }),
     faults: fields({
@@ -64,4 +68,22 @@ export function checkCluster(config: ClusterConfig<Roles, unknown>): void {
   }
   const handled = Object.values(config.roles).flatMap((role) => Object.keys((role as AnyRole).on ?? {}));
   listOf(oneOf(handled))(config.network?.coalesce ?? [], "cluster.network.coalesce");
+  checkDropping(config);
+}
+
+function checkDropping({ roles, network = {} }: ClusterConfig<Roles, unknown>): void {
+  const isBounded = (network.capacity ?? network.maxInFlight) !== undefined;
+  for (const option of ["obsolete", "abandoned"] as const) {
+    const where = `cluster.network.${option}`;
+    const tests = network[option];
+    for (const role of typeof tests === "object" ? Object.keys(tests) : []) {
+      oneOf(Object.keys(roles))(role, `a role in ${where}`);
+    }
+    if (!tests || !isBounded || (option === "obsolete" && network.order !== "duplicating")) continue;
+    const why =
+      option === "obsolete"
+        ? "on a duplicating network an obsolete message takes up room for ever"
+        : "the answer to an abandoned request takes up room";
+    throw new SpecError(`${where} cannot go with capacity or maxInFlight, since ${why}. Leave out one or the other.`);
+  }
 }

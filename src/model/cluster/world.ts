@@ -54,7 +54,15 @@ function stateOf(reader: Reader, node: ClusterNode): object {
 
 type AnyWorld = World<Roles, unknown, unknown>;
 
-const WORLD = { nodes: UNREAD, node: UNREAD, link: UNREAD, inFlight: UNREAD, connected: UNREAD, ghost: UNREAD };
+const WORLD = {
+  nodes: UNREAD,
+  node: UNREAD,
+  link: UNREAD,
+  inFlight: UNREAD,
+  inFlightCount: UNREAD,
+  connected: UNREAD,
+  ghost: UNREAD,
+};
 
 /** The fields of one world, each made when it is first asked for. */
 class WorldFields {
@@ -64,7 +72,7 @@ class WorldFields {
   constructor(
     private readonly topology: Topology,
     private readonly reader: Reader,
-    /** In an environment action, whose world follows its own changes: the ghost state that it may change. */
+    /** For a world that follows the step's own changes: the ghost state that the step may change. */
     private readonly editGhost: (() => unknown) | undefined,
   ) {}
 
@@ -77,6 +85,7 @@ class WorldFields {
     if (key === "link")
       return readingState((from: NodeId, to: NodeId, channel?: string) => this.link(from, to, channel));
     if (key === "inFlight") return readingState(() => this.envelopesOn(topology.links));
+    if (key === "inFlightCount") return readingState(() => this.inFlightCount());
     if (key === "connected")
       return readingState((one: NodeId, other: NodeId) => topology.areConnected(reader, one, other));
     const viewsOf = (role: string): NodeView<object>[] =>
@@ -110,15 +119,21 @@ class WorldFields {
     );
   }
 
+  private inFlightCount(): number {
+    this.topology.sweeper?.expectUnswept(this.topology.links);
+    return this.topology.messageCount.read(this.reader);
+  }
+
   private envelopesOn(links: readonly ClusterLink[]): Envelope<Typed>[] {
+    this.topology.sweeper?.expectUnswept(links);
     const envelopes: Envelope<Typed>[] = [];
     for (const link of links) envelopes.push(...envelopesOn(this.reader, link));
     return envelopes;
   }
 }
 
-export function worldOf(topology: Topology, reader: Reader): AnyWorld {
-  return reader.lender.onDemand({ ...WORLD }, new WorldFields(topology, reader, undefined).read, "the world");
+export function worldOf(topology: Topology, reader: Reader, editGhost?: () => unknown): AnyWorld {
+  return reader.lender.onDemand({ ...WORLD }, new WorldFields(topology, reader, editGhost).read, "the world");
 }
 
 /** The world of an environment action, with the calls that it may make. */

@@ -6,7 +6,7 @@ import { MUTATORS } from "./expressions.js";
 import { heldIn } from "./reach.js";
 import { isCode } from "./syntax.js";
 
-const WORLD_METHODS = ["node", "link", "inFlight", "connected", "ids", "peers"];
+const WORLD_METHODS = ["node", "link", "inFlight", "inFlightCount", "connected", "ids", "peers"];
 
 /** Methods that leave inert data as it is, and call nothing but their arguments. */
 export const READ_ONLY_METHODS = new Set([

@@ -23,6 +23,7 @@ export function rootsOfMachine(actions: Iterable<Action>, declared: Declarations
 
 export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[] {
   const { losses } = plan.faults ?? {};
+  const { obsolete = {}, abandoned = {} } = plan.network ?? {};
   const nodeBounds = plan.nodeBounds.flatMap(([, bound]) => Object.values(bound));
   return [
     ...(Object.values(plan.roles) as AnyRole[]).flatMap((role) => [
@@ -33,6 +34,7 @@ export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[
     ...[...plan.environment.values()].flatMap(rootsOfAction),
     ...roots(plan.observers, true),
     ...roots([plan.tagger, typeof losses === "object" && losses.messages, ...nodeBounds], false),
+    ...roots([obsolete, abandoned, ...Object.values(obsolete), ...Object.values(abandoned)], false),
     ...rootsOfDeclarations(declared),
   ];
 }

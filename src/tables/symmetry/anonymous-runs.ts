@@ -38,7 +38,7 @@ export class AnonymousRuns {
       });
     this.tokens = new Map(nodes.map((id, index) => [id, tokenFor(id, index)]));
     this.anonymity = new Anonymity(nodes);
-    this.isWorthTrying = nodes.length > SMALL_GROUP;
+    this.isWorthTrying = nodes.length > SMALL_GROUP && !symmetry.system.dropping;
   }
 
   /**

@@ -60,7 +60,10 @@ export class ClusterStep {
 
   finish(action?: string) {
     const { layout, state, step, before } = this;
-    for (const observer of layout.plan.observers) observer(state.ghost, step, layout.world(before));
+    if (state.queues.flat().length > layout.plan.network?.maxInFlight) throw new Cut("maxInFlight");
+    for (const observer of layout.plan.observers) {
+      observer(state.ghost, step, layout.world(before), { ...layout.world(state, before), ghost: state.ghost });
+    }
     state.ghost = layout.shelf.keep("the ghost", state.ghost, before.ghost);
     return { state, step, action };
   }

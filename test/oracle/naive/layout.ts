@@ -130,6 +130,7 @@ export class Layout {
           (channel) => state.queues[this.linkAt(from, to, channel)],
         ),
       inFlight: () => [].concat(...state.queues),
+      inFlightCount: () => state.queues.flat().length,
       connected: (one, other) => this.connected(state, one, other),
       ghost,
     };

@@ -180,9 +180,12 @@ class ClusterWriter {
 
   private observer(tape: Tape): string {
     const ghost = fieldsOf("ghost", this.ghostFields);
-    const code = this.code(tape).with(this.world("before")).with(this.step("t")).with({ reads: ghost, writes: ghost });
+    const code = this.code(tape)
+      .with(this.world(tape.pick(["before", "after"])))
+      .with(this.step("t"))
+      .with({ reads: ghost, writes: ghost });
     const body = `if (t.node) { ${code.with({ ids: ["t.node"] }).statement()} }`;
-    return `.observe((ghost, t, before) => { ${this.recipe.hasDials ? "if (isTurn(t)) return; " : ""}${tape.oneIn(3) ? code.statement() : body} })`;
+    return `.observe((ghost, t, before, after) => { ${this.recipe.hasDials ? "if (isTurn(t)) return; " : ""}${tape.oneIn(3) ? code.statement() : body} })`;
   }
 
   private envelope(name: string): Scope {
@@ -207,7 +210,7 @@ class ClusterWriter {
     return {
       reads: fieldsOf(`${w}.ghost`, this.ghostFields),
       ints: [
-        () => `${w}.inFlight().length`,
+        (code) => `${w}.${code.tape.pick(["inFlight().length", "inFlightCount()"])}`,
         (code) => code.count(nodes(code), node),
         (code) => code.count(nodes(code), node),
         (code) => code.count(`${w}.inFlight()`, envelope),

@@ -10,6 +10,7 @@ export function networkSource(code: Code, setting: Setting, hasChannels: boolean
     hasChannels ? 'channels: ["one", "two"], ' : "",
     tape.entry(4, "coalesce", () => tape.pick(['["P"]', '["P", "Q"]'])),
     tape.oneIn(8) ? "" : `capacity: ${tape.pick([1, 1, 2, 2, 3])}, `,
+    tape.entry(5, "maxInFlight", () => tape.pick([1, 2, 2, 3])),
     setting.isLive && tape.oneIn(4) ? byLink : fairness(tape, setting),
   ].join("")} }`;
 }

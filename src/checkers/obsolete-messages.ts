@@ -1,0 +1,50 @@
+/** What the supervisor owes to a system that drops obsolete messages: its audit, and routes with them in place. */
+import assert from "node:assert";
+import type { Route } from "../model/concrete.js";
+import type { Doubts } from "../model/doubts.js";
+import { endsInDeadlock, restoreRoute } from "../model/restore-route.js";
+import { Reshape } from "../model/slots.js";
+import type { Dropping, System } from "../model/system.js";
+import type { Task } from "../runtime/task.js";
+import type { Conclusions, Finding } from "./checker.js";
+
+/** The task never pauses, ends or meets a limit ahead of the audit, so no verdict rests on an unchecked drop. */
+export function* audited<Result>(task: Task<Result>, system: System): Task<Result> {
+  const unlimited = { ...system, checkpoint: undefined };
+  for (;;) {
+    try {
+      const step = task.next();
+      if (step.done) return step.value;
+    } finally {
+      system.dropping?.check(unlimited);
+    }
+    yield;
+  }
+}
+
+export function withMessagesInPlace(
+  { findings, failure }: Conclusions,
+  reduced: System,
+  dropping: Dropping,
+  whole: System,
+  doubts: Doubts,
+): Pick<Conclusions, "findings" | "failure"> {
+  const restored = (route: Route, isAtRest: boolean): Route | undefined =>
+    restoreRoute(reduced, dropping, whole, route, isAtRest);
+  const restoredFinding = (finding: Finding): Finding => {
+    if (!finding.route) return finding;
+    const isAtRest = reduced.properties.some(({ name, kind }) => name === finding.name && kind === "atQuiescence");
+    // A rest that circles may pile up obsolete messages, and so be no rest with them in place.
+    if (isAtRest && !endsInDeadlock(reduced, finding.route)) {
+      doubts.keepsAll = true;
+      throw new Reshape();
+    }
+    const route = restored(finding.route, isAtRest);
+    assert(route, `The run that breaks "${finding.name}" can be taken with obsolete messages in place`);
+    return { ...finding, route };
+  };
+  return {
+    findings: findings.map(restoredFinding),
+    failure: failure?.route ? { ...failure, route: restored(failure.route, false) } : failure,
+  };
+}
