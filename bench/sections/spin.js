@@ -3,7 +3,19 @@ import { join } from "node:path";
 import { everyrun, expectEqual, inTurn, ROOT, scratch, timed } from "../measure.js";
 import { heading, perState, row, time, times, whole } from "../table.js";
 
+const raft = (terms, writes, capacity, hashBits, states) => ({
+  spec: "raft-commit",
+  set: `terms=${terms} writes=${writes} capacity=${capacity}`,
+  defines: [`-DTERMS=${terms}`, `-DWRITES=${writes}`, `-DCAP=${capacity}`],
+  hashBits,
+  states,
+});
+
 const WORKS = [
+  raft(2, 2, 1, 21, 1_065_297),
+  raft(3, 2, 1, 23, 6_573_648),
+  raft(4, 2, 1, 25, 26_157_343),
+  raft(2, 1, 2, 25, 32_990_347),
   { spec: "two-phase-commit", set: "managers=9", defines: ["-DN=9"], hashBits: 24, states: 10_340_352, depth: 28 },
   {
     spec: "leader-election",
@@ -34,7 +46,9 @@ export default function besideSpin(rounds) {
     const pan = () => timed("./pan", ["-n", "-m1000", `-w${hashBits}`], { cwd: scratch });
     const [spin, ...ours] = inTurn([pan, () => everyrun(`${check} 1`), () => everyrun(`${check} 2`)], rounds);
     expectEqual("SPIN's states", Number(/(\d+) states, stored/.exec(spin.stdout)[1]), states);
-    for (const { run } of ours) expectEqual("states and depth", `${run.states} ${run.depth}`, `${states} ${depth}`);
+    for (const { run } of ours) {
+      expectEqual("states and depth", `${run.states} ${run.depth}`, `${states} ${depth ?? ours[0].run.depth}`);
+    }
     const speeds = ours.map((one) => `${time(one)}, **${times(spin.seconds / one.seconds)}**`);
     row(
       `${spec} ${set}`,

@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import abdRegister from "../../specs/abd-register/index.js";
+import raftCommit from "../../specs/raft-commit/index.js";
+import { outcomeOf } from "./outcome.js";
+
+test.for([
+  { symmetry: false, states: 131_283 },
+  { symmetry: true, states: 21_937 },
+])("Raft with two terms and one write is safe in $states states, as SPIN counts them", async ({ symmetry, states }) => {
+  const outcome = await outcomeOf(raftCommit, { engine: "fixed", scenario: "two-terms", symmetry });
+  expect({ states: outcome.states, broken: outcome.broken }).toEqual({ states, broken: {} });
+});
+
+test("ABD is linearizable, in 4,390 classes once late messages are dropped", async () => {
+  const { states, broken } = await outcomeOf(abdRegister, { engine: "fixed" });
+  expect({ states, broken }).toEqual({ states: 4390, broken: {} });
+});
+
+test("without the write-back, a read can return an older value than the read before it", async () => {
+  for (const dropsLate of [true, false]) {
+    const { broken } = await outcomeOf(abdRegister, { engine: "buggy", params: { dropsLate } });
+    expect(broken).toEqual({ linearizable: 16 });
+  }
+});
