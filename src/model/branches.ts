@@ -3,7 +3,7 @@ import { encode, encodeInOrder, equalInOrder } from "../values/encode.js";
 import { format } from "../values/format.js";
 import { sameItems } from "../values/plain.js";
 import type { Outcome } from "./execute.js";
-import type { Exposure } from "./lender.js";
+import { addExposure, type Exposure, type Exposures } from "./exposure.js";
 import { type ForkRead, type Read, sameLists, type TestRead, testsIn } from "./reads.js";
 import { describePath, type MemberSlots, type Slot } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
@@ -47,7 +47,7 @@ export interface Branches {
 
 export function gather(outcomes: Iterable<Outcome>): Branches {
   const list: Branch[] = [];
-  const exposed = new Map<string, Exposure>();
+  const exposed: Exposures = new Map();
   let needsConfirming = false;
   let merger: Merger | undefined;
   for (const { transaction, step, cutBy, error } of outcomes) {
@@ -67,7 +67,7 @@ export function gather(outcomes: Iterable<Outcome>): Branches {
       copies: 1,
     });
     needsConfirming ||= transaction.needsConfirming;
-    lender.exposed?.forEach((exposure, name) => exposed.set(name, exposure));
+    lender.exposed?.forEach((exposure) => addExposure(exposed, exposure));
     if (merger || list.length > MAX_BRANCHES)
       for (const branch of list.splice(0)) (merger ??= new Merger()).add(branch);
   }

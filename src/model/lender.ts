@@ -1,13 +1,8 @@
 import { changeable, type Collection, readOnly } from "../values/collections.js";
 import type { Place } from "../values/places.js";
 import { isObject, setOwn } from "../values/plain.js";
-import { type Fields, RecordStandIn, type StandIn, WatchedCollection, withGetters } from "./stand-in.js";
-
-/** A container that is stored sorted, and whose order a run may have seen. */
-export interface Exposure {
-  readonly place: Place;
-  readonly size: number;
-}
+import { DISTINCT, type Exposure } from "./exposure.js";
+import { type Fields, RecordStandIn, type StandIn, WatchedCollection, WatchedMap, withGetters } from "./stand-in.js";
 
 /** For some exposed containers, by name: the positions to take their entries from. */
 export type Reordering = ReadonlyMap<string, readonly number[]>;
@@ -21,8 +16,8 @@ export interface LendingOptions {
 /** Hands snapshots to the user code of one run. `where` names a value, alike in every run on the same state. */
 export class Lender {
   readonly usesStandIns: boolean;
-  /** By name. Without stand-ins, every sorted container that was handed over. */
-  exposed: Map<string, Exposure> | undefined;
+  /** Without stand-ins, every sorted container that was handed over. */
+  exposed: Set<Exposure> | undefined;
   private views: Map<object, object> | undefined;
 
   constructor(private readonly options: LendingOptions) {
@@ -50,7 +45,7 @@ export class Lender {
   /** Some members of a sorted set, for code that will see their order. */
   exposing<T>(members: T[], place: Place, where: string): T[] {
     if (members.length < 2) return members;
-    this.expose(place, where, members.length);
+    this.expose(exposureOf(place, where, members.length));
     return this.reordered(members, where);
   }
 
@@ -69,7 +64,8 @@ export class Lender {
       return copied ? items : Object.freeze(items);
     }
     const size = this.options.watchesOrder ? sortedSize(value, place) : 0;
-    const expose = size > 1 ? (): void => this.expose(place, where, size) : undefined;
+    const exposure = size > 1 ? exposureOf(place, where, size) : undefined;
+    const expose = exposure && ((): void => this.expose(exposure));
     const watch = this.usesStandIns ? expose : expose?.();
     if (value instanceof Set || value instanceof Map) {
       const inOrder = <T>(entries: T[]): T[] => (expose ? this.reordered(entries, where) : entries);
@@ -80,7 +76,12 @@ export class Lender {
               inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
             );
       const finished = !copied ? readOnly(collection) : place.hasObjectKeys ? changeable(collection) : collection;
-      return watch ? copyOf(value, new WatchedCollection(finished, watch)) : finished;
+      if (!watch || !exposure) return finished;
+      const standIn =
+        value instanceof Map
+          ? new WatchedMap(finished, watch, value, exposure.seen)
+          : new WatchedCollection(finished, watch);
+      return copyOf(value, standIn);
     }
     const record: Record<string, unknown> = {};
     for (const key of expose ? this.reordered(Object.keys(value), where) : Object.keys(value)) {
@@ -91,13 +92,17 @@ export class Lender {
     return copied ? record : Object.freeze(record);
   }
 
-  private expose(place: Place, where: string, size: number): void {
-    (this.exposed ??= new Map()).set(`${where}#${size}`, { place, size });
+  private expose(exposure: Exposure): void {
+    (this.exposed ??= new Set()).add(exposure);
   }
 
   private reordered<T>(entries: T[], where: string): T[] {
     return this.options.reordering?.get(`${where}#${entries.length}`)?.map((position) => entries[position]) ?? entries;
   }
+}
+
+function exposureOf(place: Place, where: string, size: number): Exposure & { seen: unknown[] } {
+  return { name: `${where}#${size}`, place, seen: new Array(size).fill(DISTINCT) };
 }
 
 function copyOf(original: object, standIn: StandIn): object {

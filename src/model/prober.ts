@@ -15,7 +15,8 @@ import {
   type ValueOf,
 } from "./branches.js";
 import { everyBranch } from "./enumeration.js";
-import type { Exposure, Reordering } from "./lender.js";
+import { addExposure, type Exposure } from "./exposure.js";
+import type { Reordering } from "./lender.js";
 import { isMetWhenFalse } from "./properties.js";
 import { sameLists, sameReads, type TestRead, testsIn } from "./reads.js";
 import { reorderingsOf } from "./reorderings.js";
@@ -205,12 +206,12 @@ export class Prober {
     const exposed = new Map<string, Exposure>(sorted.exposed);
     const others: Branches[] = [];
     // A run in another order may list a container that the first did not.
-    for (let tried = 0; tried < exposed.size;) {
-      tried = exposed.size;
+    for (let hasGrown = true; hasGrown;) {
+      hasGrown = false;
       for (const reordering of reorderingsOf(exposed, this.orderAllowance)) {
         this.orderAllowance--;
         const other = this.probe(rule, valueOf, [], reordering);
-        other.exposed.forEach((exposure, name) => exposed.set(name, exposure));
+        for (const exposure of other.exposed.values()) hasGrown = addExposure(exposed, exposure) || hasGrown;
         const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
         const showsAlike = sameOutputs(sorted, other);
         if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;

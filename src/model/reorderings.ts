@@ -1,9 +1,11 @@
 /** The other orders in which to hand a rule the sorted containers that it lists. */
-import type { Exposure, Reordering } from "./lender.js";
+import { DISTINCT, type Exposure } from "./exposure.js";
+import type { Reordering } from "./lender.js";
 
 /** This many orders are always tried in full, and so are up to `MOST_IN_FULL` while the allowance lasts. */
 const ALWAYS_IN_FULL = 24;
 const MOST_IN_FULL = 720;
+const LARGEST_IN_FULL = 6;
 /** Several containers are tried in every combination of their orders if there are no more than this. */
 const MOST_TOGETHER = 48;
 const SHUFFLES = 4;
@@ -14,8 +16,8 @@ type Positions = readonly number[];
 export function reorderingsOf(exposed: ReadonlyMap<string, Exposure>, allowance: number): Reordering[] {
   const limit = Math.max(ALWAYS_IN_FULL, Math.min(MOST_IN_FULL, allowance));
   const names = [...exposed.keys()];
-  const sizes = Array.from(exposed.values(), ({ size }) => size);
-  const orders = sizes.map((size) => (factorial(size) <= limit ? permutations(size) : tellingOrders(size)));
+  const sizes = Array.from(exposed.values(), ({ seen }) => seen.length);
+  const orders = Array.from(exposed.values(), ({ seen }) => ordersOf(seen, limit));
   const alone = names.flatMap((name, at) => orders[at].slice(1).map((order) => new Map([[name, order]])));
   if (names.length === 1) return alone;
   const together =
@@ -34,8 +36,22 @@ function upTo(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
 }
 
-function factorial(number: number): number {
-  return number < 2 ? 1 : number > 12 ? Infinity : number * factorial(number - 1);
+/** By which entries are alike. There are only a few hundred such patterns of up to six. */
+const differentOrders = new Map<string, Positions[]>();
+
+/** The identity first. */
+function ordersOf(seen: readonly unknown[], limit: number): Positions[] {
+  const kinds = seen.map((entry, at) => (entry === DISTINCT ? at : seen.findIndex((other) => Object.is(other, entry))));
+  const different = (orders: Positions[]): Positions[] => {
+    const shown = new Set<string>();
+    return orders.filter((order) => shown.size < shown.add(order.map((position) => kinds[position]).join()).size);
+  };
+  if (seen.length <= LARGEST_IN_FULL) {
+    let all = differentOrders.get(kinds.join());
+    if (!all) differentOrders.set(kinds.join(), (all = different(permutations(seen.length))));
+    if (all.length <= limit) return all;
+  }
+  return different(tellingOrders(seen.length));
 }
 
 /** The identity first. */

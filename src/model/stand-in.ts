@@ -6,6 +6,7 @@ import { inspect, types } from "node:util";
 import type { Collection } from "../values/collections.js";
 import { suggest } from "../values/nearest.js";
 import { isObject, UNWATCHED } from "../values/plain.js";
+import { DISTINCT } from "./exposure.js";
 import { SpecError } from "./spec-error.js";
 
 const HANDLER = Symbol("stand-in");
@@ -218,6 +219,35 @@ export class WatchedCollection extends CollectionStandIn {
 
   data(): Collection {
     return this.collection;
+  }
+}
+
+/** Notes in `seen` how far the entries of the stored map can be told apart. */
+export class WatchedMap extends WatchedCollection {
+  constructor(
+    collection: Collection,
+    expose: () => void,
+    private readonly stored: ReadonlyMap<unknown, unknown>,
+    private readonly seen: unknown[],
+  ) {
+    super(collection, expose);
+    let position = 0;
+    for (const value of stored.values()) seen[position++] = isObject(value) ? DISTINCT : value;
+  }
+
+  protected override property(key: Key): unknown {
+    const property = super.property(key);
+    if (typeof property !== "function" || key === "values" || key === "get" || key === "has") return property;
+    if (key !== "set" && key !== "delete") {
+      if (key !== "constructor") this.seen.fill(DISTINCT);
+      return property;
+    }
+    return (changed: unknown, value: unknown): unknown => {
+      [...this.stored.keys()].forEach((other, position) => {
+        if (isObject(other) || other === changed || Object.is(other, changed)) this.seen[position] = DISTINCT;
+      });
+      return property(changed, value);
+    };
   }
 }
 

@@ -195,3 +195,17 @@ describe.for([
     for (const model of models) expect(await outcomeOf(model)).toMatchObject({ p: "violated in 1" });
   });
 });
+
+test.for([
+  ["as they were", (map) => [...map.values()]],
+  ["after one has changed", (map) => [...map.set("a", 1).values()]],
+])("the values of a Map, listed %s, are in their order", async ([how, valuesOf]) => {
+  const model = machine({ init: { map: new Map(), text: "" } })
+    .action("set", {
+      each: [..."abc"],
+      run: (s, key) => void s.map.set(key, how === "as they were" && key === "a" ? 1 : 0),
+    })
+    .action("list", { budget: 1, run: (s) => void (s.text = valuesOf(s.map).join("")) })
+    .properties({ p: always(({ text }) => text !== "010") });
+  expect(await outcomeOf(model)).toMatchObject({ p: "violated in 4" });
+});
