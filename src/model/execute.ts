@@ -35,7 +35,7 @@ export function executeOnce(
   const { placesWithObjectKeys } = system.orders;
   let step: StepRecord | undefined;
   let error: SpecError | undefined;
-  system.watch?.beforeRun();
+  system.watch?.beforeRun(transaction.isRecording);
   transaction.meter = system.meter;
   system.meter?.begin(rule);
   heartbeat[0] |= 1;

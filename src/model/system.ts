@@ -67,7 +67,7 @@ export interface Picture {
 export interface CodeWatch {
   /** Whether the code is seen to change something outside the state, such as a cache. */
   writesOutside(): boolean;
-  beforeRun(): void;
+  beforeRun(isRecorded: boolean): void;
   /** Returns a mistake that belongs to the run that has just ended. */
   afterRun(): SpecError | undefined;
   /** Must be called before any result is believed, and before the model is lowered again. */

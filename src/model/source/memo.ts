@@ -4,27 +4,35 @@ import { baseOf, callOf, staticKeyOf, memberOf, methodOf } from "./expressions.j
 import { isWithin, type Syntax } from "./syntax.js";
 import { writeFrom } from "./uses.js";
 
+/** A value that is computed on first use, or a table of values that follow from their keys, or may not. */
+export type Memo = "lazy value" | "cache" | "unproven cache";
+
 /**
- * Whether the function stores one computed value for each key, looks up no other key, and computes the value from
- * no argument that is missing from the key. A value that is computed on first use is a cache with no key.
- * `uses` are all its expressions for the cache, and `reads` those that are no dead end.
+ * What it is, if the function stores one computed value for each key and looks up no other key. A cache is unproven if
+ * an argument that the value is computed from is missing from the key.
+ * `uses` are all the function's expressions for it, and `reads` those that are no dead end.
  */
-export function isCache(syntax: Syntax, uses: readonly Node[], reads: readonly Node[]): boolean {
+export function memoKindOf(syntax: Syntax, uses: readonly Node[], reads: readonly Node[]): Memo | undefined {
   const stores = uses.filter((use) => !isEviction(syntax, use) && writeFrom(syntax, use));
   const store = stores.length === 1 ? writeFrom(syntax, stores[0]) : undefined;
-  if (!store?.stored || store.keys.length > 1 || !isPlainStore(store.node)) return false;
+  if (!store?.stored || store.keys.length > 1 || !isPlainStore(store.node)) return undefined;
   const { stored } = store;
-  const key = keyAt(syntax, stores[0]);
-  if (!isComputed(syntax, stored) || uses.some((use) => isWithin(use, stored))) return false;
-  if (store.keys.length === 1) {
-    const isAtKey = (read: Node): boolean => {
-      const other = keyAt(syntax, read);
-      return key !== undefined && other !== undefined && syntax.textOf(other) === syntax.textOf(key);
-    };
-    if (!reads.every(isAtKey)) return false;
+  if (uses.some((use) => isWithin(use, stored))) return undefined;
+  const needed = [...argumentsBehind(syntax, stored, store.node)];
+  if (store.keys.length === 0) {
+    const isInstance =
+      stored.type === "NewExpression" && !/^(Weak)?(Set|Map)$|^Array$/.test(syntax.textOf(stored.callee));
+    return needed.length === 0 && (isInstance || isComputed(syntax, stored)) ? "lazy value" : undefined;
   }
-  const inKey = key ? argumentsBehind(syntax, key, store.node) : new Set();
-  return [...argumentsBehind(syntax, stored, store.node)].every((argument) => inKey.has(argument));
+  const key = keyAt(syntax, stores[0]);
+  if (!key || !isComputed(syntax, stored)) return undefined;
+  const isAtKey = (read: Node): boolean => {
+    const other = keyAt(syntax, read);
+    return other !== undefined && syntax.textOf(other) === syntax.textOf(key);
+  };
+  if (!reads.every(isAtKey) || reads.every((read) => isMembershipTest(syntax, read))) return undefined;
+  const inKey = argumentsBehind(syntax, key, store.node);
+  return needed.every((argument) => inKey.has(argument)) ? "cache" : "unproven cache";
 }
 
 /** Whether the function's first use of it, on every call, is to wipe it. */
@@ -40,6 +48,11 @@ export function isScratch(syntax: Syntax, uses: readonly Node[]): boolean {
 function isEviction(syntax: Syntax, use: Node): boolean {
   const write = writeFrom(syntax, use);
   return write?.keys.length === 1 && ["clear", "delete"].includes(methodOf(write.node) ?? "");
+}
+
+function isMembershipTest(syntax: Syntax, use: Node): boolean {
+  const member = memberOf(syntax, use);
+  return !member || staticKeyOf(member) === "has";
 }
 
 function isPlainStore(node: Node): boolean {

@@ -2,6 +2,7 @@
 import { types } from "node:util";
 import { withoutGuard } from "../purity.js";
 import { SpecError } from "../spec-error.js";
+import { Cache, canBeEmptied } from "./caches.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
 import { heldIn, type Reach, type Reading } from "./reach.js";
@@ -26,10 +27,16 @@ interface Watched extends Reading {
 }
 
 export class OutsideState {
+  /** A lazy value has been filled, so there is more to watch than the `Reach` has found. */
+  isOutOfDate = false;
+  private readonly caches: (Reading & { readonly cache: Cache })[];
   private readonly groups: { members: Watched[]; share: number; cost: number; credit: number }[];
 
   constructor(private readonly reach: Reach) {
-    const all = [...watchedVariables(reach), ...watchedFields(reach), ...watchedObjects(reach)];
+    this.caches = [...reach.caches].flatMap(([table, reading]) =>
+      canBeEmptied(table) && !reach.objects.has(table) ? [{ ...reading, cache: new Cache(table) }] : [],
+    );
+    const all = [watchedVariables, watchedFields, watchedObjects, watchedWeakEntries].flatMap((find) => find(reach));
     this.groups = [true, false].map((isSuspect) => {
       const members = all.filter(({ writer }) => (writer !== undefined) === isSuspect);
       const cost = members.reduce((sum, member) => sum + member.cost, 0);
@@ -37,8 +44,13 @@ export class OutsideState {
     });
   }
 
+  beforeRun(isRecorded: boolean): void {
+    for (const { cache } of this.caches) cache.beforeRun(isRecorded);
+  }
+
   /** Compares as much as one more run has paid for. */
   glance(): void {
+    for (const { cache, name, reader } of this.caches) if (!cache.isConsistent()) throw changedOutside(name, reader);
     for (const group of this.groups) {
       if ((group.credit += group.share) < group.cost) continue;
       group.credit -= group.cost;
@@ -47,22 +59,30 @@ export class OutsideState {
   }
 
   compareAll(): void {
+    for (const { cache, name, reader } of this.caches) {
+      if (!cache.isConsistent({ withSeeds: true })) throw changedOutside(name, reader);
+    }
     for (const { members } of this.groups) for (const member of members) this.expectUnchanged(member);
   }
 
-  private expectUnchanged({ name, reader, writer, subject, first, contents }: Watched): void {
+  private expectUnchanged({ name, reader, writer, subject, first, contents, isLazy }: Watched): void {
     const now = contents();
     const isSame = now.length === first.length && now.every((value, at) => isSameValue(value, first[at]));
     if (isSame && !(writer && subject && changedBefore.has(subject))) return;
+    if (isLazy && (first[0] === undefined || first[0] === null)) return void (this.isOutOfDate = true);
     // A handler may itself be made by a package, which may keep what it likes.
     if (!isUsersScript(this.reach.resolver.internalsOf(reader).scriptId ?? "")) return;
     if (subject) changedBefore.add(subject);
-    throw new SpecError(
-      `"${name}" is outside the state, but the model's code changes it and reads it. The search goes back and forth ` +
-        "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
-      { code: writer ?? reader },
-    );
+    throw changedOutside(name, writer ?? reader);
   }
+}
+
+function changedOutside(name: string, code: Code): SpecError {
+  return new SpecError(
+    `"${name}" is outside the state, but the model's code changes it and reads it. The search goes back and forth ` +
+      "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
+    { code },
+  );
 }
 
 function isSameValue(one: unknown, other: unknown): boolean {
@@ -72,26 +92,28 @@ function isSameValue(one: unknown, other: unknown): boolean {
 /** Only syntax can rebind a variable. A module's may be imported under another name. */
 function watchedVariables({ variables, writers, resolver }: Reach): Watched[] {
   if (![...writers.keys()].some((changed) => typeof changed === "string")) return [];
-  return variables.flatMap(({ name, reader, variable }, at) => {
+  return variables.flatMap(({ name, reader, variable, isLazy }, at) => {
     if (variables.findIndex((other) => other.reader === reader && other.variable === variable) < at) return [];
     const scope = scopeWith(variable, resolver.internalsOf(reader));
     const writer = writers.get(variable);
     if (!scope || (!writer && scope.description !== "Module")) return [];
     const contents = (): unknown[] => [ownValue(scopeWith(variable, internalsOf(reader))?.object ?? {}, variable)];
-    return [{ name, reader, writer, contents, first: [ownValue(scope.object, variable)], cost: COST_OF_INSPECTING }];
+    return [
+      { name, reader, writer, isLazy, contents, first: [ownValue(scope.object, variable)], cost: COST_OF_INSPECTING },
+    ];
   });
 }
 
 function watchedFields({ fields, writers }: Reach): Watched[] {
   const seen = new Map<object, Set<string>>();
-  return fields.flatMap(({ name, reader, owner, key }) => {
+  return fields.flatMap(({ name, reader, owner, key, isLazy }) => {
     const keys = seen.get(owner) ?? new Set();
     const isPrivate = key.startsWith("#");
-    if (keys.has(key) || (!isPrivate && isFixed(owner))) return [];
-    seen.set(owner, keys.add(key));
+    if (keys.has(`${isLazy} ${key}`) || (!isPrivate && isFixed(owner))) return [];
+    seen.set(owner, keys.add(`${isLazy} ${key}`));
     const contents = (): unknown[] => [ownValue(owner, key)];
     const cost = isPrivate ? COST_OF_INSPECTING : 1;
-    return [{ name, reader, writer: writers.get(owner), contents, first: contents(), cost }];
+    return [{ name, reader, writer: writers.get(owner), isLazy, contents, first: contents(), cost }];
   });
 }
 
@@ -101,6 +123,15 @@ function watchedObjects({ objects, writers }: Reach): Watched[] {
     const contents = (): unknown[] => contentsOf(subject);
     const first = contents();
     return [{ ...reading, writer: writers.get(subject), subject, contents, first, cost: 1 + first.length }];
+  });
+}
+
+/** A weak collection cannot be listed, but it can be asked about each object that outlasts a step. */
+function watchedWeakEntries({ weakCollections, objects, writers }: Reach): Watched[] {
+  const keys = [...objects.keys()];
+  return Array.from(weakCollections, ([weak, reading]) => {
+    const contents = (): unknown[] => keys.map((key) => (weak instanceof WeakMap ? weak.get(key) : weak.has(key)));
+    return { ...reading, writer: writers.get(weak), contents, first: contents(), cost: 1 + keys.length };
   });
 }
 

@@ -4,8 +4,9 @@ import type { Node } from "estree";
 import { objectionTo, withoutGuard } from "../purity.js";
 import { SpecError } from "../spec-error.js";
 import { isProxy, isStandIn } from "../stand-in.js";
+import { canBeEmptied } from "./caches.js";
 import { baseOf, callOf, memberOf } from "./expressions.js";
-import { isCache, isScratch } from "./memo.js";
+import { isScratch, memoKindOf } from "./memo.js";
 import { promisedBy } from "./origin.js";
 import {
   type Closure,
@@ -24,6 +25,8 @@ import { ANY_KEY, DeadEnds, type Mutation, writeFrom } from "./uses.js";
 export interface Reading {
   readonly name: string;
   readonly reader: Code;
+  /** The reader fills it on first use. */
+  readonly isLazy?: boolean;
 }
 
 interface Use {
@@ -43,13 +46,17 @@ export class Reach {
   readonly variables: (Reading & { readonly variable: string })[] = [];
   readonly fields: (Reading & FollowedField)[] = [];
   readonly objects = new Map<object, Reading>();
+  /** The tables that are used as caches, and can be tested. */
+  readonly caches = new Map<unknown, Reading>();
+  readonly weakCollections = new Map<WeakMap<object, unknown> | WeakSet<object>, Reading>();
   /** The objects, and the names of the variables, that some function is seen to change. */
   readonly writers = new Map<unknown, Code>();
   /** The keys under which those objects and their classes have functions of the user's, and getters. */
   readonly methodNames = new Set<string | symbol>();
   readonly getterNames = new Set<string | symbol>();
   private readonly visits = new Map<Code, unknown[][]>();
-  private readonly caches = new Set<unknown>();
+  /** Caches and scratch space in the fields of an instance, which do not count when it is read as a whole. */
+  private readonly claimed = new Set<unknown>();
   private readonly writes: Use[] = [];
   /** Objects are opened after the functions that are known, so that those have claimed their caches. */
   private readonly unopened: (() => void)[] = [];
@@ -118,9 +125,13 @@ export class Reach {
       const same = uses.filter((other) => syntax.textOf(other.place.node) === syntax.textOf(node));
       const nodes = same.map((other) => other.place.node);
       const reads = same.filter((other) => !deadEnds.has(other.start)).map((other) => other.place.node);
-      if (same.some(({ write }) => write) && (isCache(syntax, nodes, reads) || isScratch(syntax, nodes))) {
-        if (use.start.type === "ThisExpression") this.caches.add(value);
-      } else this.noteRead(use, this.followsArgument(use, deadEnds));
+      const isWritten = same.some(({ write }) => write);
+      const memo = isWritten && !isScratch(syntax, nodes) ? memoKindOf(syntax, nodes, reads) : undefined;
+      const isTested = memo !== undefined && memo !== "lazy value" && canBeEmptied(value);
+      if (isTested) this.caches.set(value, reading);
+      if (isTested || memo === "cache" || (isWritten && isScratch(syntax, nodes))) {
+        if (use.start.type === "ThisExpression") this.claimed.add(value);
+      } else this.noteRead(use, this.followsArgument(use, deadEnds), memo === "lazy value");
     }
   }
 
@@ -152,16 +163,16 @@ export class Reach {
     }
   }
 
-  private noteRead({ closure, start, place, name }: Use, isFollowed = false): void {
+  private noteRead({ closure, start, place, name }: Use, isFollowed = false, isLazy = false): void {
     const reading = { name, reader: closure.code };
     if (start.type === "Identifier" && closure.syntax.isFree(start)) {
-      this.variables.push({ ...reading, variable: start.name });
+      this.variables.push({ ...reading, variable: start.name, isLazy });
     }
     for (const { code, syntax } of place.exports) {
       this.variables.push({ name, reader: code, variable: syntax.textOf(syntax.outward[0]) });
     }
     if (isPlatform(place.fields[0])) return;
-    for (const field of place.fields) this.fields.push({ ...reading, ...field });
+    for (const field of place.fields) this.fields.push({ ...reading, ...field, isLazy });
     const isCalled = isCode(place.value) && !memberOf(closure.syntax, place.node);
     if (!isFollowed && !place.getter && !isCalled) this.noteValue(place.value, reading, true);
   }
@@ -169,12 +180,13 @@ export class Reach {
   private noteValue(value: unknown, reading: Reading, isNamed = false): void {
     if (!hasFields(value) || value === globalThis || withoutGuard(value) !== value || isStandIn(value)) return;
     this.unopened.push(() => {
-      if (!this.objects.has(value) && (isNamed || !this.caches.has(value))) this.open(value, reading);
+      if (!this.objects.has(value) && (isNamed || !this.claimed.has(value))) this.open(value, reading);
     });
   }
 
   private open(value: object, reading: Reading): void {
     if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
+    if (types.isWeakMap(value) || types.isWeakSet(value)) this.weakCollections.set(value, reading);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
     if (!isUsers) return;
     this.objects.set(value, reading);

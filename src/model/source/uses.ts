@@ -1,5 +1,5 @@
 /** Whether a function's use of something outside the state can affect what a step or a property does. */
-import type { Node } from "estree";
+import type { Node, ReturnStatement } from "estree";
 import {
   assignmentTo,
   baseOf,
@@ -14,6 +14,7 @@ import {
 import { isFunction, type Syntax } from "./syntax.js";
 
 export const ANY_KEY = "*";
+const LOOK_UPS = ["get", "has", "at", "join", "stringify", "toString", "max", "min"];
 
 /** A change to a variable, or to something reached from it. */
 export interface Mutation {
@@ -66,12 +67,38 @@ export class DeadEnds {
   has(use: Node): boolean {
     const write = writeFrom(this.syntax, use)?.node;
     if (write?.type === "AssignmentExpression" && write.operator === "=") return true;
+    return this.leadsNowhere(use, new Set());
+  }
+
+  private leadsNowhere(use: Node, passed: ReadonlySet<Node>): boolean {
     if (this.isDropped(use)) return true;
     for (const node of this.syntax.ancestorsOf(use)) {
-      if (isFunction(node)) return false;
+      if (isFunction(node) || passed.has(node)) return false;
       if (this.isEnd(node)) return true;
+      if (node.type !== "VariableDeclarator" || !this.onlyComputes(node)) continue;
+      const reads = this.syntax
+        .variablesIn(node.id)
+        .flatMap(({ references }) => references.filter((one) => one.isRead()));
+      if (reads.every(({ identifier }) => this.leadsNowhere(identifier as Node, new Set(passed).add(node))))
+        return true;
     }
     return false;
+  }
+
+  private onlyComputes(declaration: Node): boolean {
+    const isLookUp = (node: Node): boolean =>
+      !/^(Call|New|TaggedTemplate)Expression$/.test(node.type) || LOOK_UPS.includes(methodOf(node) ?? "");
+    return !this.hidesEffect(declaration) && this.syntax.nodesIn(declaration).every(isLookUp);
+  }
+
+  /** As in `if (warned) return;` where all that follows is logging. */
+  private skipsOnlyEnds(exit: ReturnStatement): boolean {
+    const body = this.syntax.own?.body;
+    if (exit.argument || body?.type !== "BlockStatement") return false;
+    const parent = this.syntax.parentOf(exit);
+    const test = parent.type === "BlockStatement" ? this.syntax.parentOf(parent) : parent;
+    const position = (body.body as Node[]).indexOf(test);
+    return position >= 0 && body.body.slice(position + 1).every((statement) => this.isEnd(statement));
   }
 
   isDropped(node: Node): boolean {
@@ -83,6 +110,8 @@ export class DeadEnds {
     switch (node.type) {
       case "IfStatement":
         return this.isEnd(node.consequent) && (!node.alternate || this.isEnd(node.alternate));
+      case "ReturnStatement":
+        return this.skipsOnlyEnds(node);
       case "BlockStatement":
         return node.body.every((statement) => this.isEnd(statement));
       case "ExpressionStatement":

@@ -26,7 +26,14 @@ export function underWatch(model: Model, system: System, roots: () => Root[]): S
   const examined = (): Findings => (findings ??= examine(roots()));
   const watch: CodeWatch = {
     writesOutside: () => examined().reach.writers.size > 0,
-    beforeRun: () => void (current = examined()),
+    beforeRun(isRecorded): void {
+      if (findings?.outside.isOutOfDate) {
+        findings.outside.compareAll();
+        findings = undefined;
+      }
+      current = examined();
+      current.outside.beforeRun(isRecorded);
+    },
     afterRun(): SpecError | undefined {
       current = undefined;
       const refusal = takeRefusal();

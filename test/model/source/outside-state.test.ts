@@ -104,6 +104,37 @@ testForms({
     "me.log = [votesIn(me.n).add(self).size]",
     "true",
   ),
+  "a table of records that callers change is not taken for a cache": refused(
+    "terms",
+    "const terms = {}; const record = (term) => (terms[term] ??= { most: 0 });",
+    "record(1).most = me.n",
+    "record(1).most < 9",
+  ),
+  "nor is one whose key leaves out a field": refused(
+    "first",
+    "const first = new Map(); function firstIn(vote) { if (!first.has(vote.term)) first.set(vote.term, String(vote.id)); return first.get(vote.term); }",
+    "me.log = [firstIn({ term: 1, id: self })]",
+    "true",
+  ),
+  "nor is a table of counters": refused(
+    "counts",
+    "const counts = new Map(); function next(key) { const n = counts.get(key) ?? 0; counts.set(key, n + 1); return n; }",
+    "me.log = [next(self) > 1e6]",
+    "true",
+  ),
+  "a lazy value that changes is refused": refused(
+    "monitor",
+    "let monitor; const monitorOf = () => (monitor ??= { most: 0 });",
+    "monitorOf().most = me.n",
+    "monitorOf().most < 9",
+  ),
+  "a WeakMap is refused": refused("g", "const g = new WeakMap(), key = {};", "g.set(key, me.n)", "g.get(key) !== 9"),
+  "a count that decides an early return is refused": refused(
+    "calls",
+    "let calls = 0; function note(me) { const late = calls++ > 1e6; if (late) return; me.log = [1]; }",
+    "note(me)",
+    "true",
+  ),
 
   "counters that nothing reads are allowed": allowed(
     "let calls = 0, most = 0; const stats = { by: {} }; const tally = new Map(); const bump = () => calls++;",
@@ -128,6 +159,28 @@ testForms({
      const twice = memoize((n) => 2 * n);`,
     "me.n = square(me.n) + cube(me.n) + primes()[0] + twice(me.n)",
     "square(world.nodes.node[0].state.n) >= 0",
+  ),
+  "so is a cache whose key leaves out a constant, and one with base cases": allowed(
+    `const products = new Map(), fibs = [0, 1];
+     function times(n, k) { if (!products.has(n)) products.set(n, n * k); return products.get(n); }
+     function fib(n) { if (fibs[n] === undefined) fibs[n] = fib(n - 1) + fib(n - 2); return fibs[n]; }`,
+    "me.log = [times(++me.n, 3), fib(me.n + 9)]",
+    "fib(10) === 55",
+  ),
+  "a singleton is allowed": allowed(
+    "class Log { static get() { if (!Log.only) Log.only = new Log(); return Log.only; } say() {} }",
+    "Log.get().say(me.n++)",
+  ),
+  "a numbered log, a warning that is given once and a tally are allowed": allowed(
+    `let number = 0; const lines = [], warned = new Set(), tally = new Map();
+     function log(text) { const line = number++ + text; lines.push(line); }
+     function warn(text) { if (warned.has(text)) return; warned.add(text); lines.push(text); }
+     function add(key) { const n = tally.get(key) ?? 0; tally.set(key, n + 1); }`,
+    "log(self); warn(self); add(self); me.n++",
+  ),
+  "a WeakMap of the step's own objects is allowed": allowed(
+    "const hidden = new WeakMap(); class Box { constructor(n) { hidden.set(this, n); } get n() { return hidden.get(this); } }",
+    "me.n = new Box(me.n + 1).n",
   ),
   "a scratch array is allowed": allowed(
     "const scratch = []; function twice(n) { scratch.length = 0; scratch.push(n, n); return scratch.length; }",
