@@ -6,7 +6,7 @@ import { aFunction, recordOf, that } from "./settings.js";
 import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
 import { UNREAD } from "./stand-in.js";
-import { type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
+import { copyOfStep, type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
 import type { Condition, LowerOptions, Picture, Rule, RuleKind, System, SystemProperty } from "./system.js";
 import { type Reader, Transaction } from "./transaction.js";
 
@@ -56,14 +56,13 @@ export interface Mechanics extends Pick<
 
 export function assemble(mechanics: Mechanics, declared: Declarations, options: LowerOptions): System {
   const world = (reader: Reader): never => mechanics.world(reader) as never;
-  const transition = (transaction: Transaction, step: StepRecord): never => {
+  const transition = (transaction: Transaction, step: StepRecord, after = transaction.after()): never => {
     const sides: Record<string, unknown> = {};
     const read = (side: string): unknown =>
       side === "after" ? worldAfter() : (sides.before ??= world(transaction.before));
-    const after = transaction.after();
     // A machine's world is its state, and every item of a quantifier that asks for it must record why it is that object.
     const worldAfter = (): unknown => (mechanics.kind === "machine" ? world(after) : (sides.after ??= world(after)));
-    return transaction.lender.onDemand({ before: UNREAD, after: UNREAD, ...step }, read, "a step") as never;
+    return transaction.lender.onDemand({ before: UNREAD, after: UNREAD, ...copyOfStep(step) }, read, "a step") as never;
   };
 
   const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
@@ -106,16 +105,17 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
   const runChecked = (rule: Rule, transaction: Transaction): StepRecord | undefined => {
     const step = rule.run(transaction);
     if (!step) return undefined;
-    const subject = (assumptions.length + stepChecks.length > 0 ? transition(transaction, step) : undefined) as never;
+    let after: Reader | undefined;
+    const subject = (): never => transition(transaction, step, (after ??= transaction.after()));
     for (const [name, holds] of assumptions) {
       transaction.enter(holds, `assumption "${name}"`);
-      if (!expectBoolean(holds(subject), "it")) {
+      if (!expectBoolean(holds(subject()), "it")) {
         removedBy.set(rule.kind, (removedBy.get(rule.kind) ?? new Set<string>()).add(name));
         return undefined;
       }
     }
     enforceBounds(transaction);
-    for (const check of stepChecks) check(subject, transaction);
+    for (const check of stepChecks) check(subject(), transaction);
     return step;
   };
   const runStart = (transaction: Transaction): StepRecord | undefined => {

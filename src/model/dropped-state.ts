@@ -5,6 +5,7 @@ import { SpecError } from "./spec-error.js";
 import type { Transaction } from "./transaction.js";
 
 type Fields = Record<string, unknown>;
+type Sides = readonly [before: unknown, after: unknown];
 
 /** A part of the state counts as wrapped only under one of these keys; the whole state, under any. */
 const STATE_KEY = /^(me|ghost|next|patch|updates?|changes?|state|(new|next)State)$/;
@@ -23,20 +24,33 @@ export function isCheckedForDrops(result: unknown, transaction: Transaction): bo
  * result has their shape.
  */
 export function expectNoDroppedState(result: unknown, before: unknown, after: unknown): void {
-  if (!isObject(result) || !isObject(before) || !isObject(after)) return;
+  if (!dropsState(result, [before, after], [before, after])) return;
+  throw new SpecError(
+    "it returned a new state, which nothing keeps. Change the state in place, as with Object.assign(state, next).",
+  );
+}
+
+/** The same for an environment action, which may quote any node or the ghost state. */
+export function expectNoDroppedNodeState(result: unknown, nodes: readonly Sides[], ghost: Sides): void {
+  const known = [...nodes, ghost].flat();
+  if (!nodes.some((sides) => dropsState(result, sides, known))) return;
+  throw new SpecError(
+    "it returned a new state for a node, which nothing keeps. Change a node with call(role, id, (me) => { ... }).",
+  );
+}
+
+function dropsState(result: unknown, [before, after]: Sides, known: readonly unknown[]): boolean {
+  if (!isObject(before) || !isObject(after)) return false;
   const isDropped = (value: unknown, mayBePart: boolean, depth: number): boolean => {
-    if (!isObject(value) || value === after || value === before) return false;
+    if (!isObject(value) || known.includes(value)) return false;
     const isNews = isNewState(value, before, after, mayBePart);
     if (!isNews && (depth === WRAPPING_DEPTH || value instanceof Set || value instanceof Map)) return false;
     if (!isNews && !Object.entries(value).some(([key, part]) => isDropped(part, STATE_KEY.test(key), depth + 1))) {
       return false;
     }
-    return !holds(after, value) && !holds(before, value);
+    return !known.some((state) => holds(state, value));
   };
-  if (!isDropped(result, true, 0)) return;
-  throw new SpecError(
-    "it returned a new state, which nothing keeps. Change the state in place, as with Object.assign(state, next).",
-  );
+  return isDropped(result, true, 0);
 }
 
 function isNewState(value: object, before: object, after: object, mayBePart: boolean): boolean {

@@ -4,7 +4,7 @@
  */
 import { encode } from "../values/encode.js";
 import type { Place } from "../values/places.js";
-import { containerOf, isObject, sameItems, setOwn } from "../values/plain.js";
+import { containerOf, isBare, isObject, sameItems, setOwn } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import { FlatSetShape } from "./flat-set.js";
 import type { Edit, Shape } from "./shape.js";
@@ -27,7 +27,7 @@ export function flatten(slots: Slots, root: string, initial: unknown, except: re
     if (value instanceof Set) return place.keepsAny ? leaf() : new FlatSetShape(slots.addSet(path, value, place));
     const parts = Object.entries(value);
     const isArray = Array.isArray(value);
-    const isFixed = isArray ? parts.length === value.length : !place.sortsKeys && !place.isKept;
+    const isFixed = isArray ? parts.length === value.length : !place.sortsKeys && !place.isKept && !isBare(value);
     if (!isFixed || parts.length === 0 || parts.length > MAX_PARTS) return leaf();
     const children = parts.map(
       ([key, part]) => [key, shapeOf([...path, isArray ? Number(key) : key], part, place.field(key))] as const,
@@ -123,7 +123,8 @@ class BranchShape implements Shape {
       containerOf(value, 0) === (this.isArray ? "array" : "record") &&
       (!Array.isArray(value) || value.length === this.keys.length) &&
       sameItems(Object.keys(value), this.keys) &&
-      Object.getOwnPropertySymbols(value).length === 0;
+      !isBare(value) &&
+      Reflect.ownKeys(value).length === this.keys.length + Number(this.isArray);
     if (!fits) throw new Reshape(this.path);
   }
 }

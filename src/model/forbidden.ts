@@ -4,6 +4,7 @@ import crypto from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import { types } from "node:util";
+import v8 from "node:v8";
 import { escapeIfStandIn } from "./stand-in.js";
 
 export interface Forbidden {
@@ -42,6 +43,7 @@ export function forbiddenFunctions(): Forbidden[] {
   const lacksDate = ([date]: unknown[]): boolean => date === undefined;
   const generators = "generateKeySync generateKeyPairSync generatePrimeSync";
   const usage = "cpuUsage memoryUsage resourceUsage availableMemory";
+  const heap = "getHeapStatistics getHeapSpaceStatistics getHeapCodeStatistics getHeapSnapshot";
   const reads = "readFileSync readSync readvSync readdirSync opendirSync readlinkSync globSync";
   return [
     ...onPlainValuesOnly(types, "isSet isMap isProxy"),
@@ -64,6 +66,7 @@ export function forbiddenFunctions(): Forbidden[] {
     ...calls(process.memoryUsage, "process.memoryUsage.", "rss", USE_STATE, true),
     ...calls(process, "process.", usage, USE_STATE, true),
     ...calls(os, "os.", "freemem loadavg cpus", USE_STATE, true),
+    ...calls(v8, "v8.", `${heap} getCppHeapStatistics queryObjects`, USE_STATE, true),
     ...calls(fs, "fs.", `${reads} existsSync accessSync statSync lstatSync statfsSync`, USE_STATE, true),
     ...calls(childProcess, "", "exec execSync execFile execFileSync spawn spawnSync fork", USE_STATE, true),
   ];

@@ -1,6 +1,6 @@
 import { changeable, type Collection, readOnly } from "../values/collections.js";
 import type { Place } from "../values/places.js";
-import { isObject, setOwn } from "../values/plain.js";
+import { emptyLike, isObject, setOwn } from "../values/plain.js";
 import { DISTINCT, type Exposure } from "./exposure.js";
 import { type Fields, RecordStandIn, type StandIn, WatchedCollection, WatchedMap, withGetters } from "./stand-in.js";
 
@@ -83,7 +83,7 @@ export class Lender {
           : new WatchedCollection(finished, watch);
       return copyOf(value, standIn);
     }
-    const record: Record<string, unknown> = {};
+    const record = emptyLike(value);
     for (const key of expose ? this.reordered(Object.keys(value), where) : Object.keys(value)) {
       const part = (value as Fields)[key];
       setOwn(record, key, isObject(part) ? lend(part, place.field(key), key) : part);

@@ -1,4 +1,5 @@
 import { inspect, types } from "node:util";
+import { isOpaque } from "../values/opaque.js";
 import { isObject, NotPlainData, TooLarge } from "../values/plain.js";
 
 /** A mistake in a user's spec. The message names the cause and the remedy. */
@@ -38,7 +39,7 @@ function accountOf(thrown: unknown): string {
 /** Checks the result of a guard or property, so that a forgotten `return` cannot pass. */
 export function expectBoolean(result: unknown, what: string): boolean {
   if (typeof result === "boolean") return result;
-  expectSynchronous(result, what);
+  if (isObject(result)) expectSynchronous(result, what);
   if (result === undefined)
     throw new SpecError(`${what} returned nothing. Is a "return" missing? Return true or false.`);
   const found = result === null ? "null" : isObject(result) ? "an object" : `a ${typeof result}`;
@@ -46,6 +47,9 @@ export function expectBoolean(result: unknown, what: string): boolean {
 }
 
 export function expectSynchronous(result: unknown, what: string): void {
+  if (typeof result === "function" && !isOpaque(result)) {
+    throw new SpecError(`${what} returned a function, which nothing calls. Do the work at once, or in another step.`);
+  }
   if (!isObject(result)) return;
   if (result instanceof Promise) result.catch(() => undefined);
   else if (!types.isGeneratorObject(result) && typeof (result as { then?: unknown }).then !== "function") return;

@@ -65,6 +65,11 @@ export function newStep(
   return { kind, name, action, node, subject, delivered, sent: [], events: [], chosen: [], lost: [] };
 }
 
+/** The step for one observer or property, which cannot change what the next one sees. */
+export function copyOfStep(step: StepRecord): StepRecord {
+  return { ...step, sent: [...step.sent], events: [...step.events], chosen: [...step.chosen] };
+}
+
 /** The start of a cluster counts as a step, for observers and for properties of steps, if it sends or emits anything. */
 export function isEventful({ sent, events }: Step): boolean {
   return sent.length + events.length > 0;

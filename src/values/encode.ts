@@ -1,12 +1,12 @@
 import { isOpaque, labelOfToken, tripToken } from "./opaque.js";
-import { containerOf, NotPlainData, unwatched } from "./plain.js";
+import { containerOf, isBare, NotPlainData, unwatched } from "./plain.js";
 
 /** A string that is equal for two values exactly when their contents are, in whatever order. */
 export function encode(value: unknown): string {
   return encodePart(value, 0, true);
 }
 
-/** A string that is equal for two values exactly when their contents are, and their keys and members in one order. */
+/** A string that is equal for two values exactly when their contents, their order and their prototypes are. */
 export function encodeInOrder(value: unknown): string {
   return encodePart(value, 0, false);
 }
@@ -80,7 +80,7 @@ function encodeContainer(value: object, depth: number, sorts: boolean): string {
       for (const key of sorts ? Object.keys(record).sort() : Object.keys(record)) {
         text += `${text === "" ? "" : ","}${quote(key)}:${encodePart(record[key], depth, sorts)}`;
       }
-      return `{${text}}`;
+      return !sorts && isBare(record) ? `B{${text}}` : `{${text}}`;
     }
   }
 }

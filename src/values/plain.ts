@@ -43,6 +43,15 @@ export function unwatched<T extends object>(container: T): T {
   return (container as { [UNWATCHED]?: T })[UNWATCHED] ?? container;
 }
 
+/** Whether a record inherits nothing, as one from `Object.create(null)` or `Object.groupBy` does. */
+export function isBare(record: object): boolean {
+  return Object.getPrototypeOf(record) === null;
+}
+
+export function emptyLike(record: object): Record<string, unknown> {
+  return isBare(record) ? Object.create(null) : {};
+}
+
 /** Sets an own property even when the key is `__proto__`. */
 export function setOwn(record: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== "__proto__") record[key] = value;

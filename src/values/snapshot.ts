@@ -2,7 +2,18 @@ import { type Arrangement, SORTED } from "./arrangement.js";
 import { readOnly } from "./collections.js";
 import { compare, encode, encodeInOrder } from "./encode.js";
 import { isOpaque } from "./opaque.js";
-import { containerOf, isObject, MAX_SIZE, NotPlainData, sameItems, setOwn, TooLarge, unwatched } from "./plain.js";
+import {
+  containerOf,
+  emptyLike,
+  isBare,
+  isObject,
+  MAX_SIZE,
+  NotPlainData,
+  sameItems,
+  setOwn,
+  TooLarge,
+  unwatched,
+} from "./plain.js";
 
 /** Maps the strings in a value, keys included. Symmetry uses it to swap node ids. */
 export type Rename = (text: string) => string;
@@ -64,12 +75,13 @@ class Copier {
   private record(given: Fields, arrangement: Arrangement, earlier: Fields | undefined, depth: number): object {
     const { rename } = this;
     const source = arrangement.sortsKeys ? unwatched(given) : given;
-    if (Object.getOwnPropertySymbols(source).length > 0) throw new NotPlainData("a key that is a symbol");
     const keys = Object.keys(source);
+    if (Reflect.ownKeys(source).length > keys.length)
+      throw new NotPlainData("a key that is a symbol or is not enumerable");
     if (arrangement.sortsKeys) keys.sort(rename && ((left, right) => compare(rename(left), rename(right))));
     else arrangement.meet?.(rename ? keys.map(rename) : keys);
-    const copy: Fields = {};
-    let isSame = earlier !== undefined;
+    const copy = emptyLike(source);
+    let isSame = earlier !== undefined && isBare(earlier) === isBare(copy);
     for (const key of keys) {
       if (getterOf.call(source, key)) throw at(key, new NotPlainData("a getter"));
       const old = earlier && Object.hasOwn(earlier, key) ? earlier[key] : undefined;
@@ -86,6 +98,7 @@ class Copier {
     earlier: Set<unknown> | undefined,
     depth: number,
   ): object {
+    expectNoProperty(source, "Set");
     let members: unknown[] = [];
     for (const member of arrangement.sortsMembers ? unwatched(source) : source) {
       members.push(this.copy(member, arrangement.items, undefined, depth));
@@ -107,6 +120,7 @@ class Copier {
     earlier: Map<unknown, unknown> | undefined,
     depth: number,
   ): object {
+    expectNoProperty(source, "Map");
     const entries: [unknown, unknown][] = [];
     for (const [key, item] of arrangement.sortsMembers ? unwatched(source) : source) {
       const keyCopy = this.copy(key, arrangement.keys, undefined, depth);
@@ -141,6 +155,11 @@ class Copier {
       throw error instanceof NotPlainData ? at(key, error) : error;
     }
   }
+}
+
+/** As after `map[key] = value`, written for `map.set(key, value)`. */
+function expectNoProperty(collection: object, kind: string): void {
+  for (const key in unwatched(collection)) throw at(key, new NotPlainData(`a ${kind} with a named property`));
 }
 
 function at(key: string | number, error: NotPlainData): NotPlainData {

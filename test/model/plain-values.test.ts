@@ -245,3 +245,55 @@ describe.for([
     expect(failure?.error.message).toContain(`${named} is not plain data`);
   });
 });
+
+describe.for([
+  [
+    "a machine",
+    (init, run, holds) =>
+      machine({ init: init() })
+        .action("act", { budget: 2, run })
+        .properties({ p: always(holds) }),
+  ],
+  [
+    "a node",
+    (init, run, holds) =>
+      cluster({ roles: { n: role({ init, actions: { act: { budget: 2, run } } }) } }).properties({
+        p: always((world) => holds(stateOf(world))),
+      }),
+  ],
+])("in %s", ([, modelOf]) => {
+  test.for([
+    ["from the start", () => Object.assign(Object.create(null), { a: 0 }), (data) => void data.table.a++],
+    [
+      "in place of a plain one",
+      () => ({ a: 2 }),
+      (data) => void (data.table = Object.assign(Object.create(null), data.table)),
+    ],
+  ])("a record with no prototype inherits nothing, %s", async ([, table, run]) => {
+    const model = modelOf(
+      () => ({ table: table() }),
+      run,
+      (data) => data.table.a < 2 || "toString" in data.table,
+    );
+    expect((await explore(model)).violations).toHaveLength(1);
+  });
+
+  test.for([
+    ["a key that is not enumerable", (data) => void Object.defineProperty(data.inner, "c", { value: 1 })],
+    ["a property of a Map", (data) => void (data.map.key = 1)],
+    ["a property of a Set", (data) => void (data.set.key = 1)],
+  ])("%s is refused", async ([, run]) => {
+    const { failure } = await explore(modelOf(initial, run, () => true));
+    expect(failure.error.message).toMatch(/is not plain data/);
+  });
+});
+
+test("an observer or a property that uses up a step's events leaves them for the next", async () => {
+  const model = cluster({ roles: node({ act: { run: (_, { emit }) => emit("done") } }), ghost: {} })
+    .observe((_, { events }) => void events.pop())
+    .properties({
+      first: everyStep(({ events }) => events.pop() !== 0),
+      silent: everyStep(({ events }) => events.length === 0),
+    });
+  expect((await explore(model)).violations).toHaveLength(1);
+});

@@ -148,7 +148,7 @@ function environmentRules(
         return undefined;
       const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
       transaction.enter((transaction.handler = action.run));
-      run.expectGhostInPlace(action.run(environmentOf(topology, transaction, run), subject), "it");
+      run.expectInPlace(action.run(environmentOf(topology, transaction, run), subject), topology.nodes);
       budget.spend(transaction);
       return run.finish();
     },

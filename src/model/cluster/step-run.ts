@@ -3,12 +3,12 @@ import type { Place } from "../../values/places.js";
 import { suggest } from "../../values/nearest.js";
 import { snapshot } from "../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
-import { expectNoDroppedState, isCheckedForDrops } from "../dropped-state.js";
+import { expectNoDroppedNodeState, expectNoDroppedState, isCheckedForDrops } from "../dropped-state.js";
 import { holdsSorted } from "../lender.js";
 import type { Edit } from "../shape.js";
 import type { Slot } from "../slots.js";
 import { expectBoolean, expectSynchronous, SpecError } from "../spec-error.js";
-import type { NodeId, Sent, StepRecord } from "../step.js";
+import { copyOfStep, type NodeId, type Sent, type StepRecord } from "../step.js";
 import type { Transaction } from "../transaction.js";
 import type { InFlight } from "./config.js";
 import * as queue from "./queue.js";
@@ -127,18 +127,22 @@ export class StepRun {
       const before = worldOf(this.topology, this.transaction.before);
       const after = worldOf(this.topology, this.transaction.after(), this.ghost);
       this.transaction.enter(observer, "an observer");
-      this.expectGhostInPlace(observer(this.ghost(), this.step, before, after), "it");
+      this.expectInPlace(observer(this.ghost(), copyOfStep(this.step), before, after), []);
     }
     this.ghostEdit?.commit();
     this.topology.sweeper?.sweep(this.transaction, this.step);
     return this.step;
   }
 
-  /** Checks the result of code that may change the ghost state. */
-  expectGhostInPlace(result: unknown, what: string): void {
-    expectSynchronous(result, what);
-    if (!isCheckedForDrops(result, this.transaction)) return;
-    expectNoDroppedState(result, this.topology.ghost.view(this.transaction.before), this.ghost());
+  /** Checks the result of code that may change the ghost state, and these nodes. */
+  expectInPlace(result: unknown, nodes: readonly ClusterNode[]): void {
+    const { transaction } = this;
+    expectSynchronous(result, "it");
+    if (!isCheckedForDrops(result, transaction)) return;
+    const ghost = [this.topology.ghost.view(transaction.before), this.ghost()] as const;
+    expectNoDroppedState(result, ...ghost);
+    const states = nodes.map(({ state }) => [transaction.before.read(state), transaction.read(state)] as const);
+    expectNoDroppedNodeState(result, states, ghost);
   }
 
   private loseAnyPart(link: ClusterLink): boolean {

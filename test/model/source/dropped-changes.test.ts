@@ -35,6 +35,15 @@ testForms({
   "so is an observer's ghost": ghostly(RETURNED, ".observe((ghost) => ({ acts: ghost.acts + 1 }))"),
   "so is a ghost that is a set": ghostly(RETURNED, ".observe((ghost) => new Set([...ghost, 1]))", "new Set()"),
   "so is an environment's ghost": ghostly(RETURNED, '.environment("e", { run: () => ({ ghost: { acts: 1 } }) })'),
+  "so is a node's state from the environment": ghostly(
+    RETURNED,
+    '.environment("e", { run: ({ nodes }) => ({ ...nodes.node[0].state, n: 9 }) })',
+  ),
+  "so is a returned function": node(/returned a function/, { run: "return () => me.n++" }),
+  "the environment may return a node that it has read": ghostly(
+    HOLDS,
+    '.environment("e", { run: ({ nodes }) => nodes.node[0] })',
+  ),
   "an item that was taken out may be returned": action(HOLDS, "(state) => state.log.pop()"),
   "so may an item that was put in": action(HOLDS, "(state) => (state.best = { n: state.best.n + 1 })"),
   "so may a set": action(HOLDS, "(state) => state.votes.add(1)"),

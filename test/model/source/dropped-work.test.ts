@@ -30,6 +30,7 @@ testForms({
   "the uptime is refused": step(/process\.uptime\(\)/, "process.uptime()"),
   "the machine's uptime is refused": step(/os\.uptime\(\)/, "uptime()", 'import { uptime } from "node:os";'),
   "the use of memory is refused": step(/memoryUsage\(\)/, "process.memoryUsage()"),
+  "so are the heap's statistics": step(/getHeapStatistics\(\)/, "v8.getHeapStatistics()", 'import v8 from "node:v8";'),
   "formatting the present is refused": step(/through Intl/, "new Intl.DateTimeFormat().format()"),
   "calling Date is refused": step(/through Date/, "Date(0)"),
   "reading a file is refused": step(/existsSync\(\)/, "existsSync('.')", 'import { existsSync } from "node:fs";'),
