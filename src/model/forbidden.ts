@@ -41,6 +41,7 @@ function clockReadThrough(name: string, owner: object, key: string, when: Forbid
 export function forbiddenFunctions(): Forbidden[] {
   const { Temporal } = globalThis as { Temporal?: { Now: object } };
   const lacksDate = ([date]: unknown[]): boolean => date === undefined;
+  const isPresent = (values: unknown[], isConstructed: boolean): boolean => !isConstructed || values.length === 0;
   const generators = "generateKeySync generateKeyPairSync generatePrimeSync";
   const usage = "cpuUsage memoryUsage resourceUsage availableMemory";
   const heap = "getHeapStatistics getHeapSpaceStatistics getHeapCodeStatistics getHeapSnapshot";
@@ -53,7 +54,8 @@ export function forbiddenFunctions(): Forbidden[] {
     ...calls(crypto.ECDH.prototype, "ECDH.", "generateKeys", USE_CHOOSE),
     ...calls(Object.getPrototypeOf(crypto.webcrypto), "crypto.", "getRandomValues randomUUID", USE_CHOOSE),
     ...calls(Date, "Date.", "now", USE_ACTION),
-    clockReadThrough("Date", globalThis, "Date", (values, isConstructed) => !isConstructed || values.length === 0),
+    clockReadThrough("Date", globalThis, "Date", isPresent),
+    clockReadThrough("Date", Date.prototype, "constructor", isPresent),
     clockReadThrough("Intl", Intl.DateTimeFormat.prototype, "format", lacksDate),
     clockReadThrough("Intl", Intl.DateTimeFormat.prototype, "formatToParts", lacksDate),
     ...calls(Temporal?.Now ?? {}, "Temporal.Now.", "instant plainDateISO plainTimeISO", USE_ACTION),

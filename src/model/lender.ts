@@ -42,6 +42,11 @@ export class Lender {
     return (this.usesStandIns ? new RecordStandIn(fields, { read, strictName }).proxy : withGetters(fields, read)) as T;
   }
 
+  /** A record of the checker's own, in which reading a field that it lacks is a mistake. */
+  strict<T extends object>(record: T, strictName: string): T {
+    return this.usesStandIns ? (new RecordStandIn(record as Fields, { strictName }).proxy as T) : record;
+  }
+
   /** Some members of a sorted set, for code that will see their order. */
   exposing<T>(members: T[], place: Place, where: string): T[] {
     if (members.length < 2) return members;

@@ -166,8 +166,20 @@ export class RecordStandIn extends StandIn {
 /** What libraries ask of any object, to learn what kind it is. */
 const PROBED_FIELDS = new Set(["then", "toJSON", "length", "size", "nodeType", "$$typeof", "asymmetricMatch"]);
 
+function isMistake(fields: Fields, key: Key): key is string {
+  return typeof key === "string" && !(key in fields) && !PROBED_FIELDS.has(key) && !/^(?:_|@@)/.test(key);
+}
+
+/** Without a proxy, only the mistakes that are foreseen can be caught. Nothing lists these getters. */
+export function trapMistakes(fields: Fields, keys: readonly string[], owner: string): void {
+  const known = { ...fields };
+  for (const key of keys) {
+    if (isMistake(fields, key)) Object.defineProperty(fields, key, { get: () => expectField(known, key, owner) });
+  }
+}
+
 function expectField(fields: Fields, key: Key, owner: string): void {
-  if (typeof key === "symbol" || key in fields || PROBED_FIELDS.has(key) || /^(?:_|@@)/.test(key)) return;
+  if (!isMistake(fields, key)) return;
   const remedy = "state" in fields ? `A node's own fields are under "state", as in node.state.${key}. ` : "";
   throw new SpecError(`${owner} has no field "${key}". ${remedy}${suggest(key, Object.keys(fields))}`);
 }

@@ -275,7 +275,7 @@ describe.for([
       run,
       (data) => data.table.a < 2 || "toString" in data.table,
     );
-    expect((await explore(model)).violations).toHaveLength(1);
+    expect((await verdicts(model)).p).toMatch(/^violated/);
   });
 
   test.for([
@@ -295,5 +295,5 @@ test("an observer or a property that uses up a step's events leaves them for the
       first: everyStep(({ events }) => events.pop() !== 0),
       silent: everyStep(({ events }) => events.length === 0),
     });
-  expect((await explore(model)).violations).toHaveLength(1);
+  expect(await verdicts(model)).toEqual({ first: "holds", silent: "violated in 1" });
 });

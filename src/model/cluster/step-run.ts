@@ -1,7 +1,7 @@
 import { AS_INSERTED } from "../../values/arrangement.js";
 import type { Place } from "../../values/places.js";
 import { suggest } from "../../values/nearest.js";
-import { snapshot } from "../../values/snapshot.js";
+import { snapshot, snapshotAfter } from "../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS, stepContext } from "../action.js";
 import { expectNoDroppedNodeState, expectNoDroppedState, isCheckedForDrops } from "../dropped-state.js";
 import { holdsSorted } from "../lender.js";
@@ -52,6 +52,8 @@ function copiesOf<T>(given: T, place: Place): [stored: T, shown: T] {
 export class StepRun {
   private ghostEdit: Edit | undefined;
   private isInHandler = false;
+  /** What the calls of an environment action were handed as `me`, which the action may still hold. */
+  private readonly lent: { node: ClusterNode; me: NodeState; stored: NodeState }[] = [];
 
   constructor(
     private readonly topology: Topology,
@@ -86,6 +88,7 @@ export class StepRun {
     expectSynchronous(result, "the handler");
     this.isInHandler = false;
     const isChanged = this.transaction.replace(node.state, before, me);
+    if (this.step.kind === "environment") this.lent.push({ node, me, stored: this.transaction.read(node.state) });
     if (isCheckedForDrops(result, this.transaction)) expectNoDroppedState(result, before, me);
     if (isChanged || this.step.kind === "start") this.enforceBounds(node);
   }
@@ -122,13 +125,22 @@ export class StepRun {
 
   /** Lets the observers update the ghost state, and ends the step. */
   finish(): StepRecord {
-    if (this.step.sent.length > 0) this.topology.messageCount.enforceBound(this.transaction);
-    for (const observer of this.topology.plan.observers) {
-      const before = worldOf(this.topology, this.transaction.before);
-      const after = worldOf(this.topology, this.transaction.after(), this.ghost);
-      this.transaction.enter(observer, "an observer");
-      this.expectInPlace(observer(this.ghost(), copyOfStep(this.step), before, after), []);
+    const { topology, transaction } = this;
+    const { observers } = topology.plan;
+    for (const { node, me, stored } of this.lent) {
+      if (snapshotAfter(stored, me, node.state.place) === stored) continue;
+      throw new SpecError(`it changed the state of ${node.id} after its call had ended. Change it inside the call.`);
     }
+    if (this.step.sent.length > 0) topology.messageCount.enforceBound(transaction);
+    const ghostWriters = observers.length + Number(this.ghostEdit !== undefined);
+    for (const observer of observers) {
+      const before = worldOf(topology, transaction.before);
+      const after = worldOf(topology, transaction.after(), this.ghost);
+      const step = transaction.lender.strict(copyOfStep(this.step), "a step");
+      transaction.enter(observer, "an observer");
+      this.expectInPlace(observer(this.ghost(), step, before, after), []);
+    }
+    if (ghostWriters > 1) transaction.enter(undefined, "the ghost state");
     this.ghostEdit?.commit();
     this.topology.sweeper?.sweep(this.transaction, this.step);
     return this.step;

@@ -1,7 +1,7 @@
 import type { Place } from "../../values/places.js";
 import { snapshot } from "../../values/snapshot.js";
 import { SpecError } from "../spec-error.js";
-import { type Fields, readingState, RecordStandIn, UNREAD } from "../stand-in.js";
+import { type Fields, readingState, RecordStandIn, trapMistakes, UNREAD } from "../stand-in.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
 import { type Reader, viewOfSlot, viewOnce } from "../transaction.js";
@@ -104,12 +104,19 @@ class WorldFields {
   }
 
   private viewOf(node: ClusterNode): NodeView<object> {
+    return (this.views[node.state.index] ??= this.makeView(node));
+  }
+
+  private makeView(node: ClusterNode): NodeView<object> {
     const { topology, reader } = this;
+    if (!reader.isRecording && !this.editGhost) {
+      return Object.freeze({ id: node.id, up: topology.isUp(reader, node), state: stateOf(reader, node) });
+    }
     const read = (key: string): unknown => (key === "up" ? topology.isUp(reader, node) : stateOf(reader, node));
-    return (this.views[node.state.index] ??=
-      reader.isRecording || this.editGhost
-        ? reader.lender.onDemand({ id: node.id, up: UNREAD, state: UNREAD }, read, `the view of ${node.id}`)
-        : Object.freeze({ id: node.id, up: topology.isUp(reader, node), state: stateOf(reader, node) }));
+    const view = { id: node.id, up: UNREAD, state: UNREAD };
+    const name = `the view of ${node.id}`;
+    if (reader.isRecording && !reader.lender.usesStandIns) trapMistakes(view, Object.keys(node.state.initial), name);
+    return reader.lender.onDemand(view, read, name);
   }
 
   private link(from: NodeId, to: NodeId, channel: string | undefined): Envelope<Typed>[] {

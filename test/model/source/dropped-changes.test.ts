@@ -44,6 +44,22 @@ testForms({
     HOLDS,
     '.environment("e", { run: ({ nodes }) => nodes.node[0] })',
   ),
+  "a change to a node after its call is refused": ghostly(
+    /after its call had ended/,
+    '.environment("e", { run({ call }) { let log; call("node", "node1", (me) => { log = me.log; }); log.push(1); } })',
+  ),
+  "an observer that reads a field which a step lacks is refused": ghostly(
+    /a step has no field "type"/,
+    ".observe((ghost, step) => { if (step.type === 'action') ghost.acts = 1; })",
+  ),
+  "a node's field that is read from its view is refused on plain values too": node(/node\.state\.n\b/, {
+    holds: "structuredClone(world.nodes.node[0].state).n >= 0 && world.nodes.node[0].n !== 2",
+  }),
+  "bad ghost state that either of two may have written is blamed on neither": ghostly(
+    /^error: The ghost state \(in environment action e\)/,
+    '.environment("e", { run({ ghost }) { ghost.last = Symbol(); } }).observe(() => {})',
+  ),
+  "an observer may keep a step": ghostly(HOLDS, ".observe((ghost, step) => { ghost.last = step; })"),
   "an item that was taken out may be returned": action(HOLDS, "(state) => state.log.pop()"),
   "so may an item that was put in": action(HOLDS, "(state) => (state.best = { n: state.best.n + 1 })"),
   "so may a set": action(HOLDS, "(state) => state.votes.add(1)"),

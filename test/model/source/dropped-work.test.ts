@@ -33,6 +33,8 @@ testForms({
   "so are the heap's statistics": step(/getHeapStatistics\(\)/, "v8.getHeapStatistics()", 'import v8 from "node:v8";'),
   "formatting the present is refused": step(/through Intl/, "new Intl.DateTimeFormat().format()"),
   "calling Date is refused": step(/through Date/, "Date(0)"),
+  "so is a date's constructor": step(/through Date/, "new (new Date(0).constructor)()"),
+  "a date's constructor is Date": step(/^holds/, "if (new Date(0).constructor !== Date) throw new Error('another')"),
   "reading a file is refused": step(/existsSync\(\)/, "existsSync('.')", 'import { existsSync } from "node:fs";'),
   "running a program is refused": step(
     /execSync\(\)/,
