@@ -14,6 +14,7 @@ export const LARGE = 10_000;
 
 /** A model is counted if the naive explorer finds this many states; a large one, before its dials are set. */
 const SIZES = {
+  tiny: { least: 4, maxStates: 16, maxBranching: 6 },
   small: { least: 6, maxStates: 48, maxBranching: 8 },
   medium: { least: 49, maxStates: 400 },
   large: { least: 60, maxStates: 800, maxBranching: 6 },

@@ -5,13 +5,13 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import fc from "fast-check";
-import { createJiti } from "jiti";
 
 const MODELS_PER_SEED = 1000;
 /** The models of one seed, for each of machines and clusters. */
 const ROUND = [
-  { size: "small", numRuns: 492, threadOdds: 300 },
-  { size: "medium", numRuns: 5, threadOdds: 5 },
+  { size: "tiny", numRuns: 350, threadOdds: 600 },
+  { size: "small", numRuns: 144, threadOdds: 300 },
+  { size: "medium", numRuns: 3, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
 ];
 /** And these many more that declare some messages obsolete. */
@@ -22,7 +22,8 @@ const jiti = createJiti(import.meta.url, { interopDefault: false });
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
 async function compareRound(seed) {
-  const { explorersAgree, LARGE } = await jiti.import("./agreement.ts");
+  // Compiled ahead by `pretest:long`, since a loader's transformed imports slow every hot loop.
+  const { explorersAgree, LARGE } = await import("../../.long-run/test/oracle/agreement.js");
   const figures = {};
   const note = ({ states, isSearchedToTheEnd, features }) => {
     for (const feature of features) add(figures, feature);

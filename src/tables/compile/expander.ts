@@ -10,8 +10,8 @@ import { type Reduction, Walker } from "./walker.js";
 const RECOMPILE_GROWTH = 2;
 
 /** Compiling a tree with more nodes than this gains less and costs more, so it waits for that many times the work. */
-const WIDE_TREE = Number(process.env.WT ?? 32);
-const WIDE_TREE_DELAY = Number(process.env.WD ?? 50);
+const WIDE_TREE = 32;
+const WIDE_TREE_DELAY = 5;
 
 export const NO_SLEEP_SETS = new Int32Array(0);
 

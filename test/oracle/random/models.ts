@@ -31,6 +31,7 @@ const tape = fc.tuple(fc.nat(LONGEST_TAPE), fc.noShrink(fc.integer()));
 
 /** The fewest and the most actions that make a model of each size likely. */
 const ACTIONS = {
+  tiny: { machine: [2, 3], cluster: [1, 2] },
   small: { machine: [2, 3], cluster: [1, 2] },
   medium: { machine: [3, 7], cluster: [1, 3] },
   large: { machine: [2, 4], cluster: [1, 3] },
