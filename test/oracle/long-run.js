@@ -18,7 +18,6 @@ const ROUND = [
 const DROPPING_MODELS = 25;
 const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
 
-const jiti = createJiti(import.meta.url, { interopDefault: false });
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
 async function compareRound(seed) {
@@ -53,7 +52,7 @@ async function compareRound(seed) {
 }
 
 async function compareDropping(seed, figures) {
-  const { droppingChangesNoVerdict } = await jiti.import("./dropping.ts");
+  const { droppingChangesNoVerdict } = await import("../../.long-run/test/oracle/dropping.js");
   const note = (feature) => add(figures, `dropping messages: ${feature}`);
   const result = await fc.check(droppingChangesNoVerdict(note), { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);

@@ -14,7 +14,7 @@ import type { Tables } from "../tables.js";
 
 /** Every state is audited until about this many runs are spent. The gaps then widen to the steady one. */
 const EARLY_RUNS = 200;
-const STEADY_GAP = 2 ** 16;
+const STEADY_GAP = 2 ** 18;
 
 /** When next to audit the trees at some roots. */
 interface Schedule {
@@ -44,7 +44,7 @@ export class Audit {
       unpack(layout, states, next * layout.words, ids);
       this.due.push({ roots, ids });
       schedule.runs += roots.length;
-      next += 1 + Math.min(STEADY_GAP, Math.floor(roots.length * (schedule.runs / EARLY_RUNS) ** 3));
+      next += 1 + Math.min(STEADY_GAP, Math.floor(roots.length * (schedule.runs / EARLY_RUNS) ** 4));
     }
     schedule.statesToGo = next - to;
   }
