@@ -65,9 +65,10 @@ export function newStep(
   return { kind, name, action, node, subject, delivered, sent: [], events: [], chosen: [], lost: [] };
 }
 
-/** The step for one observer or property, which cannot change what the next one sees. */
-export function copyOfStep(step: StepRecord): StepRecord {
-  return { ...step, sent: [...step.sent], events: [...step.events], chosen: [...step.chosen] };
+/** The step for one observer or property, which cannot change what the next one sees. A search does not know `lost`. */
+export function copyOfStep(step: StepRecord): Omit<StepRecord, "lost"> {
+  const { kind, name, action, node, subject, delivered, sent, events, chosen } = step;
+  return { kind, name, action, node, subject, delivered, sent: [...sent], events: [...events], chosen: [...chosen] };
 }
 
 /** The start of a cluster counts as a step, for observers and for properties of steps, if it sends or emits anything. */

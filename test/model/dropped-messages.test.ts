@@ -200,10 +200,34 @@ test.for([
     (model) => model.properties({ p: everyStep(({ after }) => after.nodes.server[0].state.asked === 0) }),
     /reads node\.server1/,
   ],
+  [(model) => model.properties({ p: everyStep(({ lost }) => !lost?.length) }), /a step has no field "lost"/],
   [(model) => model.assume({ prompt: (step) => !isLateTell(step) }), /an assumption is false/],
 ])("what could see a dropped message is refused: %#", async ([add, cause]) => {
   const model = add(rounds({ obsolete }, { ghost, faults: { losses: 1 } }).properties(fine));
   expect((await errorOf(model)).message).toMatch(cause);
+});
+
+test("so is a property that lists a ghost set which has no member until long after the drop", async () => {
+  const model = rounds({ obsolete }, { ghost: { ticks: 0, marks: new Set() } })
+    .environment("tick", {
+      when: ({ ghost }) => ghost.ticks < 1500,
+      run: ({ ghost }) => void (++ghost.ticks === 1500 && ghost.marks.add(1)),
+    })
+    .properties({ p: everyStep((step) => !(isLateTell(step) && step.before.ghost.marks.size > 0)) });
+  expect((await errorOf(model)).message).toMatch(/reads ghost\.marks\. On such a step/);
+});
+
+test("a dead message that only reorders a set is one that matters, if a property can tell", async () => {
+  const client = role({
+    init: () => ({ round: 0, recent: new Set(["a", "b"]) }),
+    actions: asker().actions,
+    on: { TELL: (me, reply) => void (isLate(reply, me) && me.recent.delete("a") && me.recent.add("a")) },
+  });
+  const firstIn = ({ nodes }) => [...nodes.client[0].state.recent][0];
+  const steady = everyStep((step) => !isLateTell(step) || firstIn(step.before) === firstIn(step.after));
+  const model = () => rounds({ obsolete }, { client });
+  expect((await errorOf(model().properties({ steady }))).message).toContain("was declared obsolete");
+  expect((await run(model().properties(fine))).verdict).toBe("holds");
 });
 
 test("what cannot see one is accepted", async () => {

@@ -18,7 +18,7 @@ import type { Mark, Packet } from "../queue.js";
 import type { Typed } from "../role.js";
 import type { ClusterLink, ClusterNode, NodeState, Topology } from "../topology.js";
 import { type Claim, coalescingOf, reactionTo, subjectOf } from "./claims.js";
-import { ruleAbout, type Watchers } from "./watchers.js";
+import { type IdleHandling, keyOfHandling, ruleAbout, type Watchers } from "./watchers.js";
 
 interface LocalState {
   readonly value: NodeState;
@@ -90,22 +90,25 @@ export class DropAudit {
     const { topology } = this;
     const { link, packet, mark, subject } = dropped;
     const valueOf: ValueOf = (slot) => (slot === receiver.state ? state.value : slot.initial);
-    const outputs = new Map<string, readonly Sent[]>();
-    const handling = ruleAbout(topology, "deliver", link, packet, (transaction) => {
+    const handlings = new Map<string, IdleHandling>();
+    const delivery = ruleAbout(topology, "deliver", link, packet, (transaction) => {
       const run = startDelivery(topology, transaction, link, packet);
       runHandler(run, topology, transaction, link, packet);
       const reaction = reactionTo(mark, receiver, transaction, run.step);
       if (reaction) throw new SpecError(`it ${reaction}`);
-      outputs.set(encodeInOrder(run.step.sent), run.step.sent);
+      // A run that could reorder anything is repeated as a probe, and only that can tell whether it did.
+      const reordered = transaction.isRecording ? transaction.rewritten.at(0)?.placeReordered() : undefined;
+      const handling = { sent: run.step.sent, reordered };
+      handlings.set(keyOfHandling(handling), handling);
       return run.step;
     });
-    if (prober.evaluate(handling, valueOf, []).list.some(({ action }) => action === undefined)) {
+    if (prober.evaluate(delivery, valueOf, []).list.some(({ action }) => action === undefined)) {
       this.doubts.suspects.add(subject);
       throw new Reshape();
     }
-    for (const sent of outputs.values()) {
-      this.refuseIf(subject, this.watchers.noticeOf(link, packet, sent, valueOf, prober));
-      for (const answer of sent) this.noteAnswer(dropped, answer as Sent<Typed>);
+    for (const handling of handlings.values()) {
+      this.refuseIf(subject, this.watchers.noticeOf(link, packet, handling, valueOf, prober));
+      for (const answer of handling.sent) this.noteAnswer(dropped, answer as Sent<Typed>);
     }
   }
 

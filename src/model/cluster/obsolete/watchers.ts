@@ -1,5 +1,6 @@
 /** Dropping a message also drops the step that would deliver or lose it. No part of the spec may care about that step. */
 import { encodeInOrder } from "../../../values/encode.js";
+import type { Place } from "../../../values/places.js";
 import type { Branch, ValueOf } from "../../branches.js";
 import type { Prober } from "../../prober.js";
 import { testsIn } from "../../reads.js";
@@ -28,6 +29,17 @@ export function ruleAbout(
   return { kind, key: [kind, link.ends], title, run };
 }
 
+/** All that a handler did with a message that it ignored. */
+export interface IdleHandling {
+  readonly sent: readonly Sent[];
+  /** Where it may have put the same contents in another order, which the stored state does not show. */
+  readonly reordered: Place | undefined;
+}
+
+export function keyOfHandling({ sent, reordered }: IdleHandling): string {
+  return encodeInOrder([sent, reordered?.name]);
+}
+
 export class Watchers {
   /** For each message and what it draws, those of its steps in which the receiver's state is read. */
   private readonly open = new Map<string, readonly Rule[]>();
@@ -42,13 +54,13 @@ export class Watchers {
   noticeOf(
     link: ClusterLink,
     packet: Packet,
-    sent: readonly Sent[],
+    handling: IdleHandling,
     valueOf: ValueOf,
     prober: Prober,
   ): string | undefined {
-    const key = `${link.queue.label} ${encodeInOrder([packet, sent])}`;
+    const key = `${link.queue.label} ${encodeInOrder(packet)} ${keyOfHandling(handling)}`;
     const stillOpen: Rule[] = [];
-    for (const rule of this.open.get(key) ?? this.watched(this.stepsOf(link, packet, sent))) {
+    for (const rule of this.open.get(key) ?? this.watched(this.stepsOf(link, packet, handling))) {
       const [branch] = prober.study(rule, valueOf, []).list;
       const notice = noticeIn(branch, this.topology.node(link.ends.to), prober);
       if (notice) return `${rule.title} is a step, in which ${notice}. ${REMEDY}`;
@@ -59,8 +71,9 @@ export class Watchers {
   }
 
   /** Every step that could take the packet off its link, with no handler and no effect. */
-  private stepsOf(link: ClusterLink, packet: Packet, sent: readonly Sent[]): Rule[] {
+  private stepsOf(link: ClusterLink, packet: Packet, { sent, reordered }: IdleHandling): Rule[] {
     const { topology } = this;
+    const { path } = topology.node(link.ends.to).state;
     const fates: Sent["dropped"][] = [undefined];
     if (sent.length > 0 && topology.node(link.ends.from).health) fates.push("down");
     if (sent.length > 0 && topology.partition) fates.push("partition");
@@ -68,6 +81,7 @@ export class Watchers {
       ruleAbout(topology, "deliver", link, packet, (transaction) => {
         const run = startDelivery(topology, transaction, link, packet);
         run.step.sent.push(...sent.map((answer) => (dropped ? { ...answer, dropped } : answer)));
+        if (reordered) transaction.rewritten.push({ path, placeReordered: () => reordered });
         return run.finish();
       }),
     );
@@ -86,12 +100,14 @@ export class Watchers {
 }
 
 function noticeIn(
-  { reads, effects, marks, action, error }: Branch,
+  { reads, listed, effects, marks, action, error }: Branch,
   receiver: ClusterNode,
   prober: Prober,
 ): string | undefined {
-  const read = testsIn(reads).find(({ slot }) => slot !== receiver.state && slot !== receiver.health);
-  if (read) return `an observer, an assumption or a property reads ${describePath(read.slot.path)}`;
+  // Listing a set that has yet to meet a member reads no slot.
+  const parts = [...listed, ...testsIn(reads).map(({ slot }) => slot)];
+  const read = parts.find((part) => part !== receiver.state && part !== receiver.health);
+  if (read) return `an observer, an assumption or a property reads ${describePath(read.path)}`;
   const [changed] = effects.keys();
   if (changed) return `an observer sets ${describePath(changed.path)}`;
   if (marks.length > 0) return `the search would have ${prober.wordFor(marks[0])}`;
