@@ -44,6 +44,25 @@ test.for([7, 12, 20].flatMap((size) => Object.keys(FAVOURING).map((how) => [size
   },
 );
 
+test.for([1, 2])("a node that a quantifier counts twice is found by a claim about %i votes", async (total) => {
+  const ids = idsOf(2);
+  const weighted = ["p1", "p1", "p2"];
+  // The states in which both agree come first, and show every item that there is.
+  const model = machine({ init: { isOpen: true, phase: 0, votes: { p1: false, p2: false } }, symmetric: [ids] })
+    .action("agree", {
+      when: ({ phase }) => phase === 0,
+      run: (state) => void Object.assign(state, { phase: 1, votes: { p1: true, p2: true } }),
+    })
+    .action("retract", {
+      each: ids,
+      when: ({ phase }) => phase === 1,
+      run: (state, id) => void ((state.phase = 2), (state.votes[id] = false)),
+    })
+    .properties({ p: always((state) => count(weighted, (id) => state.isOpen && state.votes[id]) !== total) });
+  const { findings, failure } = await explore(model);
+  expect(failure?.error.message ?? findings[0].verdict).toMatch(/not symmetric/);
+});
+
 test("a quantifier over 24 nodes is checked item by item, whether or not it is learned", async () => {
   const ids = idsOf(24);
   const model = failing(ids, Infinity).properties({

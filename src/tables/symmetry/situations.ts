@@ -8,7 +8,7 @@ import type { Image } from "./image.js";
 import { sortNumbers, type Term } from "./terms.js";
 import type { Vocabulary } from "./vocabulary.js";
 
-/** Sorted, and with repeats. Undefined if two sums cannot be told apart, so that their items might be mixed up. */
+/** Sorted. Undefined if two sums cannot be told apart, so that their items might be mixed up. */
 export function situationsOf(vocabulary: Vocabulary, image: Image): Term[] | undefined {
   const { terms } = vocabulary;
   const situations: Term[] = [];
@@ -56,5 +56,18 @@ export function situationsOf(vocabulary: Vocabulary, image: Image): Term[] | und
     const share = run.reads.reduce((product, read) => (read.kind === "fork" ? product * read.options : product), 1);
     situations.push(terms.of(root, [...factsIn(run.reads, root), vocabulary.effect(run), vocabulary.constant(share)]));
   }
-  return isAmbiguous ? undefined : sortNumbers(situations);
+  return isAmbiguous ? undefined : mergeRepeats(vocabulary, situations);
+}
+
+/** How often a situation occurs is a part of it, since a node that is counted twice is not like one counted once. */
+function mergeRepeats(vocabulary: Vocabulary, situations: Term[]): Term[] {
+  sortNumbers(situations);
+  const merged: Term[] = [];
+  for (let first = 0, end = 0; first < situations.length; first = end) {
+    const situation = situations[first];
+    while (situations[end] === situation) end++;
+    const times = end - first;
+    merged.push(times === 1 ? situation : vocabulary.terms.of(situation, [vocabulary.constant(`${times} times`)]));
+  }
+  return sortNumbers(merged);
 }
