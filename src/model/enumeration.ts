@@ -7,6 +7,7 @@ import type { Rule, System } from "./system.js";
 import type { Choices, TransactionOptions } from "./transaction.js";
 
 const MOST_BRANCHES = 2 ** 20;
+const FEW_BRANCHES = 1024;
 const BRANCHES_PER_CHECKPOINT = 4096;
 const SAMPLES = 32;
 
@@ -31,6 +32,13 @@ export function* everyBranch(
     if (branches % BRANCHES_PER_CHECKPOINT === 0) system.checkpoint?.();
     yield outcome;
   }
+}
+
+/** Whether all of a rule's branches in a state are quickly listed. */
+export function hasFewBranches(system: System, rule: Rule, valueOf: (slot: Slot) => unknown): boolean {
+  const outcomes = execute(system, rule, valueOf);
+  for (let branches = 0; branches <= FEW_BRANCHES; branches++) if (outcomes.next().done) return true;
+  return false;
 }
 
 /**

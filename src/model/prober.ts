@@ -14,7 +14,7 @@ import {
   unmatched,
   type ValueOf,
 } from "./branches.js";
-import { everyBranch } from "./enumeration.js";
+import { everyBranch, hasFewBranches } from "./enumeration.js";
 import { addExposure, type Exposure } from "./exposure.js";
 import type { Reordering } from "./lender.js";
 import { isMetWhenFalse } from "./properties.js";
@@ -49,10 +49,16 @@ export interface Study extends Branches {
   readonly extraReads?: readonly TestRead[];
 }
 
+interface OrderComparison {
+  readonly sorted: Branches;
+  /** The runs in other orders that came to the same result by another way. */
+  readonly others: readonly Branches[];
+}
+
 export class Prober {
   private readonly needPlainValues = new Set<Rule>();
   private readonly needPlainLoops = new Set<Rule>();
-  /** Rules whose branches can be shown free of order only all together. */
+  /** Rules whose branches a search can show free of order only all together. */
   private readonly entangled = new Set<Rule>();
   private readonly probes = new Map<Rule, number>();
   private orderAllowance = ORDER_ALLOWANCE;
@@ -101,7 +107,7 @@ export class Prober {
   study(rule: Rule, valueOf: ValueOf, choices: Choices): Study {
     for (;;) {
       const slotsBefore = this.system.slots.list.length;
-      const wanted = this.entangled.has(rule) ? [] : choices;
+      const wanted = this.entangled.has(rule) && typeof choices !== "function" ? [] : choices;
       const probed = this.probe(rule, valueOf, wanted);
       const study = this.confirm(rule, valueOf, wanted, probed) && this.checkOrder(rule, valueOf, wanted, probed);
       // A run that met a new member may have listed the set without it.
@@ -185,10 +191,11 @@ export class Prober {
    */
   private checkOrder(rule: Rule, valueOf: ValueOf, choices: Choices, probed: Branches): Study | undefined {
     if (probed.exposed.size === 0) return this.entangled.has(rule) ? { ...probed, extraReads: [] } : probed;
-    // Another order may number the branches otherwise, so only all of them can be compared.
-    const isWhole = typeof choices !== "function" && choices.length === 0;
-    const sorted = isWhole ? probed : this.probe(rule, valueOf, []);
-    const others = this.runsInOtherOrders(rule, valueOf, sorted);
+    // Another order may number the branches otherwise, so a search compares all of them. A simulation tries its own first.
+    const { sorted, others } =
+      typeof choices === "function" || choices.length === 0
+        ? this.compareOrders(rule, valueOf, choices, probed)
+        : this.compareOrders(rule, valueOf, [], this.probe(rule, valueOf, []));
     if (others.length === 0 && !this.entangled.has(rule)) return probed;
     const hasSum = ({ list }: Branches): boolean => list.some(({ reads }) => reads.some(({ kind }) => kind === "sum"));
     if (others.length > 0 && [sorted, ...others].some(hasSum) && this.usePlainLoops(rule)) return undefined;
@@ -201,8 +208,7 @@ export class Prober {
     };
   }
 
-  /** Those that came to the same result by another way. */
-  private runsInOtherOrders(rule: Rule, valueOf: ValueOf, sorted: Branches): Branches[] {
+  private compareOrders(rule: Rule, valueOf: ValueOf, choices: Choices, sorted: Branches): OrderComparison {
     const exposed = new Map<string, Exposure>(sorted.exposed);
     const others: Branches[] = [];
     // A run in another order may list a container that the first did not.
@@ -210,26 +216,32 @@ export class Prober {
       hasGrown = false;
       for (const reordering of reorderingsOf(exposed, this.orderAllowance)) {
         this.orderAllowance--;
-        const other = this.probe(rule, valueOf, [], reordering);
+        const other = this.probe(rule, valueOf, choices, reordering);
         for (const exposure of other.exposed.values()) hasGrown = addExposure(exposed, exposure) || hasGrown;
         const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
         const showsAlike = sameOutputs(sorted, other);
         if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;
         if (showsAlike && sameResults(sorted, other, valueOf)) others.push(other);
-        else
-          this.keepOrder(
-            rule,
-            valueOf,
-            sorted,
-            [...reordering.keys()].map((name) => exposed.get(name)),
-          );
+        else if (typeof choices === "function" && hasFewBranches(this.system, rule, valueOf)) {
+          // The branches may only have changed places. Where they are too many to tell, keeping the order is always right.
+          return this.compareOrders(rule, valueOf, [], this.probe(rule, valueOf, []));
+        } else {
+          const exposures = Array.from(reordering.keys(), (name) => exposed.get(name));
+          this.keepOrder(rule, valueOf, choices, sorted, exposures);
+        }
       }
     }
-    return others;
+    return { sorted, others };
   }
 
-  private keepOrder(rule: Rule, valueOf: ValueOf, sorted: Branches, exposures: (Exposure | undefined)[]): never {
-    const again = this.probe(rule, valueOf, []);
+  private keepOrder(
+    rule: Rule,
+    valueOf: ValueOf,
+    choices: Choices,
+    sorted: Branches,
+    exposures: (Exposure | undefined)[],
+  ): never {
+    const again = this.probe(rule, valueOf, choices);
     if (!sameResults(sorted, again, valueOf)) throw this.impurity(rule, valueOf, sorted, again);
     for (const exposure of exposures) exposure?.place.keep();
     throw new Reshape();

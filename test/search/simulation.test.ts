@@ -1,5 +1,5 @@
-import { always, everyStep, machine } from "everyrun";
-import { expect, test } from "vitest";
+import { always, cluster, everyStep, machine } from "everyrun";
+import { describe, expect, test } from "vitest";
 import valkey from "../../specs/valkey-election/index.js";
 import { initialStates, take } from "../../src/model/concrete.js";
 import { simulateModel } from "../../src/checkers/random/simulate.js";
@@ -76,4 +76,35 @@ test("runs that break nothing leave every property undecided", async () => {
     undefined,
     ["undecided", "undecided"],
   ]);
+});
+
+describe("a fault with more branches than can be listed, under an observer that lists a Set", () => {
+  const node = {
+    count: 10,
+    init: () => ({}),
+    start: (_, { broadcast }) => [1, 2].forEach(() => broadcast({ type: "HI" })),
+    on: { HI() {} },
+  };
+  const sides = [[1, 2, 3, 4, 5].map((number) => `node${number}`)];
+  test.for([
+    ["to no effect", (ids) => Math.max(...ids), 3, []],
+    ["and stops early", (ids, ghost) => Number([...ids].some((id) => ghost.flags[id])), 1, []],
+    ["for its oldest member", (ids) => [...ids][0], 2, ["ghost.ids"]],
+  ])("%s", async ([, read, expected, kept]) => {
+    const ghost = { ids: new Set([2, 3, 1]), flags: [false, false, true, false], seen: 0 };
+    const model = cluster({ roles: { node }, faults: { partitions: { budget: 1, sides } }, ghost })
+      .observe((ghost, { kind }) => void (kind === "partition" && (ghost.seen = read(ghost.ids, ghost))))
+      .properties({ unseen: always(({ ghost }) => ghost.seen !== expected) });
+    const { failure, findings } = await simulateModel(model, { seed: 1, steps: 20, runs: 200 });
+    expect([failure?.error.message, findings[0].verdict]).toEqual([undefined, "violated"]);
+    expect(model.lower().orders.kept).toEqual(kept);
+  });
+});
+
+test("a simulation keeps no order for a choice among the members of a Set", async () => {
+  const model = machine({ init: { ids: new Set([2, 3, 1]), picked: 0 } })
+    .action("pick", { run: (state, _, { choose }) => void (state.picked = choose([...state.ids])) })
+    .properties({ low: always(({ picked }) => picked < 3) });
+  const { findings } = await simulateModel(model, { seed: 1, steps: 20, runs: 20 });
+  expect([findings[0].verdict, model.lower().orders.kept]).toEqual(["violated", []]);
 });
