@@ -32,7 +32,6 @@ export function executeOnce(
   options?: TransactionOptions,
 ): Outcome {
   const transaction = new Transaction(valueOf, choices, options);
-  const { placesWithObjectKeys } = system.orders;
   let step: StepRecord | undefined;
   let error: SpecError | undefined;
   system.watch?.beforeRun(transaction.isRecording);
@@ -54,8 +53,6 @@ export function executeOnce(
   const refusal = system.watch?.afterRun();
   if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);
   system.slots.expectCurrent();
-  if (system.orders.placesWithObjectKeys > placesWithObjectKeys)
-    return executeOnce(system, rule, valueOf, choices, options);
   const { cutBy } = transaction;
   return cutBy === undefined ? { transaction, step, error } : { transaction, cutBy };
 }

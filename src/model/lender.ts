@@ -80,7 +80,7 @@ export class Lender {
           : new Map(
               inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
             );
-      const finished = !copied ? readOnly(collection) : place.hasObjectKeys ? changeable(collection) : collection;
+      const finished = copied ? changeable(collection) : readOnly(collection);
       if (!watch || !exposure) return finished;
       const standIn =
         value instanceof Map

@@ -1,7 +1,6 @@
 import { encode } from "../values/encode.js";
 import { format } from "../values/format.js";
 import type { Orders, Place } from "../values/places.js";
-import { isObject } from "../values/plain.js";
 import { type Rename, snapshot } from "../values/snapshot.js";
 
 /** A set with more possible members than this is kept in one slot, not as a bit for each. */
@@ -103,7 +102,6 @@ export class MemberSlots {
     const key = encode(member);
     let slot = this.members.get(key);
     if (!slot) {
-      if (isObject(member)) this.place.meetObjectKey();
       slot = this.slots.add([...this.path, this.stored(member)], isInitial, this.place, this);
       this.members.set(key, slot);
       if (this.members.size > MAX_MEMBER_SLOTS) this.slots.overflow = new Reshape(this.path);

@@ -10,8 +10,6 @@ export interface Arrangement {
   field(name: string): Arrangement;
   /** Is told the keys of each record that is copied in the order that it has. */
   meet?(keys: readonly string[]): void;
-  /** Is told of each `Set` or `Map` that has an object for a key. */
-  meetObjectKey?(): void;
 }
 
 class Uniform implements Arrangement {

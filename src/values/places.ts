@@ -13,8 +13,6 @@ const ANY_KEY = "(key)";
 export class Orders {
   /** Rises when a place changes its ways. Whatever was stored before is then out of date. */
   revision = 0;
-  /** How many places have had an object for a key. A run during which this rises must be made again. */
-  placesWithObjectKeys = 0;
   /** The places whose order shows, such as `state.seen`. */
   readonly kept: string[] = [];
   /** Keys that share one place, as the items of an array do, so that renaming them moves nothing to another. */
@@ -32,8 +30,6 @@ export class Orders {
 export class Place implements Arrangement {
   sortsKeys = false;
   sortsMembers = true;
-  /** Only then need its collections find a key by its contents, which makes them slower to copy. */
-  hasObjectKeys = false;
   private readonly fields = new Map<string, Place>();
   private itemPlace: Place | undefined;
   private keyPlace: Place | undefined;
@@ -86,11 +82,6 @@ export class Place implements Arrangement {
     if (this.keySets.add(keys.toSorted().join("\0")).size === this.keyOrders.size) return;
     this.sortsKeys = true;
     this.orders.revision++;
-  }
-
-  meetObjectKey(): void {
-    if (!this.hasObjectKeys) this.orders.placesWithObjectKeys++;
-    this.hasObjectKeys = true;
   }
 
   keep(): void {

@@ -103,10 +103,7 @@ class Copier {
     for (const member of arrangement.sortsMembers ? unwatched(source) : source) {
       members.push(this.copy(member, arrangement.items, undefined, depth));
     }
-    if (members.some(isObject)) {
-      arrangement.meetObjectKey?.();
-      members = distinct(members);
-    }
+    if (members.some(isObject)) members = distinct(members);
     if (arrangement.sortsMembers) members.sort(compare);
     if (!earlier) return readOnly(new Set(members));
     const old = [...earlier];
@@ -128,10 +125,8 @@ class Copier {
     }
     if (arrangement.sortsMembers) entries.sort(([left], [right]) => compare(left, right));
     const keys = entries.map(([key]) => key);
-    if (keys.some(isObject)) {
-      arrangement.meetObjectKey?.();
-      if (new Set(keys.map(encodeInOrder)).size < keys.length)
-        throw new NotPlainData("a Map with two keys of equal contents");
+    if (keys.some(isObject) && new Set(keys.map(encodeInOrder)).size < keys.length) {
+      throw new NotPlainData("a Map with two keys of equal contents");
     }
     if (earlier) {
       const oldKeys = [...earlier.keys()];

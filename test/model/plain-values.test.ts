@@ -297,3 +297,11 @@ test("an observer or a property that uses up a step's events leaves them for the
     });
   expect(await verdicts(model)).toEqual({ first: "holds", silent: "violated in 1" });
 });
+
+test("a Map finds an equal key in the step that added it, even if that step is never kept", async () => {
+  const run = ({ map }, _, { cut }) => void (map.set({ k: 1 }, 0).has({ k: 1 }) && cut("found"));
+  const model = machine({ init: { map: new Map(), n: 0 } })
+    .action("idle", { run: (s) => void (s.n = 1) })
+    .action("add", { run });
+  expect(await explore(model.properties(fine))).toMatchObject({ states: 2, cuts: { found: 2 } });
+});

@@ -1,6 +1,7 @@
 /**
  * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
- * seed. The seeds are shared out among the processes, and the figures do not depend on how.
+ * seed. The seeds are shared out among the processes, and the figures do not depend on how. SIGTERM ends it after
+ * the seeds under way. With SHRINK=1 a disagreement is shrunk, which can take minutes.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -9,13 +10,13 @@ import fc from "fast-check";
 const MODELS_PER_SEED = 1000;
 /** The models of one seed, for each of machines and clusters. */
 const ROUND = [
-  { size: "tiny", numRuns: 350, threadOdds: 600 },
-  { size: "small", numRuns: 144, threadOdds: 300 },
-  { size: "medium", numRuns: 3, threadOdds: 5 },
+  { size: "tiny", numRuns: 460, threadOdds: 600 },
+  { size: "small", numRuns: 36, threadOdds: 300 },
+  { size: "medium", numRuns: 1, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
 ];
 /** And these many more that declare some messages obsolete. */
-const DROPPING_MODELS = 25;
+const DROPPING_MODELS = 5;
 const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
 
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
@@ -37,7 +38,7 @@ async function compareRound(seed) {
       seed: seed * parts.length + position,
       numRuns,
       maxSkipsPerRun: 1000,
-      endOnFailure: sample.size === "large",
+      endOnFailure: sample.size === "large" || !process.env.SHRINK,
     };
     const before = process.cpuUsage();
     const result = await fc.check(explorersAgree(sample, note), options);
@@ -67,6 +68,7 @@ function report(seed, { counterexample: [{ source }, searches], errorInstance },
 async function lead(models = 100_000, firstSeed = 1, processes = 1) {
   const seeds = Array.from({ length: Math.ceil(models / MODELS_PER_SEED) }, (_, at) => firstSeed + at);
   const totals = { disagreements: 0 };
+  process.once("SIGTERM", () => seeds.splice(0));
   const keepBusy = async () => {
     const child = fork(new URL(import.meta.url));
     child.on("exit", (code) => code === 0 || process.exit(2));

@@ -114,7 +114,9 @@ class ClusterWriter {
   private handler(tape: Tape, more: Scope = {}): Code {
     const own = fieldsOf("me", this.fields);
     const send: Maker = (code) => code.withId((to) => this.send(code, to, tape.pick(["P", "Q"])));
-    const sendToEach: Maker = (code) => `for (const to of me.ids) { ${this.send(code, "to", "Q")} }`;
+    // How many choices come before a full link, and so the number of cuts, depends on the order of the loop.
+    const inLoop = (code: Code) => (code.readsOrder ? code : code.withoutChoice());
+    const sendToEach: Maker = (code) => `for (const to of me.ids) { ${this.send(inLoop(code), "to", "Q")} }`;
     const effects = [send, ...STEP_EFFECTS, ...(this.fields.includes("ids") ? [sendToEach] : [])];
     const scope = { reads: own, writes: own, ids: ["c.self"], choose: ["c.choose"], effects };
     return this.code(tape).with(scope).with(more);

@@ -56,6 +56,10 @@ export class Code {
     return this.within(scope, this.depth + deeper);
   }
 
+  withoutChoice(): Code {
+    return this.within({ ...this.scope, choose: [] }, this.depth);
+  }
+
   int(): string {
     const inner = this.with({}, 1);
     const constant = () => String(this.tape.below(3));
