@@ -23,15 +23,19 @@ function escape(): never {
 /** For the checker's own use: during a step, `types.isProxy` ends the probe that hands it a stand-in. */
 export const { isProxy } = types;
 
-const DEEPEST_WRAPPING = 8;
+export function holdsStandIn(value: unknown): boolean {
+  const parts = new Set([value]);
+  for (const part of parts) {
+    if (!isObject(part)) continue;
+    if (handlerOf(part)) return true;
+    for (const inner of part instanceof Set || part instanceof Map ? part : Object.values(part)) parts.add(inner);
+  }
+  return false;
+}
 
 /** For the argument of a built-in that looks behind an object, where a proxy can neither answer nor notice. */
-export function escapeIfStandIn(value: unknown, depth = 0): false {
-  if (!isObject(value) || depth > DEEPEST_WRAPPING) return false;
-  if (handlerOf(value)) escape();
-  const parts = value instanceof Set || value instanceof Map ? [...value] : Object.values(value);
-  for (const part of parts) escapeIfStandIn(part, depth + 1);
-  return false;
+export function escapeIfStandIn(value: unknown): false {
+  return holdsStandIn(value) && escape();
 }
 
 export function refuseChange(): never {

@@ -1,15 +1,16 @@
 /**
  * Tells a cache from a table of the same shape that holds state. It is emptied before each recorded run, and must then
- * come to hold the same value for a key as it did every time before.
+ * come to hold the same value for a key as it did every time before. The other runs, which confirm the recorded ones,
+ * find its latest entries in it, so code that tells a hit from a miss does two different things.
  */
 import { inspect } from "node:util";
 import { encode } from "../../values/encode.js";
-import { isProxy } from "../stand-in.js";
+import { holdsStandIn, isProxy } from "../stand-in.js";
 import { hasFields } from "./resolver.js";
 
 type Table = Map<unknown, unknown> | Record<string, unknown>;
 
-/** Every entry is compared after every run, so runs that are not recorded may leave only so many. */
+/** Every entry is compared after every run, so a run finds only so many. */
 const MOST_LEFT = 32;
 
 /** What each table held when it was first met, such as the base cases of a recursion. */
@@ -24,6 +25,7 @@ export class Cache {
   private readonly seeds: ReadonlyMap<unknown, unknown>;
   private readonly byKey = new Map<unknown, string>();
   private readonly byObjectKey = new WeakMap<object, string>();
+  private latest = new Map<unknown, unknown>();
 
   constructor(private readonly table: Table) {
     this.seeds = seedsOf.get(table) ?? new Map(this.entries());
@@ -33,7 +35,11 @@ export class Cache {
   }
 
   beforeRun(isRecorded: boolean): void {
-    if (isRecorded || this.added().length > MOST_LEFT) this.empty();
+    // A stand-in is good only for its own run.
+    const fresh = this.added().filter((entry) => !this.latest.has(entry[0]) && !holdsStandIn(entry));
+    if (fresh.length > 0) this.latest = new Map([...this.latest, ...fresh].slice(-MOST_LEFT));
+    this.empty();
+    if (!isRecorded) for (const [key, value] of this.latest) this.put(key, value);
   }
 
   /** Whether each key has the value that it has always had. */
@@ -55,10 +61,13 @@ export class Cache {
     for (const [key] of this.added()) {
       if (table instanceof Map) table.delete(key);
       else delete table[key as string];
-      if (!seeds.has(key)) continue;
-      if (table instanceof Map) table.set(key, seeds.get(key));
-      else table[key as string] = seeds.get(key);
+      if (seeds.has(key)) this.put(key, seeds.get(key));
     }
+  }
+
+  private put(key: unknown, value: unknown): void {
+    if (this.table instanceof Map) this.table.set(key, value);
+    else this.table[key as string] = value;
   }
 
   private entries(): [unknown, unknown][] {

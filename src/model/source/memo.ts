@@ -22,7 +22,8 @@ export function memoKindOf(syntax: Syntax, uses: readonly Node[], reads: readonl
   if (store.keys.length === 0) {
     const isInstance =
       stored.type === "NewExpression" && !/^(Weak)?(Set|Map)$|^Array$/.test(syntax.textOf(stored.callee));
-    return needed.length === 0 && (isInstance || isComputed(syntax, stored)) ? "lazy value" : undefined;
+    const isAlwaysTheSame = needed.length === 0 && !isFilledAtWill(syntax, uses, stores[0], store.node);
+    return isAlwaysTheSame && (isInstance || isComputed(syntax, stored)) ? "lazy value" : undefined;
   }
   const key = keyAt(syntax, stores[0]);
   if (!key || !isComputed(syntax, stored)) return undefined;
@@ -43,6 +44,23 @@ export function isScratch(syntax: Syntax, uses: readonly Node[]): boolean {
   if (write.node.type !== "AssignmentExpression") return write.keys.length === 1 && methodOf(write.node) === "clear";
   const isEmptied = write.keys.join() === "length" && syntax.textOf(write.node.right) === "0";
   return write.node.operator === "=" && (write.keys.length === 0 || isEmptied);
+}
+
+/** Whether an argument decides if it is filled before it is read. It then remembers which calls there have been. */
+function isFilledAtWill(syntax: Syntax, uses: readonly Node[], filling: Node, store: Node): boolean {
+  return uses.slice(0, uses.indexOf(filling) + 1).some((use) =>
+    [use, ...syntax.ancestorsOf(use)].some((branch) => {
+      const condition = conditionOf(syntax.parentOf(branch));
+      if (!condition || condition === branch || uses.every((other) => isWithin(other, branch))) return false;
+      return argumentsBehind(syntax, condition, store).size > 0;
+    }),
+  );
+}
+
+function conditionOf(node: Node): Node | undefined {
+  if (node.type === "LogicalExpression") return node.left;
+  if (node.type === "SwitchStatement") return node.discriminant;
+  return "test" in node ? (node.test ?? undefined) : undefined;
 }
 
 function isEviction(syntax: Syntax, use: Node): boolean {

@@ -1,4 +1,4 @@
-import { always, defineSpec, machine, simulate } from "everyrun";
+import { always, check, defineSpec, machine, simulate } from "everyrun";
 import { expect, test } from "vitest";
 import { pair, testForms } from "./loaders.js";
 
@@ -128,6 +128,12 @@ testForms({
     "monitorOf().most = me.n",
     "monitorOf().most < 9",
   ),
+  "so is one that only some calls fill": refused(
+    "token",
+    "let token; const make = () => 't'; function visit(n) { if (n === 1) token = make(); else return token; }",
+    "me.log = [visit(me.n++)]",
+    "true",
+  ),
   "a WeakMap is refused": refused("g", "const g = new WeakMap(), key = {};", "g.set(key, me.n)", "g.get(key) !== 9"),
   "a count that decides an early return is refused": refused(
     "calls",
@@ -204,4 +210,20 @@ test("a simulation refuses a variable outside the state too", async () => {
       .properties({ small: always(() => most < 9) });
   const { runs } = await simulate(defineSpec({ name: "outside", model }), { runs: 3, workers: 1 });
   expect(runs[0].error.message).toMatch(/"most" is outside the state/);
+});
+
+test("a table that one step fills and a later one reads is not taken for a cache", async () => {
+  const table = new Map();
+  const make = () => "made";
+  const model = machine({ init: { n: 0, saw: false } })
+    .action("step", {
+      budget: 2,
+      run(state) {
+        if (state.n++ === 0) table.set("key", make());
+        else state.saw = table.get("key") === "made";
+      },
+    })
+    .properties({ unseen: always(({ saw }) => !saw) });
+  const { runs } = await check(defineSpec({ name: "case", model: () => model }), { workers: 1 });
+  expect(runs[0].error.message).toMatch(/two different things/);
 });
