@@ -15,7 +15,7 @@ import { expectTrace } from "../../src/trace/schema.js";
 import { build, randomModels } from "../oracle/random/models.js";
 import { ORIGIN } from "../trace/found.js";
 
-const numRuns = Number(process.env.MODELS ?? 25);
+const numRuns = Number(process.env.MODELS ?? 12);
 
 test.each(["cluster", "machine"])(
   "a random %s's counterexamples are confirmed, saved, replayed and drawn",

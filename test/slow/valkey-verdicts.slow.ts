@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import spec from "../../specs/valkey-election/index.js";
-import { outcomeOf } from "./outcome.js";
+import { outcomeOf } from "../specs/outcome.js";
 
 const staleNack = { "no-foreign-nack": 12, "no-needless-reset": 12 };
 const lateAck = { "quorum-in-epoch": 14, "one-winner-per-epoch": 22 };
