@@ -22,7 +22,7 @@ async function compareMany({ numRuns, seed = numRuns, ...sample }) {
 
 test.for([
   { kind: "machine", size: "small", numRuns: 120, threadOdds: 40, features: EVERY_MODEL_KIND },
-  { kind: "cluster", size: "small", numRuns: 120, threadOdds: 40, features: [...EVERY_MODEL_KIND, ...OF_CLUSTERS] },
+  { kind: "cluster", size: "small", numRuns: 200, threadOdds: 40, features: [...EVERY_MODEL_KIND, ...OF_CLUSTERS] },
   { kind: "machine", size: "medium", numRuns: 3, threadOdds: 1, features: ["on threads"] },
   { kind: "cluster", size: "medium", numRuns: 3, threadOdds: 1, features: ["on threads"] },
 ])("the real explorer and the naive one agree on $numRuns $size random $kind models", async (sample) => {
