@@ -11,11 +11,13 @@ const raft = (terms, writes, capacity, hashBits, states) => ({
   states,
 });
 
-const WORKS = [
+const RAFT = [
   raft(2, 2, 1, 21, 1_065_297),
   raft(3, 2, 1, 23, 6_573_648),
   raft(4, 2, 1, 25, 26_157_343),
   raft(2, 1, 2, 25, 32_990_347),
+];
+const TEXTBOOK = [
   { spec: "two-phase-commit", set: "managers=9", defines: ["-DN=9"], hashBits: 24, states: 10_340_352, depth: 28 },
   {
     spec: "leader-election",
@@ -36,10 +38,16 @@ const WORKS = [
 ];
 const COMPILE = "-O3 -march=native -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -o pan pan.c".split(" ");
 
-/** SPIN's time is that of its compiled verifier alone; everyrun's is the whole command. */
+/** Each has its own mean, since the textbook models would flatter one that they shared. */
 export default function besideSpin(rounds) {
-  heading("Beside SPIN", "Work", "States", "SPIN", "1 worker", "2 workers", "Bytes a state: SPIN, 1, 2");
-  const ratios = WORKS.map(({ spec, set, defines, hashBits, states, depth }) => {
+  race("Beside SPIN: Raft", RAFT, rounds);
+  race("Beside SPIN: textbook models", TEXTBOOK, rounds);
+}
+
+/** SPIN's time is that of its compiled verifier alone; everyrun's is the whole command. */
+function race(title, works, rounds) {
+  heading(title, "Work", "States", "SPIN", "1 worker", "2 workers", "Bytes a state: SPIN, 1, 2");
+  const ratios = works.map(({ spec, set, defines, hashBits, states, depth }) => {
     execFileSync("spin", [...defines, "-a", join(ROOT, "bench/spin", `${spec}.pml`)], { cwd: scratch });
     execFileSync("gcc", COMPILE, { cwd: scratch });
     const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")} --no-symmetry --workers`;
