@@ -54,7 +54,7 @@ export function executeOnce(
   if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);
   system.slots.expectCurrent();
   const { cutBy } = transaction;
-  return cutBy === undefined ? { transaction, step, error } : { transaction, cutBy };
+  return cutBy === undefined || refusal ? { transaction, step, error } : { transaction, cutBy };
 }
 
 /** Runs a rule once for every sequence of choices that begins with `prefix`, in order. A function picks just one. */

@@ -171,8 +171,8 @@ describe("the audit", () => {
     expect(error.message).toMatch(/"agreement" depends on something besides/);
   });
 
-  test("stands in a simulation too", async () => {
-    expect((await run(falselyPure, { seed: 1, runs: 200 }, simulate)).status).not.toBe("passed");
+  test("a simulation finds the violation that a false promise hides", async () => {
+    expect((await run(falselyPure, { seed: 1, runs: 200 }, simulate)).verdict).toBe("violated");
   });
 });
 

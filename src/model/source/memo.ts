@@ -22,7 +22,10 @@ export function memoKindOf(syntax: Syntax, uses: readonly Node[], reads: readonl
   if (store.keys.length === 0) {
     const isInstance =
       stored.type === "NewExpression" && !/^(Weak)?(Set|Map)$|^Array$/.test(syntax.textOf(stored.callee));
-    const isAlwaysTheSame = needed.length === 0 && !isFilledAtWill(syntax, uses, stores[0], store.node);
+    const isAlwaysTheSame =
+      needed.length === 0 &&
+      !isFilledAtWill(syntax, uses, stores[0], store.node) &&
+      !isReadUnfilled(syntax, uses, stores[0]);
     return isAlwaysTheSame && (isInstance || isComputed(syntax, stored)) ? "lazy value" : undefined;
   }
   const key = keyAt(syntax, stores[0]);
@@ -55,6 +58,15 @@ function isFilledAtWill(syntax: Syntax, uses: readonly Node[], filling: Node, st
       return argumentsBehind(syntax, condition, store).size > 0;
     }),
   );
+}
+
+/** Whether it is read before it is filled, other than in or under a test of itself. The first call then differs. */
+function isReadUnfilled(syntax: Syntax, uses: readonly Node[], filling: Node): boolean {
+  const isUnderTest = (node: Node): boolean => {
+    const condition = conditionOf(syntax.parentOf(node));
+    return condition !== undefined && uses.some((use) => isWithin(use, condition));
+  };
+  return uses.slice(0, uses.indexOf(filling)).some((use) => ![use, ...syntax.ancestorsOf(use)].some(isUnderTest));
 }
 
 function conditionOf(node: Node): Node | undefined {

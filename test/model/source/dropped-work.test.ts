@@ -22,6 +22,12 @@ testForms({
   "a returned thenable is refused": step(/is async/, "return { then() {} }"),
   "a callback of input is refused": step(LATER, "stat('.', () => {})", 'import { stat } from "node:fs";'),
   "a caught refusal is still one": step(/Math\.random\(\) was called/, "try { Math.random(); } catch {}"),
+  "so is one that ends in a cut": {
+    model: `return machine({ init: { n: 0 } })
+      .action("step", { run(_, __, { cut }) { try { Math.random(); } catch { cut("none"); } } })
+      .properties({ small: always(({ n }) => n < 9) });`,
+    gives: /Math\.random\(\) was called/,
+  },
   "imported randomness is refused": step(/randomUUID\(\)/, "randomUUID()", 'import { randomUUID } from "node:crypto";'),
   "web randomness is refused": step(/getRandomValues\(\)/, "crypto.getRandomValues(new Uint8Array(1))"),
   "a captured Math.random is refused": step(/Math\.random\(\)/, "random()", "const { random } = Math;"),

@@ -134,6 +134,12 @@ testForms({
     "me.log = [visit(me.n++)]",
     "true",
   ),
+  "so is one that is read before it is filled": refused(
+    "token",
+    "let token; const make = () => 't'; function visit() { const was = token; token = make(); return was; }",
+    "me.log = [visit()]",
+    "true",
+  ),
   "a WeakMap is refused": refused("g", "const g = new WeakMap(), key = {};", "g.set(key, me.n)", "g.get(key) !== 9"),
   "a count that decides an early return is refused": refused(
     "calls",
