@@ -90,7 +90,7 @@ export const ringSpec = defineSpec({
       partitions: { budget: 1, sides: [["node7", "node8"]] },
     };
     return cluster({ roles: { node }, faults, ghost: { done: 0 } })
-      .observe((ghost, { name }) => void (ghost.done += { TOKEN: 0, lose: 2 }[name] ?? 1))
+      .observe((ghost, { name }) => void (ghost.done += { start: 0, TOKEN: 0, lose: 2 }[name] ?? 1))
       .assume({ scripted: ({ name, before }) => name === "TOKEN" || [SCRIPT[name]].flat().includes(hopsOf(before)) })
       .bounds({ "53 hops": (world) => hopsOf(world) <= 53 })
       .figures({ hops: hopsOf, laps: (world) => Math.floor(hopsOf(world) / 8) })
