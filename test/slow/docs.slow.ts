@@ -7,7 +7,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MAIN, project, ROOT } from "./cli/project.js";
+import { MAIN, project, ROOT } from "../cli/project.js";
 
 const here = project({ "package.json": '{ "type": "module" }' });
 mkdirSync(here.path("node_modules"));
