@@ -55,6 +55,7 @@ const run = v.object({
   overrides: params,
   expected: texts,
   verdict: text,
+  strategy: v.optional(text),
   status: text,
   unexpected: texts,
   missed: texts,

@@ -50,8 +50,10 @@ export interface Usage {
 export interface Finding {
   readonly name: string;
   readonly verdict: "holds" | "violated" | "undecided";
-  /** A shortest counterexample, not yet re-checked. An unreached `sometimes` is violated and has none. */
+  /** A counterexample, not yet re-checked. An unreached `sometimes` is violated and has none. */
   readonly route?: Route;
+  /** Set unless the route is known to be a shortest one. */
+  readonly mayBeLonger?: true;
   /** For liveness: in how many states a bound cut a fair step while the goal was still owed. Such a run proves nothing. */
   readonly endsAtBound?: number;
 }

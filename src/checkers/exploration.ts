@@ -1,6 +1,9 @@
 /** What goes into a search of the state space and what comes out. */
 import type { Allowance } from "../runtime/limits.js";
+import type { Strategy } from "../spec/strategy.js";
 import type { CheckerOptions, CheckerResult, Usage } from "./checker.js";
+
+export type SearchName = Exclude<Strategy, "auto">;
 
 export interface Limits extends Omit<Allowance, "signal"> {
   readonly maxStates?: number;
@@ -8,6 +11,8 @@ export interface Limits extends Omit<Allowance, "signal"> {
 }
 
 export interface ExploreOptions extends Limits, CheckerOptions<SearchFigures> {
+  /** Breadth-first search, unless another is named. */
+  readonly strategy?: Strategy;
   /** Go on after a violation, until every property is decided and every state is counted. */
   readonly keepGoing?: boolean;
   /** On by default. A run with a liveness property does without. */
@@ -25,6 +30,8 @@ export interface SearchFigures {
 export interface Progress extends SearchFigures, Usage {}
 
 export interface SearchDetails {
+  /** The one that gave the verdict. The figures are its own. */
+  readonly strategy: SearchName;
   /** Whether `states` counts classes under symmetry. */
   readonly symmetry: boolean;
   readonly threads: number;

@@ -41,7 +41,9 @@ export function withMessagesInPlace(
     }
     const route = restored(finding.route, isAtRest);
     assert(route, `The run that breaks "${finding.name}" can be taken with obsolete messages in place`);
-    return { ...finding, route };
+    return route.moves.length > finding.route.moves.length
+      ? { ...finding, route, mayBeLonger: true }
+      : { ...finding, route };
   };
   return {
     findings: findings.map(restoredFinding),

@@ -23,6 +23,10 @@ export function totalsOf(
   };
 }
 
+export function transitionsOf({ labels }: TransitionRelation, counts: ArrayLike<number>): number {
+  return labels.reduce((sum, { action, index }) => sum + (action === undefined ? 0 : (counts[index] ?? 0)), 0);
+}
+
 /** The declared names come first, and then the others in alphabetical order. */
 function sumByName(declared: readonly string[], counts: readonly [string, number][]): Record<string, number> {
   const names = [...declared, ...counts.map(([name]) => name).sort()];

@@ -8,6 +8,8 @@ export interface Tuning {
   readonly skipCommuting: boolean;
   /** Leaves that a rule may learn before it must show that they pay; 0 for no tables. */
   readonly freeLeaves: number;
+  /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
+  readonly headStart: number;
   /** How long one call of user code may take. */
   readonly handlerSeconds: number;
 }
@@ -17,5 +19,6 @@ export const DEFAULT_TUNING: Tuning = {
   threadsFrom: 30_000,
   skipCommuting: true,
   freeLeaves: 20_000,
+  headStart: 500_000,
   handlerSeconds: 10,
 };

@@ -23,6 +23,8 @@ export class Verdicts {
   /** The mistake in the spec that ended the check. */
   failure: Failure | undefined;
   private readonly decided = new Map<SystemProperty, Finding>();
+  /** Counterexamples that stand unless breadth-first search comes upon a shortest one. */
+  private readonly provisional = new Map<SystemProperty, Finding>();
 
   constructor(private readonly relation: TransitionRelation) {
     this.open = [];
@@ -31,7 +33,12 @@ export class Verdicts {
 
   get findings(): Finding[] {
     const { properties } = this.relation.system;
-    return properties.map((property) => this.decided.get(property) ?? { name: property.name, verdict: "undecided" });
+    return properties.map((property) => this.findingOf(property) ?? { name: property.name, verdict: "undecided" });
+  }
+
+  /** The properties of any kind that have no verdict, not even with a provisional counterexample. */
+  get undecided(): SystemProperty[] {
+    return this.relation.system.properties.filter((property) => !this.findingOf(property));
   }
 
   /** The first open property that reaching this label breaks. */
@@ -56,14 +63,23 @@ export class Verdicts {
     }
   }
 
+  /** With a shortest counterexample. */
   refute(property: SystemProperty, route: Route): void {
     this.decide(property, { verdict: "violated", route });
+  }
+
+  /** With a counterexample that may not be a shortest one. The property stays open, for a search that can do better. */
+  refuteProvisionally(property: SystemProperty, route: Route): void {
+    this.provisional.set(property, { name: property.name, verdict: "violated", route, mayBeLonger: true });
   }
 
   /** With every state and step judged, what was never broken holds, and a witness never seen is a violation. */
   close(): void {
     for (const property of this.open)
-      this.decide(property, { verdict: property.kind === "sometimes" ? "violated" : "holds" });
+      this.decide(
+        property,
+        this.provisional.get(property) ?? { verdict: property.kind === "sometimes" ? "violated" : "holds" },
+      );
   }
 
   decide(property: SystemProperty, finding: Omit<Finding, "name">): void {
@@ -75,5 +91,9 @@ export class Verdicts {
   keepOpen(properties: readonly SystemProperty[]): void {
     this.open = properties;
     this.judgeRoots = this.relation.judgeRoots(properties.flatMap(({ conditions }) => conditions));
+  }
+
+  private findingOf(property: SystemProperty): Finding | undefined {
+    return this.decided.get(property) ?? this.provisional.get(property);
   }
 }

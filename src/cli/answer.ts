@@ -34,7 +34,7 @@ function runAnswer(run: RunResult, files: ReadonlyMap<Trace, string>): object {
       // All that random runs can show true is a `sometimes`, and no script should read "holds" after them.
       verdict: run.simulation && property.verdict === "holds" ? "reached" : property.verdict,
       explanation: trace?.violation.explanation,
-      trace: trace && { steps: lengthOf(trace), file: files.get(trace) },
+      trace: trace && { steps: lengthOf(trace), shortest: trace.shortest, file: files.get(trace) },
     })),
   };
 }

@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { OPTION_RULES, type RuledOption } from "../run/option-rules.js";
 import type { CommandOptions } from "../run/options.js";
+import { STRATEGY_NAMES } from "../spec/strategy.js";
 
 export interface RunFlags extends Omit<CommandOptions, "properties" | "timeoutSeconds" | "maxMemoryMiB" | "reports"> {
   readonly property?: string[];
@@ -67,6 +68,9 @@ export function withRunOptions(command: Command): Command {
 
 export function withSearchOptions(command: Command): Command {
   return withRunOptions(command)
+    .addOption(
+      new Option("--strategy <name>", "how to search (default: the scenario's, or auto)").choices(STRATEGY_NAMES),
+    )
     .option("--no-symmetry", "count every state, not classes of symmetric ones")
     .option("--max-states <n>", "end each run at this many states", parserOf("maxStates"))
     .option("--max-depth <n>", "end each run this many steps from the start", parserOf("maxDepth"));

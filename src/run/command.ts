@@ -58,6 +58,7 @@ export async function performPlan(
     timeoutSeconds,
     maxMemoryMiB,
     symmetry,
+    strategy: options.strategy,
     profile: options.profile,
     properties: properties?.length ? properties : undefined,
     keepGoing: command === "verify" || options.keepGoing,

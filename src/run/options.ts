@@ -6,11 +6,13 @@ import {
   type Check,
   fields,
   listOf,
+  oneOf,
   recordOf,
   that,
 } from "../model/settings.js";
 import type { Limits, Progress } from "../checkers/exploration.js";
 import type { Params } from "../spec/spec.js";
+import { type Strategy, STRATEGY_NAMES } from "../spec/strategy.js";
 import type { SpecArgument } from "./load.js";
 import { OPTION_RULES, type RuledOption } from "./option-rules.js";
 import type { RunResult } from "./result.js";
@@ -45,6 +47,8 @@ export interface Controls {
 
 /** Each limit applies to each run, except that memory is that of the whole process. */
 export interface SearchOptions extends Selection, Controls, Limits {
+  /** By default the scenario's, or else `auto`. */
+  readonly strategy?: Strategy;
   /** False to count every state, and not classes under symmetry. */
   readonly symmetry?: boolean;
 }
@@ -98,7 +102,7 @@ const common = {
   onRun: aFunction,
   profile: aBoolean,
 };
-const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean };
+const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean, strategy: oneOf(STRATEGY_NAMES) };
 
 const OPTION_CHECKS = {
   simulate: fields({ ...common, ...ruled("reports", "runs", "steps", "seed"), set: recordOf(anything) }),

@@ -30,7 +30,8 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     const assumptions = [...evidence.assumptions, ...system.assumptions];
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
 
-    const found = await search(model, { ...request, properties: properties.map(({ name }) => name) }, hooks);
+    const strategy = request.strategy ?? run.spec.scenarios[run.scenario].strategy ?? "auto";
+    const found = await search(model, { ...request, strategy, properties: properties.map(({ name }) => name) }, hooks);
     const {
       states,
       transitions,
@@ -48,6 +49,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     } = found;
     evidence = {
       ...evidence,
+      strategy: found.strategy,
       states,
       transitions,
       depth,
@@ -74,6 +76,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       const {
         verdict = "undecided",
         route,
+        mayBeLonger,
         endsAtBound,
       } = found.findings.find(({ name }) => name === property.name) ?? {};
       try {
@@ -81,7 +84,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
           ...property,
           verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
           endsAtBound,
-          trace: route && (await traceOf(run, model, property, route)),
+          trace: route && (await traceOf(run, model, property, route, !mayBeLonger)),
         };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
@@ -107,7 +110,7 @@ function idleFault(system: System, { coverage, stoppedBy, fired, findings }: Fou
 
 async function search(model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {
   if (request.share) return (await import("./simulate-share.js")).simulateShare(model, request, request.share, hooks);
-  return (await import("../checkers/bfs/explore.js")).explore(model, { ...request, ...hooks });
+  return (await import("../checkers/auto/explore.js")).explore(model, { ...request, ...hooks });
 }
 
 /** What is known of a run before its model is built. */
@@ -167,6 +170,7 @@ async function traceOf(
   model: Model,
   { name: property, kind }: PropertyResult,
   route: Route,
+  shortest: boolean,
 ): Promise<Trace> {
   const { buildTrace } = await import("../trace/build.js");
   const { spec, source, engine, scenario, params, overrides } = run;
@@ -176,6 +180,7 @@ async function traceOf(
     model,
     property,
     route,
+    shortest,
     assumptions: [...(spec.scenarios[scenario].assumptions ?? [])],
     otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
   };

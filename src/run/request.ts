@@ -7,7 +7,7 @@ export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
   readonly share?: Share;
 }
 
-export type Found = Exploration & Pick<RunResult, "simulation">;
+export type Found = Omit<Exploration, "strategy"> & Pick<RunResult, "simulation" | "strategy">;
 
 export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
 

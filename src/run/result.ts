@@ -56,6 +56,8 @@ export interface RunResult extends Pick<
   /** The properties that the scenario expects this engine to break. Only `verify` judges by them. */
   readonly expected: readonly string[];
   readonly verdict: Verdict;
+  /** The search that gave the verdict, and whose figures these are. Absent for `simulate`, and if none began. */
+  readonly strategy?: Exploration["strategy"];
   readonly status: Status;
   /** Violated, and failing the run: under `verify` those not expected, otherwise all. */
   readonly unexpected: readonly string[];

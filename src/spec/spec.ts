@@ -1,5 +1,6 @@
 import type { Model } from "../model/system.js";
 import type { Driver } from "./driver.js";
+import type { Strategy } from "./strategy.js";
 
 export type ParamValue = string | number | boolean;
 export type Params = Readonly<Record<string, ParamValue>>;
@@ -18,6 +19,8 @@ export interface Scenario<P, EngineName extends string> {
   readonly assumptions?: readonly string[];
   /** `verify` leaves it out unless it is named or `--all` is given. */
   readonly slow?: boolean;
+  /** How to search it, unless the command says; `auto` by default. */
+  readonly strategy?: Strategy;
 }
 
 /** A spec with its types erased and its defaults filled in. */

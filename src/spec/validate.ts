@@ -17,6 +17,7 @@ import {
 import type { Spec } from "./spec.js";
 import { expectDistinctNames } from "./names.js";
 import { paramCheck } from "./params.js";
+import { STRATEGY_NAMES } from "./strategy.js";
 
 const aNumber = that((value) => typeof value === "number", "a number");
 const aParamValue = that(
@@ -58,6 +59,7 @@ export function checkReferences(spec: Spec): void {
     engines: notEmpty(listOf(oneOf(engines))),
     assumptions: listOf(aString),
     slow: aBoolean,
+    strategy: oneOf(STRATEGY_NAMES),
   });
   recordOf(scenario)(spec.scenarios, "spec.scenarios");
   for (const [name, { expect = {}, engines: chosen }] of Object.entries(spec.scenarios)) {

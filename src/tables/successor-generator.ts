@@ -1,7 +1,7 @@
 import type { Task } from "../runtime/task.js";
 import { Expander } from "./compile/expander.js";
 import type { Reduction, Walker } from "./compile/walker.js";
-import { repack } from "./layout.js";
+import { packsAlike, repack } from "./layout.js";
 import type { MissResolver, Repack } from "./miss-resolver.js";
 import { Partitioner } from "./partitioner.js";
 import type { StateRecords } from "./records.js";
@@ -59,6 +59,11 @@ export class SuccessorGenerator {
 
   adopt(shared: SharedTables): void {
     this.expander.adopt(shared);
+  }
+
+  /** Whether the states that it has given so far read the same in these tables. */
+  packsLike({ layout }: SharedTables): boolean {
+    return packsAlike(this.walker.layout, layout);
   }
 
   /** Walks the trees at `roots` for each state. */

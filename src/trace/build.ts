@@ -16,6 +16,8 @@ export interface Counterexample {
   readonly model: Model;
   readonly property: string;
   readonly route: Route;
+  /** False if there may be a shorter route. */
+  readonly shortest?: boolean;
   /** The scenario's. */
   readonly assumptions?: readonly string[];
   /** The same steps are tried on each of these, to show where it parts ways. */
@@ -23,7 +25,8 @@ export interface Counterexample {
 }
 
 /** Throws if the route does not break the property: what the search found is then no counterexample. */
-export function buildTrace({ origin, model, property, route, assumptions, otherEngines }: Counterexample): Trace {
+export function buildTrace(counterexample: Counterexample): Trace {
+  const { origin, model, property, route, shortest = true, assumptions, otherEngines } = counterexample;
   if (route.moves.length > MAX_STEPS) {
     throw new SpecError(
       `Property "${property}" breaks after ${route.moves.length} steps, and a counterexample may have at most ${MAX_STEPS}. Use smaller parameters.`,
@@ -54,6 +57,7 @@ export function buildTrace({ origin, model, property, route, assumptions, otherE
     assumptions: [...(assumptions ?? []), ...system.assumptions],
     bounds: system.bounds,
     violation,
+    shortest: shortest && !violation.loop,
     ...executionOf(system, trail),
     comparisons: [],
   };

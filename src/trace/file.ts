@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { isObject } from "../values/plain.js";
-import { fromJson, printJson, toJson } from "./json.js";
-import { type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
+import { defined, fromJson, printJson, toJson } from "./json.js";
+import { mayHaveDetours, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
 
 const MAX_TRACE_MIB = 256;
 
@@ -17,7 +17,8 @@ export class TraceFileError extends Error {
 export function printTrace(trace: Trace): string {
   const undecidedComparisons = trace.comparisons.filter(({ outcome }) => outcome === "undecided");
   const comparisons = trace.comparisons.filter(({ outcome }) => outcome !== "undecided");
-  return printJson(toJson(undecidedComparisons.length > 0 ? { ...trace, comparisons, undecidedComparisons } : trace));
+  const saved = defined({ ...trace, shortest: mayHaveDetours(trace) ? false : undefined });
+  return printJson(toJson(undecidedComparisons.length > 0 ? { ...saved, comparisons, undecidedComparisons } : saved));
 }
 
 export async function readTrace(file: string): Promise<Trace> {
@@ -38,7 +39,8 @@ export async function readTrace(file: string): Promise<Trace> {
     const saved = fromJson(json);
     schema.expectTrace(saved);
     const { undecidedComparisons = [], ...trace }: Trace & { undecidedComparisons?: Trace["comparisons"] } = saved;
-    return { ...trace, comparisons: [...trace.comparisons, ...undecidedComparisons] };
+    const shortest = trace.shortest ?? !trace.violation.loop;
+    return { ...trace, shortest, comparisons: [...trace.comparisons, ...undecidedComparisons] };
   } catch (error) {
     throw damaged(file, (error as Error).message);
   }

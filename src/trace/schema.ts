@@ -84,6 +84,7 @@ const schema = v.object({
   assumptions: texts,
   bounds: texts,
   violation,
+  shortest: v.optional(v.boolean()),
   ...execution.entries,
   comparisons: v.array(comparison),
   undecidedComparisons: v.optional(v.array(comparison)),

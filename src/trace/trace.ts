@@ -140,7 +140,14 @@ export interface Trace extends Origin, Execution {
   readonly assumptions: readonly string[];
   readonly bounds: readonly string[];
   readonly violation: Violation;
+  /** Whether it is known that no shorter counterexample exists. Never for one with a loop. */
+  readonly shortest: boolean;
   readonly comparisons: readonly Comparison[];
+}
+
+/** Whether a search that does not go by depth found it. A file says nothing of `shortest` unless this is so. */
+export function mayHaveDetours({ shortest, violation }: Trace): boolean {
+  return !shortest && !violation.loop;
 }
 
 /** The number of steps, which leaves out the start. */

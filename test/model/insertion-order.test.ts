@@ -13,7 +13,7 @@ import {
   replay,
 } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { verdictsOf } from "../oracle/every-tuning.js";
 
 const { role } = protocol();

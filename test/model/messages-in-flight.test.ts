@@ -1,6 +1,6 @@
 import { always, cluster, protocol, sometimes } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 
 const node = protocol().role({
   init: () => ({ heard: false }),

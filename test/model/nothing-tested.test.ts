@@ -14,7 +14,7 @@ import {
   sometimes,
 } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 
 const { role } = protocol();
 const fine = { fine: always(() => true) };

@@ -3,7 +3,7 @@ import { inspect, isDeepStrictEqual, types } from "node:util";
 import { deserialize, serialize } from "node:v8";
 import { always, cluster, equal, everyStep, machine, protocol } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { verdictsOf } from "../oracle/every-tuning.js";
 
 const { role } = protocol();

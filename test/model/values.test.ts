@@ -1,7 +1,7 @@
 import { always, cluster, machine, protocol } from "everyrun";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { encode } from "../../src/values/encode.js";
 import { snapshot } from "../../src/values/snapshot.js";
 import { exploreEveryWay } from "../oracle/every-tuning.js";

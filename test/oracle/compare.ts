@@ -1,6 +1,6 @@
 /** Runs a model through the real explorer, and throws at the first thing that the naive one disagrees with. */
 import assert from "node:assert/strict";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
 import type { NaiveResult } from "./naive/explore.js";
 import { hasNoStepLeft } from "./naive/vacuity.js";

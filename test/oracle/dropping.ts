@@ -1,7 +1,7 @@
 /** The claim that dropping messages changes no verdict. The naive explorer keeps every message. */
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreNaively } from "./naive/explore.js";
 import { TooLarge } from "./naive/graph.js";
 import { PLAIN_LIBRARY } from "./naive/library.js";

@@ -6,7 +6,7 @@ import { itfJson } from "../../src/report/itf.js";
 import { mermaidLines } from "../../src/report/markdown/mermaid.js";
 import { traceText } from "../../src/report/terminal/index.js";
 import { timelineOf } from "../../src/report/words/timeline.js";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../src/trace/build.js";
 import { printTrace } from "../../src/trace/file.js";
 import { fromJson } from "../../src/trace/json.js";

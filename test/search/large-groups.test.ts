@@ -1,6 +1,6 @@
 import { always, cluster, count, every, machine, protocol, some } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { OrbitTooLarge } from "../../src/tables/index.js";
 import { Canonicalizer } from "../../src/tables/symmetry/canonicalizer.js";
 

@@ -1,6 +1,6 @@
 import { always, atQuiescence, eventually, everyStep, machine, sometimes } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { verdictsOf } from "../oracle/every-tuning.js";
 
 const grid = (top) =>

@@ -1,6 +1,6 @@
 import { always, check, cluster, defineSpec, everyStep, machine, protocol, simulate, verify } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { runText } from "../../src/report/terminal/index.js";
 import { project, specText } from "../cli/project.js";
 

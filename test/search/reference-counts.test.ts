@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import leaderElection from "../../specs/leader-election/index.js";
 import twoPhaseCommit from "../../specs/two-phase-commit/index.js";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { joiningAt } from "../oracle/compare.js";
 
 function run(spec, params, options = {}) {

@@ -1,6 +1,6 @@
 import { alwaysEventually, atQuiescence, cluster, eventually, leadsTo, machine, protocol } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
 
 const { role } = protocol();

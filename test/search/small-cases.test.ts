@@ -2,7 +2,7 @@
 import { always, alwaysEventually, atQuiescence, cluster, eventually, eventuallyAlways } from "everyrun";
 import { everyStep, machine, protocol, sometimes } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
 import { exploreNaively } from "../oracle/naive/explore.js";
 import { follow } from "../oracle/routes.js";

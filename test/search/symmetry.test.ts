@@ -1,7 +1,7 @@
 import { types } from "node:util";
 import { always, atQuiescence, cluster, count, everyStep, machine, protocol } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
 
 const { role } = protocol();

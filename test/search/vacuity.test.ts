@@ -1,6 +1,6 @@
 import { always, alwaysEventually, cluster, eventually, eventuallyAlways, leadsTo, machine } from "everyrun";
 import { describe, expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { simulateModel } from "../../src/checkers/random/simulate.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
 

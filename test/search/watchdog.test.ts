@@ -1,6 +1,6 @@
 import { always, machine } from "everyrun";
 import { expect, test } from "vitest";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { simulateModel } from "../../src/checkers/random/simulate.js";
 import { initialStates } from "../../src/model/concrete.js";
 import { runRepeatable } from "../../src/runtime/watchdog/repeatable.js";
@@ -72,7 +72,7 @@ async function stoppedIn(program, ...flags) {
   const here = project({
     "main.mjs": `
       import { always, machine } from "${ROOT}dist/src/index.js";
-      import { explore } from "${ROOT}dist/src/checkers/bfs/explore.js";
+      import { explore } from "${ROOT}dist/src/checkers/auto/explore.js";
       import { runRepeatable } from "${ROOT}dist/src/runtime/watchdog/repeatable.js";
       const block = ${block}, say = () => (console.error("stop me"), block(100));
       const counter = (run) => machine({ init: { n: 0 } }).action("add", { run }).properties({ fine: always(() => true) });

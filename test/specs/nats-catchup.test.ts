@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { buggy, fixed, pr5939, v2_9_10 } from "../../specs/nats-catchup/engines.js";
 import spec from "../../specs/nats-catchup/index.js";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../src/trace/build.js";
 import { play, playExactly } from "./nats-script.js";
 

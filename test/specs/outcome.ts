@@ -1,5 +1,5 @@
 import type { Spec } from "everyrun";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 
 /** Explores one run to its end. `broken` maps each violated property to its shortest counterexample's length. */
 export async function outcomeOf(spec: Spec, { engine = "default", scenario = "", params = {}, symmetry = true } = {}) {

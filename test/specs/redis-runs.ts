@@ -1,7 +1,7 @@
 /** Runs of the Redis model that the search is asked to find, for the tests of the model and of real servers. */
 import { everyStep } from "everyrun";
 import spec from "../../specs/redis-subreplica/index.js";
-import { explore } from "../../src/checkers/bfs/explore.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../src/trace/build.js";
 
 /** The shortest counterexample, or undefined if the whole space has none. `adapt` may add to the model. */

@@ -6,7 +6,7 @@ import { type Label, type TransitionRelation, Unexplored } from "../../tables/in
 import type { Failure } from "../checker.js";
 import { isMarked } from "../verdicts.js";
 import { PathReconstruction, type StatesAt } from "./path-reconstruction.js";
-import { LostWay, type RouteBuilder } from "./route-builder.js";
+import { LostWay, type RouteBuilder } from "../route-builder.js";
 import type { Pass } from "./searcher.js";
 
 /** A way that cannot be found again: the level was left unfinished, or the spec does not repeat itself. */

@@ -64,6 +64,17 @@ export class Levels {
     return this.states > this.known;
   }
 
+  /** The work of expanding the open level. */
+  get workAhead(): number {
+    return this.width * (this.relation.isSymmetric ? SYMMETRY_COST : 1);
+  }
+
+  /** Between passes: repacks the stores, if another search has outgrown their layout. */
+  *followLayout(): Task {
+    if (this.generator.packsLike(this.relation.shared)) this.generator.adopt(this.relation.shared);
+    else yield* this.repack();
+  }
+
   *seed(): Task {
     const states = this.relation.initialStates();
     this.generator.inject({ states, from: 0, to: states.length / this.generator.words });
@@ -121,8 +132,13 @@ export class Levels {
 
   /** For a new layout, or when a visited set is crowded. */
   private *rebuild(layOut?: () => void): Task {
+    yield* this.pool.finish({ kind: "drain" });
+    yield* this.repack(layOut);
+  }
+
+  /** Nothing may be on its way. */
+  private *repack(layOut?: () => void): Task {
     const { pool } = this;
-    yield* pool.finish({ kind: "drain" });
     this.isRebuilding = true;
     layOut?.();
     // Threads fill their visited sets side by side, so for them another rebuild costs less than the spare room would.

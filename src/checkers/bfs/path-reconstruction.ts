@@ -1,7 +1,7 @@
 import type { Task } from "../../runtime/task.js";
 import { StateStore } from "../../store/index.js";
 import type { Label, ReExpander, TransitionRelation } from "../../tables/index.js";
-import { RouteBuilder } from "./route-builder.js";
+import { RouteBuilder } from "../route-builder.js";
 
 /** The packed states at one depth. */
 export type StatesAt = (depth: number) => Task<Int32Array[]>;

@@ -1,23 +1,19 @@
 import type { Route } from "../../model/concrete.js";
-import { isLiveness } from "../../model/properties.js";
-import type { Slot } from "../../model/slots.js";
-import type { System } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
-import { TransitionRelation } from "../../tables/index.js";
-import type { Checker, Conclusions, StopReason } from "../checker.js";
-import type { ExploreOptions, SearchDetails, SearchFigures } from "../exploration.js";
-import { totalsOf } from "../totals.js";
-import type { Tuning } from "../tuning.js";
+import type { TransitionRelation } from "../../tables/index.js";
+import type { StopReason } from "../checker.js";
+import type { SearchFigures } from "../exploration.js";
+import type { Search, SearchContext, SearchResult } from "../search.js";
+import { totalsOf, transitionsOf } from "../totals.js";
 import { vacuityOf } from "../vacuity.js";
-import { needsGraph, Verdicts } from "../verdicts.js";
+import { needsGraph, type Verdicts } from "../verdicts.js";
 import { Examiner } from "./examiner.js";
 import { judgeOnGraph } from "./graph/judge.js";
 import { Levels } from "./levels.js";
 import type { Pass } from "./searcher.js";
 
 /** Explicit-state breadth-first search: what to do with each level, and when to stop. */
-export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails> {
-  readonly coverage = "exhaustive";
+export class BreadthFirstSearch implements Search {
   private readonly relation: TransitionRelation;
   private readonly verdicts: Verdicts;
   private readonly examiner: Examiner;
@@ -28,14 +24,9 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
   /** The figures of the last whole level, once a limit has ended the search there. */
   private settled: { readonly states: number; readonly counts: Float64Array } | undefined;
 
-  constructor(
-    private readonly system: System,
-    private readonly options: ExploreOptions,
-    private readonly tuning: Tuning,
-  ) {
-    const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
-    this.relation = new TransitionRelation(system, { ...tuning, symmetry: (options.symmetry ?? true) && !hasLiveness });
-    this.verdicts = new Verdicts(this.relation);
+  constructor(private readonly context: SearchContext) {
+    this.relation = context.relation;
+    this.verdicts = context.verdicts;
     this.examiner = new Examiner(this.relation, this.verdicts);
   }
 
@@ -48,12 +39,10 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
   }
 
   *run(): Task<StopReason | undefined> {
-    const { relation, verdicts } = this;
-    const onGraph = this.system.properties.filter(needsGraph);
-    relation.start();
-    verdicts.judgeStart();
+    const { relation, verdicts, options, tuning } = this.context;
+    const onGraph = relation.system.properties.filter(needsGraph);
     // The graph needs every state in one thread, and gathering them costs more than other threads would save.
-    const levels = (this.levels = new Levels(relation, this.tuning, onGraph.length > 0 ? 1 : this.options.workers));
+    const levels = (this.levels = new Levels(relation, tuning, onGraph.length > 0 ? 1 : options.workers));
     const stoppedBy = yield* this.searchLevels(levels);
     if (stoppedBy) return stoppedBy;
     verdicts.failure = yield* vacuityOf(relation, levels.counts, (rules) => this.someStepMoves(levels, rules));
@@ -65,9 +54,7 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
   }
 
   progress(): SearchFigures {
-    const { counts } = this;
-    const steps = this.relation.labels.filter((label) => label.action !== undefined);
-    const transitions = steps.reduce((sum, label) => sum + (counts[label.index] ?? 0), 0);
+    const transitions = transitionsOf(this.relation, this.counts);
     return { states: (this.settled ?? this.levels)?.states ?? 0, transitions, depth: this.depth };
   }
 
@@ -81,17 +68,10 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
     return pass && levels && (yield* this.examiner.routeToFault(levels, pass));
   }
 
-  valuesOf(slot: Slot): readonly unknown[] {
-    return this.relation.valuesOf(slot);
-  }
-
-  result(): Conclusions & SearchDetails {
+  result(): SearchResult {
     const { relation } = this;
-    const { findings, failure } = this.verdicts;
     return {
       ...totalsOf(relation, this.counts, relation.initialCuts),
-      findings,
-      failure,
       symmetry: relation.isSymmetric,
       threads: this.levels?.threads ?? 1,
     };
@@ -116,7 +96,7 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
   }
 
   private *searchLevels(levels: Levels): Task<StopReason | undefined> {
-    const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.options;
+    const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.context.options;
     const { relation, verdicts, examiner } = this;
     yield* levels.seed();
     for (let depth = 0; levels.hasNext; depth++) {
@@ -131,6 +111,10 @@ export class BreadthFirstSearch implements Checker<SearchFigures, SearchDetails>
       }
       if (verdicts.failure) return "error";
       if (verdicts.hasCounterexample && !keepGoing) return "violation";
+
+      // Paid ahead and by whole levels, so that the turns do not depend on the threads.
+      yield* this.context.spend(levels.workAhead);
+      yield* levels.followLayout();
 
       // These limits end the search at a whole level, so that its figures do not depend on the threads.
       const isLast = depth === maxDepth;

@@ -57,7 +57,7 @@ export class Simulator {
       start: this.starts[this.start].choices,
       moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
     };
-    if (broken) this.verdicts.refute(broken, route);
+    if (broken) this.verdicts.refuteProvisionally(broken, route);
     else {
       assert(this.fatal?.error, "A run that breaks no property ends with an error.");
       this.verdicts.failure = { error: this.fatal.error, route };

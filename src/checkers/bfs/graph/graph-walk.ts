@@ -2,7 +2,7 @@ import assert from "node:assert";
 import type { Route } from "../../../model/concrete.js";
 import { CUT, type Graph } from "./graph.js";
 import { type Task, YIELD_MASK } from "../../../runtime/task.js";
-import type { RouteBuilder } from "../route-builder.js";
+import type { RouteBuilder } from "../../route-builder.js";
 
 /** A walk on the user's handlers that the graph steers. */
 export class GraphWalk {

@@ -6,7 +6,7 @@ import type { StateStore } from "../../../store/index.js";
 import type { Edges, ReExpander, TransitionRelation } from "../../../tables/index.js";
 import type { Failure, Finding } from "../../checker.js";
 import { PathReconstruction } from "../path-reconstruction.js";
-import { RouteBuilder } from "../route-builder.js";
+import { RouteBuilder } from "../../route-builder.js";
 
 /** The target of a step that a bound cut. */
 export const CUT = -1;

@@ -1,6 +1,6 @@
-import { initialStates, type Move, type Route, type State, type Successor, successors } from "../../model/concrete.js";
-import type { System } from "../../model/system.js";
-import type { ReExpander } from "../../tables/index.js";
+import { initialStates, type Move, type Route, type State, type Successor, successors } from "../model/concrete.js";
+import type { System } from "../model/system.js";
+import type { ReExpander } from "../tables/index.js";
 
 /** No real step matches what the tables say. */
 export class LostWay extends Error {}

@@ -1,0 +1,27 @@
+/** What the exhaustive strategies have in common, so that one can run alone or several can take turns. */
+import type { Task } from "../runtime/task.js";
+import type { TransitionRelation } from "../tables/index.js";
+import type { Checker, Totals } from "./checker.js";
+import type { ExploreOptions, SearchDetails, SearchFigures } from "./exploration.js";
+import type { Tuning } from "./tuning.js";
+import type { Verdicts } from "./verdicts.js";
+
+export interface SearchContext {
+  /** It has been started, and `verdicts` has judged the start. */
+  readonly relation: TransitionRelation;
+  readonly verdicts: Verdicts;
+  readonly options: ExploreOptions;
+  readonly tuning: Tuning;
+  /**
+   * Counts work, in units of about a microsecond, and returns when it is this search's turn again. Others may learn
+   * meanwhile, so the layout may be a new one.
+   */
+  readonly spend: (work: number) => Task;
+}
+
+/** `run` returns nothing only if it has seen every state. What it decides goes to the `Verdicts`. */
+export interface Search extends Omit<Checker<SearchFigures, SearchDetails>, "coverage" | "valuesOf" | "result"> {
+  result(): SearchResult;
+}
+
+export type SearchResult = Totals & Omit<SearchDetails, "strategy">;
