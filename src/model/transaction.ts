@@ -112,6 +112,12 @@ export class Transaction implements Reader {
     if (record) this.scope = { reads: this.reads, seen: new Map(), outer: undefined };
   }
 
+  /** A new run on the same state, along the choices that this one has made. */
+  repeated(): Transaction {
+    const choices = this.forks.map(({ choice }) => choice);
+    return new Transaction(this.valueOf, choices, this.options);
+  }
+
   /** Notes that one of the user's functions is about to run. */
   enter(code: unknown, culprit?: string): void {
     this.code = code;

@@ -37,7 +37,7 @@ export function project(files = {}) {
       });
     }
     const ended = new Promise((resolve, reject) =>
-      child.on("error", reject).on("close", (code) => resolve({ ...result, code })),
+      child.on("error", reject).on("close", (code, signal) => resolve({ ...result, code, signal })),
     );
     return Object.assign(ended, { child });
   };
@@ -45,7 +45,7 @@ export function project(files = {}) {
   const run = (line, options?) => start(process.execPath, [MAIN, ...wordsOf(line)], options);
   const json = async (line, options?) => {
     const result = await run([...wordsOf(line), "--json"], options);
-    return { ...result, ...JSON.parse(result.stdout) };
+    return { ...result, ...jsonOf(result) };
   };
   return {
     folder,
@@ -56,6 +56,14 @@ export function project(files = {}) {
     path: (name) => join(folder, name),
     read: (name) => readFileSync(join(folder, name), "utf8"),
   };
+}
+
+export function jsonOf({ stdout, stderr, code, signal }) {
+  try {
+    return JSON.parse(stdout);
+  } catch (cause) {
+    throw new Error(`No JSON. Exit code ${code}, signal ${signal}.\nstdout: ${stdout}\nstderr: ${stderr}`, { cause });
+  }
 }
 
 const IMPORTS = "always, atQuiescence, cluster, defineSpec, everyStep, machine, protocol, some, sometimes";

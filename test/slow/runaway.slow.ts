@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { counter, MAIN, project, specText } from "../cli/project.js";
+import { counter, jsonOf, MAIN, project, specText } from "../cli/project.js";
 
 const FINE = ".properties({ fine: always(() => true) })";
 const CAP_MIB = 512;
@@ -34,9 +34,9 @@ describe.each([1, 2])(`under a cap of ${CAP_MIB} MiB with %i workers`, (workers)
     ["history", /history/],
   ])("an unbounded %s ends as incomplete, and is named", async (name, part) => {
     const words = ["check", `${name}.ts`, "--max-memory", CAP_MIB, "--workers", workers, "--json"].map(String);
-    const { code, stdout } = await here.start(process.execPath, ["--require", "./peak.cjs", MAIN, ...words]);
-    const [run] = JSON.parse(stdout).runs;
-    expect(code).toBe(3);
+    const result = await here.start(process.execPath, ["--require", "./peak.cjs", MAIN, ...words]);
+    const [run] = jsonOf(result).runs;
+    expect(result.code).toBe(3);
     expect(run).toMatchObject({ verdict: "incomplete", stoppedBy: "max-memory" });
     expect(run.states).toBeGreaterThan(1000);
     expect(run.growing[0].part).toMatch(part);

@@ -4,6 +4,7 @@ import { MessageChannel, threadId, Worker } from "node:worker_threads";
 import { heartbeat } from "../../model/execute.js";
 import { startGuarding, withoutChance } from "../../model/purity.js";
 import { memoryForOneCall, MIB, ownMemory } from "../heap.js";
+import { withCoolDown } from "./cool-down.js";
 import { BETWEEN_SLICES, IN_SLICE, OUT_OF_MEMORY, type WatchdogSetUp } from "./protocol.js";
 import { SliceLost, takeBlame, takeOverrun } from "./timed.js";
 
@@ -36,8 +37,9 @@ export class WatchdogThread {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       let stopGuarding: () => void;
-      let settle = (): void =>
-        reject(phase[0] === OUT_OF_MEMORY ? this.blameForMemory(memoryBefore) : takeOverrun(this.seconds));
+      const blame = (): Error =>
+        phase[0] === OUT_OF_MEMORY ? this.blameForMemory(memoryBefore) : takeOverrun(this.seconds);
+      let settle = (): void => reject(withCoolDown(blame));
       sliceChannel.port1.once("message", () => {
         afterChannel.port2.postMessage(undefined);
         stopGuarding = startGuarding();

@@ -1,6 +1,7 @@
 import { holdGuards, withoutChance } from "../../model/purity.js";
 import { loadParser } from "../../model/source/syntax.js";
 import { memoryForOneCall, MIB } from "../heap.js";
+import { withCoolDown } from "./cool-down.js";
 import { WatchdogThread } from "./thread.js";
 import { endsWithin, SliceLost, takeOverrun } from "./timed.js";
 
@@ -48,7 +49,7 @@ export class Watchdog {
   private runByTheClock(slice: () => void, seconds: number, errorFor: (overrun: Error) => Error): void {
     let overrun: Error | undefined;
     withoutChance(() => {
-      if (!endsWithin(seconds, slice)) overrun = takeOverrun(this.seconds);
+      if (!endsWithin(seconds, slice)) overrun = withCoolDown(() => takeOverrun(this.seconds));
     });
     if (overrun) throw errorFor(overrun);
   }
