@@ -43,12 +43,15 @@ export interface Branches {
   readonly needsConfirming: boolean;
   /** The sorted containers whose order any of them may have seen. */
   readonly exposed: ReadonlyMap<string, Exposure>;
+  /** How often the predicate of a quantifier held, in all of them. */
+  readonly tally: number;
 }
 
 export function gather(outcomes: Iterable<Outcome>): Branches {
   const list: Branch[] = [];
   const exposed: Exposures = new Map();
   let needsConfirming = false;
+  let tally = 0;
   let merger: Merger | undefined;
   for (const { transaction, step, cutBy, error } of outcomes) {
     const { reads, forks, listed, marks, handler, code, lender } = transaction;
@@ -67,11 +70,12 @@ export function gather(outcomes: Iterable<Outcome>): Branches {
       copies: 1,
     });
     needsConfirming ||= transaction.needsConfirming;
+    tally += transaction.tally;
     lender.exposed?.forEach((exposure) => addExposure(exposed, exposure));
     if (merger || list.length > MAX_BRANCHES)
       for (const branch of list.splice(0)) (merger ??= new Merger()).add(branch);
   }
-  return { list: merger?.branches() ?? list, isMerged: merger !== undefined, needsConfirming, exposed };
+  return { list: merger?.branches() ?? list, isMerged: merger !== undefined, needsConfirming, exposed, tally };
 }
 
 class Merger {

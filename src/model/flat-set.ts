@@ -1,9 +1,9 @@
 /** A set that is flattened to a slot for each member that it has ever had. */
 import { type Collection, readOnly } from "../values/collections.js";
 import { compare, equalInOrder } from "../values/encode.js";
-import type { Place } from "../values/places.js";
 import { containerOf, isObject, sameItems } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
+import type { HiddenReordering } from "./hidden-reordering.js";
 import type { Edit, Shape } from "./shape.js";
 import { type MemberSlots, Reshape, type Slot } from "./slots.js";
 import { CollectionStandIn, handlerOf, refuseChange } from "./stand-in.js";
@@ -57,11 +57,11 @@ export class FlatSetShape implements Shape {
   /** The step may have left the same members in another order. */
   private noteRewritten(transaction: Transaction): void {
     const { slots } = this;
-    const placeReordered = (): Place | undefined => {
+    const reorderings = (): HiddenReordering[] => {
       const [before, after] = [presentIn(slots, transaction.before), presentIn(slots, transaction)];
-      return before.length > 1 && sameItems(before, after) ? slots.place : undefined;
+      return before.length > 1 && sameItems(before, after) ? [{ place: slots.place, keys: [] }] : [];
     };
-    if (transaction.options.watchesOrder) transaction.rewritten.push({ path: slots.path, placeReordered });
+    if (transaction.options.watchesOrder) transaction.rewritten.push({ path: slots.path, reorderings });
   }
 
   private store(transaction: Transaction, value: unknown): void {

@@ -1,30 +1,52 @@
-import { equal } from "../values/encode.js";
+import { readOnly } from "../values/collections.js";
+import { encode, equal } from "../values/encode.js";
 import type { Place } from "../values/places.js";
-import { isObject, unwatched } from "../values/plain.js";
+import { emptyLike, isObject, setOwn, unwatched } from "../values/plain.js";
 import { sortedSize } from "./lender.js";
 import { type Fields, handlerOf } from "./stand-in.js";
 
 /**
- * The place of a container that a step may have put in another order with the same contents, as by deleting a key and
- * adding it again. Once it is stored sorted, nothing shows that it changed.
+ * A container that a step may have put in another order with the same contents, as by deleting a key and adding it
+ * again. Once it is stored sorted, nothing shows that it changed.
  */
-export function hiddenReordering(given: unknown, old: unknown, place: Place): Place | undefined {
-  if (!isObject(given) || !isObject(old) || given === old) return undefined;
-  if (sortedSize(old, place) > 1 && handlerOf(given)?.inOrderOf !== old && equal(given, old)) return place;
+export interface HiddenReordering {
+  readonly place: Place;
+  /** The way to it from the value of its slot. The keys of a `Set` or a `Map` are encoded. */
+  readonly keys: readonly string[];
+}
+
+export function hiddenReorderings(given: unknown, old: unknown, place: Place, keys: string[] = []): HiddenReordering[] {
+  if (!isObject(given) || !isObject(old) || given === old) return [];
+  const isHidden = sortedSize(old, place) > 1 && handlerOf(given)?.inOrderOf !== old && equal(given, old);
+  const found: HiddenReordering[] = isHidden ? [{ place, keys }] : [];
   const data = unwatched(given);
   if (old instanceof Set || old instanceof Map) {
-    if (Object.getPrototypeOf(data) !== Object.getPrototypeOf(old)) return undefined;
+    if (Object.getPrototypeOf(data) !== Object.getPrototypeOf(old)) return [];
     const entries = [...(data as typeof old).entries()];
     for (const [key, oldItem] of old.entries()) {
-      const found =
-        isObject(oldItem) && hiddenReordering(entries.find(([other]) => equal(other, key))?.[1], oldItem, place.items);
-      if (found) return found;
+      if (!isObject(oldItem)) continue;
+      const item = entries.find(([other]) => equal(other, key))?.[1];
+      found.push(...hiddenReorderings(item, oldItem, place.items, [...keys, encode(key)]));
     }
-    return undefined;
+    return found;
   }
   for (const [key, oldPart] of Object.entries(old)) {
-    const found = isObject(oldPart) && hiddenReordering((data as Fields)[key], oldPart, place.field(key));
-    if (found) return found;
+    if (!isObject(oldPart)) continue;
+    found.push(...hiddenReorderings((data as Fields)[key], oldPart, place.field(key), [...keys, key]));
   }
-  return undefined;
+  return found;
+}
+
+/** A snapshot as a reordering would leave it: each container on the way is a new object, and all others are not. */
+export function copiedAlong(value: unknown, [next, ...rest]: readonly string[]): unknown {
+  if (!isObject(value)) return value;
+  const partAt = (key: string, part: unknown): unknown => (key === next ? copiedAlong(part, rest) : part);
+  if (value instanceof Set) return readOnly(new Set(Array.from(value, (member) => partAt(encode(member), member))));
+  if (value instanceof Map) {
+    return readOnly(new Map(Array.from(value, ([key, item]) => [key, partAt(encode(key), item)])));
+  }
+  if (Array.isArray(value)) return Object.freeze(value.map((item, index) => partAt(String(index), item)));
+  const record = emptyLike(value);
+  for (const [key, part] of Object.entries(value)) setOwn(record, key, partAt(key, part));
+  return Object.freeze(record);
 }

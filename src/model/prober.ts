@@ -214,9 +214,11 @@ export class Prober {
     // A run in another order may list a container that the first did not.
     for (let hasGrown = true; hasGrown;) {
       hasGrown = false;
-      for (const reordering of reorderingsOf(exposed, this.orderAllowance)) {
+      const gains = new Map<Reordering, number>();
+      for (const reordering of reorderingsOf(exposed, this.orderAllowance, gains)) {
         this.orderAllowance--;
         const other = this.probe(rule, valueOf, choices, reordering);
+        gains.set(reordering, other.tally - sorted.tally);
         for (const exposure of other.exposed.values()) hasGrown = addExposure(exposed, exposure) || hasGrown;
         const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
         const showsAlike = sameOutputs(sorted, other);

@@ -63,7 +63,11 @@ function candidatesIn<T>(items: Iterable<T>, predicate: Predicate<T>): Candidate
 }
 
 function tester<T>(predicate: Predicate<T>, wanted: boolean): Predicate<T> {
-  return (item) => expectBoolean(predicate(item), "a quantifier's predicate") === wanted;
+  return (item) => {
+    const holds = expectBoolean(predicate(item), "a quantifier's predicate");
+    if (holds && running.transaction) running.transaction.tally++;
+    return holds === wanted;
+  };
 }
 
 /** Tests the predicate first, so that the result does not depend on members that would fail it anyway. */

@@ -6,30 +6,53 @@ import type { Reordering } from "./lender.js";
 const ALWAYS_IN_FULL = 24;
 const MOST_IN_FULL = 720;
 const LARGEST_IN_FULL = 6;
-/** Several containers are tried in every combination of their orders if there are no more than this. */
-const MOST_TOGETHER = 48;
 const SHUFFLES = 4;
 
 type Positions = readonly number[];
 
-/** Each container alone comes first, so that a difference is laid at the door of as few as can be. */
-export function reorderingsOf(exposed: ReadonlyMap<string, Exposure>, allowance: number): Reordering[] {
+/**
+ * Each container alone comes first, so that a difference is laid at the door of as few as can be. Before it asks for
+ * the next, the caller enters in `gains` how much more often the predicates of quantifiers held.
+ */
+export function* reorderingsOf(
+  exposed: ReadonlyMap<string, Exposure>,
+  allowance: number,
+  gains: ReadonlyMap<Reordering, number>,
+): Generator<Reordering> {
   const limit = Math.max(ALWAYS_IN_FULL, Math.min(MOST_IN_FULL, allowance));
   const names = [...exposed.keys()];
-  const sizes = Array.from(exposed.values(), ({ seen }) => seen.length);
   const orders = Array.from(exposed.values(), ({ seen }) => ordersOf(seen, limit));
-  const alone = names.flatMap((name, at) => orders[at].slice(1).map((order) => new Map([[name, order]])));
-  if (names.length === 1) return alone;
-  const together =
-    orders.reduce((product, { length }) => product * length, 1) <= Math.min(limit, MOST_TOGETHER)
-      ? combinations(orders).filter(
-          (combination) => combination.filter((order, at) => order !== orders[at][0]).length > 1,
-        )
-      : [
-          sizes.map((size) => upTo(size).reverse()),
-          ...upTo(SHUFFLES).map((seed) => sizes.map((size, at) => shuffled(size, seed + SHUFFLES * at))),
-        ];
-  return [...alone, ...together.map((combination) => new Map(combination.map((order, at) => [names[at], order])))];
+  const alone = names.map((name, at) => orders[at].slice(1).map((order) => new Map([[name, order]])));
+  yield* alone.flat();
+  if (names.length === 1) return;
+  const isInFull = orders.reduce((product, { length }) => product * length, 1) <= limit;
+  for (const combination of isInFull ? combinations(orders) : tellingCombinations(orders)) {
+    const moved = [...names.keys()].filter((at) => combination[at] !== orders[at][0]);
+    if (moved.length > 1) yield new Map(moved.map((at) => [names[at], combination[at]]));
+  }
+  if (!isInFull)
+    yield* [1, -1].map((sign) => mostGaining(alone, (one) => sign * (gains.get(one) ?? 0))).filter(isJoint);
+}
+
+/** The containers of like nodes in like orders, and some shuffles. */
+function tellingCombinations(orders: readonly Positions[][]): Positions[][] {
+  const most = Math.max(...orders.map(({ length }) => length));
+  return [
+    ...upTo(most).map((rank) => orders.map((list) => list[rank % list.length])),
+    orders.map(([identity]) => identity.toReversed()),
+    ...upTo(SHUFFLES).map((seed) => orders.map(([{ length }], at) => shuffled(length, seed + SHUFFLES * at))),
+  ];
+}
+
+/** Each container in the order that gained most alone. A count over nodes may cross its threshold only then. */
+function mostGaining(alone: readonly Reordering[][], gainOf: (reordering: Reordering) => number): Reordering {
+  const bestOf = (list: readonly Reordering[]): Reordering =>
+    list.reduce<Reordering>((best, next) => (gainOf(next) > gainOf(best) ? next : best), new Map());
+  return new Map(alone.flatMap((list) => [...bestOf(list)]));
+}
+
+function isJoint({ size }: Reordering): boolean {
+  return size > 1;
 }
 
 function upTo(length: number): number[] {

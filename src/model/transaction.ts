@@ -1,7 +1,6 @@
 import { snapshot, snapshotAfter } from "../values/snapshot.js";
 import { isObject } from "../values/plain.js";
-import type { Place } from "../values/places.js";
-import { hiddenReordering } from "./hidden-reordering.js";
+import { copiedAlong, type HiddenReordering, hiddenReorderings } from "./hidden-reordering.js";
 import { Lender, type Reordering } from "./lender.js";
 import type { Meter } from "./meter.js";
 import type { ForkRead, Read } from "./reads.js";
@@ -83,8 +82,8 @@ export class Transaction implements Reader {
   readonly listed: MemberSlots[] = [];
   /** The conditions that this run met; see `Condition`. */
   readonly marks: number[] = [];
-  /** What the step wrote that may be in another order, with the same contents: each gives the place if it is. */
-  readonly rewritten: { readonly path: SlotPath; placeReordered(): Place | undefined }[] = [];
+  /** What the step wrote that may be in another order, with the same contents. */
+  readonly rewritten: { readonly path: SlotPath; reorderings(): readonly HiddenReordering[] }[] = [];
   readonly lender: Lender;
   readonly isRecording: boolean;
   readonly before: Reader;
@@ -92,6 +91,8 @@ export class Transaction implements Reader {
   cutBy: string | undefined;
   /** Set by a probe that leaves a check to the run on plain values. */
   needsConfirming = false;
+  /** How often the predicate of a quantifier has held. */
+  tally = 0;
   /** The user's function that was called last, and the last handler: where to point when something is wrong. */
   code: unknown;
   handler: unknown;
@@ -167,11 +168,17 @@ export class Transaction implements Reader {
 
   /** `given` is what the slot was set to, before it was sorted. */
   noteRewritten(slot: Slot, given: unknown): void {
-    if (!this.options.watchesOrder || !isObject(given)) return;
-    this.rewritten.push({
-      path: slot.path,
-      placeReordered: () => hiddenReordering(given, this.before.read(slot), slot.place),
-    });
+    if (isObject(given)) this.noteRewrittenBy(slot, () => given);
+  }
+
+  /** For a slot that was set to what `rewrite` makes of its old value. */
+  noteRewrittenBy<T>(slot: Slot<T>, rewrite: (old: T) => unknown): void {
+    if (!this.options.watchesOrder) return;
+    const reorderings = (): HiddenReordering[] => {
+      const old = this.before.read(slot);
+      return hiddenReorderings(rewrite(old), old, slot.place);
+    };
+    this.rewritten.push({ path: slot.path, reorderings });
   }
 
   /** Changes a slot without depending on its value. Changes to one slot compose, in order. */
@@ -290,11 +297,11 @@ class After extends Before {
     const { transaction, shared } = this;
     const value = transaction.read(slot);
     if (!isObject(value)) return value;
-    const isReordered = this.isReorderedAt(slot.path);
-    if (!isReordered && !transaction.effects.has(slot)) return value;
+    const reordered = this.reorderedAt(slot.path);
+    if (reordered.length === 0 && !transaction.effects.has(slot)) return value;
     // Read every time: each item of a quantifier must record its own dependence on the slot.
     const old = this.before.read(slot);
-    if (!shared.has(slot)) shared.set(slot, snapshotAfter(isReordered ? undefined : old, value, slot.place));
+    if (!shared.has(slot)) shared.set(slot, reordered.reduce(copiedAlong, snapshotAfter(old, value, slot.place)));
     return shared.get(slot) as T;
   }
 
@@ -306,14 +313,16 @@ class After extends Before {
     for (const slot of this.transaction.effects.keys()) {
       if (isUnder(slot, path) && !Object.is(this.read(slot), this.before.read(slot))) return true;
     }
-    return this.isReorderedAt(path);
+    return this.reorderedAt(path).length > 0;
   }
 
-  /** Whether the order changed is not known, so it is one more thing that the run is tried both ways on. */
-  private isReorderedAt(path: SlotPath): boolean {
-    return this.transaction.rewritten.some((part) => {
-      const place = isUnder(part, path) && part.placeReordered();
-      return place && this.lender.exposing([false, true], place, `${describePath(part.path)} reordered`)[0];
+  /** The ways to the containers whose order changed. That is not known, so the run is tried both ways on each. */
+  private reorderedAt(path: SlotPath): HiddenReordering["keys"][] {
+    return this.transaction.rewritten.flatMap((part) => {
+      const isReordered = ({ place, keys }: HiddenReordering): boolean =>
+        this.lender.exposing([false, true], place, `${describePath([...part.path, ...keys])} reordered`)[0];
+      const possible = isUnder(part, path) ? part.reorderings() : [];
+      return possible.filter(isReordered).map(({ keys }) => keys);
     });
   }
 }

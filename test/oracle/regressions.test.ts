@@ -1,7 +1,7 @@
 /** Small forms of what the random comparison has found. */
 import { types } from "node:util";
-import { always, cluster, everyStep, machine, protocol, some } from "everyrun";
-import { expect, test } from "vitest";
+import { always, cluster, count, everyStep, machine, protocol, some } from "everyrun";
+import { describe, expect, test } from "vitest";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
 import { exploreEveryWay, verdictsOf } from "./every-tuning.js";
 import { exploreNaively } from "./naive/explore.js";
@@ -59,4 +59,73 @@ test("a spec that singles a node out only in another order of a set is not taken
     .properties({ notSecond: always(({ ids }) => ids.size !== 2 || [...ids][1] !== "p1") });
   const naive = exploreNaively(model);
   expect(isRefusedAsAsymmetric(await compare(model, naive, { mayBeAsymmetric: true }))).toBe(true);
+});
+
+test("a representative is found alike when the start has taken every id out of a node's state", async () => {
+  const n = role({
+    init: ({ ids }) => ({ waiting: new Set(ids()) }),
+    start: (me) => me.waiting.clear(),
+    actions: { ping: { each: ({ peers }) => peers(), budget: 1, run: (_, c) => c.send(c.peer, { type: "P" }) } },
+    on: { P() {} },
+  });
+  for (const nodes of [2, 3, 4]) {
+    const model = cluster({ roles: { n: { ...n, count: nodes, symmetric: true } } }).properties({
+      quiet: always((world) => world.inFlight().length === 0),
+    });
+    expect(await exploreEveryWay(model)).toMatchObject({ symmetry: true, states: 3 });
+  }
+});
+
+describe("a step that only reorders one collection", () => {
+  const init = () => ({ kept: { set: new Set([0, 1]), beside: [0] }, other: new Set([0, 1]), n: 0 });
+  const run = (state) => void (state.kept.set.delete(0), state.kept.set.add(0));
+  const claiming = (claim) =>
+    cluster({ roles: { n: role({ init, actions: { move: { run } } }) } }).properties({
+      p: everyStep(({ before, after }) => claim(before.nodes.n[0].state, after.nodes.n[0].state)),
+    });
+
+  test("leaves its neighbours the same objects, at no cost in states", async () => {
+    const model = claiming((before, after) => before.kept.beside === after.kept.beside && before.other === after.other);
+    expect(await exploreEveryWay(model)).toMatchObject({ states: 1 });
+  });
+
+  test("is seen by a property that looks for one new object beside an old one", async () => {
+    const model = claiming((before, after) => before.kept === after.kept || before.other !== after.other);
+    expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 1" });
+  });
+});
+
+describe("a crash", () => {
+  const turn = { run: (me) => void (me.set.delete(0), me.set.add(0)) };
+  const crashing = (durable) =>
+    cluster({
+      roles: { n: role({ init: () => ({ set: new Set([0, 1]) }), actions: { turn }, durable }) },
+      faults: { crashes: 1 },
+    }).properties({
+      p: everyStep((t) => t.kind !== "crash" || t.before.nodes.n[0].state.set === t.after.nodes.n[0].state.set),
+    });
+
+  test("that only puts a set back in its first order makes a new object", async () => {
+    expect(verdictsOf(await exploreEveryWay(crashing([])))).toEqual({ p: "violated in 2" });
+  });
+
+  test("leaves a durable set the same object, at no cost in states", async () => {
+    expect(await exploreEveryWay(crashing(["set"]))).toMatchObject({ states: 2 });
+  });
+});
+
+const isOwnFirst = ({ id, state }) => [...state.set][0] === Number(id.at(-1)) % 3;
+const isMiddleOne = ({ state }) => [...state.set][1] === 1;
+
+test.for([
+  ["three nodes, each in its own order", 3, (nodes) => !nodes.every(isOwnFirst), (at) => [at % 3, 0, 1, 2]],
+  ["many nodes in one order", 7, (nodes) => nodes.filter(isMiddleOne).length > 0, () => [2, 0, 1]],
+  ["a count over many nodes", 7, (nodes) => count(nodes, isOwnFirst) < 7, (at) => [at % 3, 0, 1, 2]],
+])("an order is kept that shows only in %s", async ([, nodes, claim, membersOf]) => {
+  const n = role({
+    init: ({ self }) => ({ set: new Set(membersOf(Number(self.at(-1)))) }),
+    actions: { idle: { run() {} } },
+  });
+  const model = cluster({ roles: { n: { ...n, count: nodes } } }).properties({ p: always((w) => claim(w.nodes.n)) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 0" });
 });

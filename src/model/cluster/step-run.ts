@@ -96,7 +96,7 @@ export class StepRun {
   crash(node: ClusterNode, health: Health, inFlight: InFlight = "any"): void {
     this.transaction.write(node.health as Slot<Health>, health);
     this.transaction.update(node.state, node.afterCrash);
-    this.transaction.noteRewritten(node.state, node.state.initial);
+    this.transaction.noteRewrittenBy(node.state, node.afterCrash.apply);
     for (const link of this.topology.links) {
       if (link.ends.to === node.id) this.disturb(link, "lost");
       else if (link.ends.from === node.id) this.disturb(link, inFlight);

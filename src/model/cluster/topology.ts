@@ -1,6 +1,7 @@
 import { encode } from "../../values/encode.js";
 import { suggest } from "../../values/nearest.js";
 import type { Orders, Place } from "../../values/places.js";
+import { snapshot } from "../../values/snapshot.js";
 import { isObject } from "../../values/plain.js";
 import type { Shape } from "../shape.js";
 import { type Slot, Slots } from "../slots.js";
@@ -169,7 +170,8 @@ export class Topology implements Membership {
         identity,
         state,
         health,
-        afterCrash: keeping(role.durable ?? [])(state.initial, state.place),
+        // A copy, since a part that stays the very same object is taken to be in the order that it had.
+        afterCrash: keeping(role.durable ?? [])(snapshot(state.initial, undefined, state.place), state.place),
       };
     } catch (error) {
       throw blame(`init of ${id}`, error, role.init);

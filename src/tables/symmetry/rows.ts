@@ -173,7 +173,8 @@ export class Rows {
     if (known !== undefined) return known;
     const { slot, value } = assignment;
     const { groups, startsAlike } = this.orbits[slot.index];
-    for (const node of nodesIn(this.nodes, value)) {
+    // A value says something about a node by no longer mentioning it, and no state need hold the initial one.
+    for (const node of nodesIn(this.nodes, [value, slot.initial])) {
       if (groups.size < groups.add(this.groupOf.get(node) as number).size) this.plan = undefined;
     }
     // Counting from the initial value keeps the representatives of stored states when a slot first changes.

@@ -97,7 +97,7 @@ export class DropAudit {
       const reaction = reactionTo(mark, receiver, transaction, run.step);
       if (reaction) throw new SpecError(`it ${reaction}`);
       // A run that could reorder anything is repeated as a probe, and only that can tell whether it did.
-      const reordered = transaction.isRecording ? transaction.rewritten.at(0)?.placeReordered() : undefined;
+      const reordered = transaction.isRecording ? transaction.rewritten.flatMap((part) => part.reorderings()) : [];
       const handling = { sent: run.step.sent, reordered };
       handlings.set(keyOfHandling(handling), handling);
       return run.step;

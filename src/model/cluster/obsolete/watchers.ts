@@ -1,7 +1,7 @@
 /** Dropping a message also drops the step that would deliver or lose it. No part of the spec may care about that step. */
 import { encodeInOrder } from "../../../values/encode.js";
-import type { Place } from "../../../values/places.js";
 import type { Branch, ValueOf } from "../../branches.js";
+import type { HiddenReordering } from "../../hidden-reordering.js";
 import type { Prober } from "../../prober.js";
 import { testsIn } from "../../reads.js";
 import { describePath } from "../../slots.js";
@@ -33,11 +33,11 @@ export function ruleAbout(
 export interface IdleHandling {
   readonly sent: readonly Sent[];
   /** Where it may have put the same contents in another order, which the stored state does not show. */
-  readonly reordered: Place | undefined;
+  readonly reordered: readonly HiddenReordering[];
 }
 
 export function keyOfHandling({ sent, reordered }: IdleHandling): string {
-  return encodeInOrder([sent, reordered?.name]);
+  return encodeInOrder([sent, reordered.map(({ keys }) => keys)]);
 }
 
 export class Watchers {
@@ -81,7 +81,7 @@ export class Watchers {
       ruleAbout(topology, "deliver", link, packet, (transaction) => {
         const run = startDelivery(topology, transaction, link, packet);
         run.step.sent.push(...sent.map((answer) => (dropped ? { ...answer, dropped } : answer)));
-        if (reordered) transaction.rewritten.push({ path, placeReordered: () => reordered });
+        transaction.rewritten.push({ path, reorderings: () => reordered });
         return run.finish();
       }),
     );
