@@ -2,6 +2,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { OWN_CODE } from "../model/own-code.js";
 import { suggest } from "../values/nearest.js";
 import type { ModuleGraph } from "./modules/graph.js";
 import { isCodeFile } from "./modules/jiti.js";
@@ -18,7 +19,7 @@ export interface SpecFile {
   readonly inFolder?: { readonly mayBeHelper: boolean };
 }
 
-const SHIPPED = fileURLToPath(new URL("../../specs", import.meta.url));
+const SHIPPED = fileURLToPath(new URL("../specs", OWN_CODE));
 
 export function shippedNames(): string[] {
   return readdirSync(SHIPPED).sort();

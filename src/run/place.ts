@@ -5,10 +5,10 @@ import { SourceMap } from "node:module";
 import { isAbsolute, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseStack } from "error-stack-parser-es/lite";
+import { isOwnFile } from "../model/source/origin.js";
 import { SpecError } from "../model/spec-error.js";
 import type { SourcePlace } from "./result.js";
 
-const OWN_CODE = fileURLToPath(new URL("..", import.meta.url));
 const SYNTAX_ERROR = /^ParseError: [^]*\n\s*(.*):(\d+):\d+$/;
 
 /** Where to point when nothing in an error does. */
@@ -46,7 +46,7 @@ function thrownAt({ stack = "" }: Error): SourcePlace | undefined {
 
 function inUserCode(address: string | undefined, line: number | undefined): SourcePlace | undefined {
   const file = normalize(address?.startsWith("file:") ? fileURLToPath(address) : (address ?? ""));
-  const isUsers = isAbsolute(file) && !file.startsWith(OWN_CODE) && !file.includes(`${sep}node_modules${sep}`);
+  const isUsers = isAbsolute(file) && !isOwnFile(file) && !file.includes(`${sep}node_modules${sep}`);
   return isUsers && existsSync(file) ? { file, line } : undefined;
 }
 

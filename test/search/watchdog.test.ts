@@ -71,7 +71,7 @@ test("work outside a search may be long as long as it calls rules, and not if it
 async function stoppedIn(program, ...flags) {
   const here = project({
     "main.mjs": `
-      import { always, machine } from "${ROOT}dist/src/index.js";
+      import { always, machine } from "${ROOT}dist/src/entry.js";
       import { explore } from "${ROOT}dist/src/checkers/auto/explore.js";
       import { runRepeatable } from "${ROOT}dist/src/runtime/watchdog/repeatable.js";
       const block = ${block}, say = () => (console.error("stop me"), block(100));

@@ -1,8 +1,8 @@
 /** Tells the user's code from that of Node, of packages and of everyrun. */
 import { pathToFileURL } from "node:url";
+import { OWN_CODE } from "../own-code.js";
 import { withScripts } from "./inspector.js";
 
-const OWN_CODE = new URL("../..", import.meta.url).href;
 const PURE = Symbol.for("everyrun.pure");
 
 const trusted = new WeakSet<object>();

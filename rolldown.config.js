@@ -1,0 +1,40 @@
+// Writes the JavaScript in dist/. Node takes longer to load 300 small modules than to check a small spec, so src/ is bundled.
+import { defineConfig } from "rolldown";
+import { globSync } from "tinyglobby";
+import manifest from "./package.json" with { type: "json" };
+
+const { bin, exports, imports } = manifest;
+const published = [bin, imports, ...Object.values(exports)]
+  .flatMap(Object.values)
+  .filter((file) => file.endsWith(".js"))
+  .map((file) => file.replace(/^(\.\/)?dist\/|\.js$/g, ""));
+/** Tests import these from processes of their own. */
+const internal = ["src/checkers/auto/explore", "src/runtime/watchdog/repeatable"];
+
+/** What nearly every command loads, lowest layer first. Each group also takes what it imports. The rest loads on demand. */
+const groups = [
+  { name: "model", test: /src.(values|model|spec)\b/ },
+  { name: "tables", test: /src.(tables|store)\b/ },
+  { name: "search", test: /src.checkers.(auto.explore|supervisor)\.ts/ },
+  { name: "run", test: /src.(run.(command|options)|report.terminal.index|report.write|api.save)\.ts/ },
+];
+
+const common = { platform: "node", external: /^(?!\.|\/|[A-Z]:)/, transform: { target: "es2023" } };
+const output = { dir: "dist", minify: false, minifyInternalExports: false };
+const inputs = (names) => Object.fromEntries(names.map((name) => [name, `./${name}.ts`]));
+
+export default defineConfig([
+  {
+    ...common,
+    input: inputs([...published, ...internal]),
+    // src/model/own-code.ts counts on the depth of the chunks.
+    output: { ...output, chunkFileNames: "src/chunks/[name].js", codeSplitting: { groups }, keepNames: true },
+  },
+  {
+    ...common,
+    // The checker reads a spec's source, so each module stays as it was written.
+    input: inputs(globSync("{specs,examples}/**/*.ts").map((file) => file.slice(0, -".ts".length))),
+    optimization: { inlineConst: false },
+    output: { ...output, preserveModules: true },
+  },
+]);
