@@ -54,7 +54,8 @@ function searches({ size, threadOdds }: Sample) {
   return fc.noBias(fc.record({ search, other: search, second, seed: fc.noShrink(fc.nat()) }));
 }
 
-export function explorersAgree(sample: Sample, note: (compared: Compared) => void) {
+/** With `report`, a disagreement is passed to that, and is not shrunk and ends nothing. */
+export function explorersAgree(sample: Sample, note: (compared: Compared) => void, report?) {
   const isLarge = sample.size === "large";
   let isShrinking = false;
   return fc.asyncProperty(randomModels(sample.kind, sample.size), searches(sample), async (random, plan) => {
@@ -70,8 +71,10 @@ export function explorersAgree(sample: Sample, note: (compared: Compared) => voi
     try {
       note(await compareEveryWay(random, () => make(dials), naive, plan, isLarge));
     } catch (error) {
+      const told = isLarge ? new Error(`With DIAL = ${dials.dial} and GEAR = ${dials.gear}`, { cause: error }) : error;
+      if (report) return void report([random, plan], told);
       isShrinking = true;
-      throw isLarge ? new Error(`With DIAL = ${dials.dial} and GEAR = ${dials.gear}`, { cause: error }) : error;
+      throw told;
     }
   });
 }

@@ -7,6 +7,9 @@ import { hasNoStepLeft } from "./naive/vacuity.js";
 import { fairnesses, keepsOrder, rightFindings } from "./order.js";
 import { checkCounterexample, follow } from "./routes.js";
 
+/** A search that never ends is a disagreement too. */
+const ENDLESS_SECONDS = 240;
+
 export interface Comparison extends ExploreOptions {
   /** The model says that it is symmetric and may not be: a refusal is as good as the right verdicts. */
   readonly mayBeAsymmetric?: boolean;
@@ -27,7 +30,7 @@ export function joiningAt(level: number, threads: number): () => number {
 export async function compare(model, naive: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
   const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, ...options } = comparison;
   const workers = joiningAt(threadsJoinAt, threads as number);
-  const real = await explore(model, { keepGoing: true, workers, ...options });
+  const real = await explore(model, { keepGoing: true, workers, timeoutSeconds: ENDLESS_SECONDS, ...options });
   if (mayBeAsymmetric && isRefusedAsAsymmetric(real)) return real;
   const stoppedEarly =
     (options.keepGoing === false && real.stoppedBy === "violation") ||

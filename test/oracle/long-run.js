@@ -31,38 +31,34 @@ async function compareRound(seed) {
     if (!isSearchedToTheEnd || states <= LARGE) return;
     for (const feature of features) add(figures, `over ${LARGE} states: ${feature}`);
   };
+  const report = ([{ source }, searches], error) => {
+    console.error(`Seed ${seed}:\n${source}\n${fc.stringify(searches)}\n`, error);
+    add(figures, "disagreements");
+  };
   const parts = ROUND.flatMap((part) => ["machine", "cluster"].map((kind) => ({ kind, ...part })));
   for (const [position, { numRuns, ...sample }] of parts.entries()) {
     // Each part has a seed of its own, or the parts would begin with the same models.
-    const options = {
-      seed: seed * parts.length + position,
-      numRuns,
-      maxSkipsPerRun: 1000,
-      endOnFailure: sample.size === "large" || !process.env.SHRINK,
-    };
+    const options = { seed: seed * parts.length + position, numRuns, maxSkipsPerRun: 1000 };
+    const shrinks = process.env.SHRINK && sample.size !== "large";
     const before = process.cpuUsage();
-    const result = await fc.check(explorersAgree(sample, note), options);
+    const result = await fc.check(explorersAgree(sample, note, shrinks ? undefined : report), options);
     const { user, system } = process.cpuUsage(before);
+    add(figures, "CPU seconds", (user + system) / 1e6);
     add(figures, `CPU seconds: ${sample.size} ${sample.kind}s`, (user + system) / 1e6);
     add(figures, `models: ${sample.size} ${sample.kind}s`, result.numRuns);
     add(figures, "models", result.numRuns);
-    if (result.failed) report(seed, result, figures);
+    if (result.failed) report(result.counterexample, result.errorInstance);
   }
-  await compareDropping(seed, figures);
+  await compareDropping(seed, figures, report);
   return figures;
 }
 
-async function compareDropping(seed, figures) {
+async function compareDropping(seed, figures, report) {
   const { droppingChangesNoVerdict } = await import("../../.long-run/test/oracle/dropping.js");
   const note = (feature) => add(figures, `dropping messages: ${feature}`);
   const result = await fc.check(droppingChangesNoVerdict(note), { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);
-  if (result.failed) report(seed, result, figures);
-}
-
-function report(seed, { counterexample: [{ source }, searches], errorInstance }, figures) {
-  console.error(`Seed ${seed}:\n${source}\n${fc.stringify(searches)}\n`, errorInstance);
-  add(figures, "disagreements");
+  if (result.failed) report(result.counterexample, result.errorInstance);
 }
 
 async function lead(models = 100_000, firstSeed = 1, processes = 1) {
@@ -76,7 +72,9 @@ async function lead(models = 100_000, firstSeed = 1, processes = 1) {
       child.send(seed);
       const [figures] = await once(child, "message");
       for (const [name, count] of Object.entries(figures)) add(totals, name, count);
-      console.log(`Seed ${seed}: ${totals.models} models in ${Math.round(process.uptime())} s`);
+      const large = totals["over 10000 states: compared in full"] ?? 0;
+      const times = `${Math.round(process.uptime())} s, ${Math.round(totals["CPU seconds"])} of CPU`;
+      console.log(`Seed ${seed}: ${totals.models} models, ${large} over 10,000 states, in ${times}`);
     }
     child.disconnect();
   };

@@ -13,7 +13,8 @@ const systems = new WeakMap();
 export function lowered(model) {
   const known = systems.get(model);
   if (known && known.revision === known.system.orders.revision) return known.system;
-  const system = model.lower();
+  // The search has examined the source already, which costs as much as the rest of a small one.
+  const system = { ...model.lower(), watch: undefined };
   systems.set(model, { system, revision: system.orders.revision });
   return system;
 }
