@@ -1,6 +1,6 @@
 /** Runs any checker: in slices, under the limits and the watchdog, and again from the start when it has to be. */
 import { Doubts } from "../model/doubts.js";
-import { Reshape } from "../model/slots.js";
+import { Reshape, WITHOUT_REACTIONS } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { LimitReached, Watch } from "../runtime/limits.js";
@@ -28,6 +28,7 @@ export function supervise<Figures, Details>(
   const meter = options.profile ? newMeter() : undefined;
   const doubts = new Doubts();
   let keepsSymmetry = true;
+  let hasReactions = false;
   let codeWatch: System["watch"];
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
     const checkpoint = (): void => {
@@ -37,7 +38,12 @@ export function supervise<Figures, Details>(
     const lowered = model.lower({ properties: options.properties, flattenExcept, doubts });
     // Variables outside the state are held against what they were before the first attempt.
     const system = { ...lowered, watch: (codeWatch ??= lowered.watch), meter, checkpoint };
-    const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, tuning);
+    hasReactions =
+      tuning.reactions && system.kind === "cluster" && !(keepsSymmetry && flattenExcept.includes(WITHOUT_REACTIONS));
+    const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, {
+      ...tuning,
+      reactions: hasReactions,
+    });
     const supervision = new Supervision(system, checker, watch, watchdog, options.onProgress);
     // Before a restart too, or the next attempt would take what this one changed outside the state as given.
     const result = await supervision.conclude().finally(() => system.watch?.finish());
@@ -48,6 +54,7 @@ export function supervise<Figures, Details>(
   const restart = (error: unknown): Promise<CheckerResult & Figures & Details> => {
     // Some part of the state turned out to need a single slot or its order, or a drop or symmetry is in doubt.
     if (error instanceof Reshape) flattenExcept.push(error.path);
+    else if (error instanceof OrbitTooLarge && hasReactions) flattenExcept.push(WITHOUT_REACTIONS);
     else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
     else if (!(error instanceof SliceLost)) throw error;
     return attempt().catch(restart);

@@ -6,6 +6,8 @@ export interface Tuning {
   readonly threadsFrom: number;
   /** Skip steps that are known to commute with an earlier one. */
   readonly skipCommuting: boolean;
+  /** Table each handler by its node's state, apart from what its rule does around it. */
+  readonly reactions: boolean;
   /** Leaves that a rule may learn before it must show that they pay; 0 for no tables. */
   readonly freeLeaves: number;
   /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
@@ -18,6 +20,7 @@ export const DEFAULT_TUNING: Tuning = {
   compileAfter: 20_000,
   threadsFrom: 30_000,
   skipCommuting: true,
+  reactions: true,
   freeLeaves: 20_000,
   headStart: 500_000,
   handlerSeconds: 10,

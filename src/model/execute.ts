@@ -50,11 +50,31 @@ export function executeOnce(
     heartbeat[0]++;
     system.meter?.stop();
   }
-  const refusal = system.watch?.afterRun();
+  const lastRefusal = system.watch?.afterRun();
+  const refusal = transaction.refusal ?? lastRefusal;
   if (refusal) error ??= blame(culpritIn(rule, transaction), refusal, transaction.code);
   system.slots.expectCurrent();
   const { cutBy } = transaction;
   return cutBy === undefined || refusal ? { transaction, step, error } : { transaction, cutBy };
+}
+
+/** Does work that runs rules of its own, even in the middle of another's run. */
+export function aside<Result>(system: System, work: () => Result): Result {
+  const { rule, transaction } = running;
+  if (!rule || !transaction) return work();
+  const refusal = system.watch?.afterRun();
+  transaction.refusal ??= refusal;
+  running.rule = running.transaction = undefined;
+  system.meter?.stop();
+  try {
+    return work();
+  } finally {
+    system.watch?.beforeRun(transaction.isRecording);
+    system.meter?.begin(rule);
+    heartbeat[0] |= 1;
+    running.rule = rule;
+    running.transaction = transaction;
+  }
 }
 
 /** Runs a rule once for every sequence of choices that begins with `prefix`, in order. A function picks just one. */

@@ -49,6 +49,11 @@ export class Meter {
     this.name = step.action;
   }
 
+  /** The rule goes on as if it had called this function, and a return to it is no call. */
+  passOver(code: unknown): void {
+    this.ownCode = code;
+  }
+
   enter(code: unknown, culprit: string | undefined, isHandler: boolean): void {
     this.stop();
     const isResumed = culprit === undefined && this.isInterrupted && code === this.ownCode;

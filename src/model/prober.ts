@@ -14,24 +14,18 @@ import {
   unmatched,
   type ValueOf,
 } from "./branches.js";
+import { isDueToConfirm } from "./confirming.js";
 import { everyBranch, hasFewBranches } from "./enumeration.js";
-import { addExposure, type Exposure } from "./exposure.js";
+import type { Exposure } from "./exposure.js";
 import type { Reordering } from "./lender.js";
 import { isMetWhenFalse } from "./properties.js";
 import { sameLists, sameReads, type TestRead, testsIn } from "./reads.js";
-import { reorderingsOf } from "./reorderings.js";
+import { OtherOrders } from "./reorderings.js";
 import { Reshape } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import { escapes } from "./stand-in.js";
 import type { Rule, System } from "./system.js";
 import type { Choices, TransactionOptions } from "./transaction.js";
-
-/** Runs in other orders that one search may spend beyond the least; see reorderings.ts. */
-const ORDER_ALLOWANCE = 20_000;
-
-/** A rule's first probes are all confirmed on plain values, and after those one in every few. */
-const ALWAYS_CONFIRMED = 512;
-const CONFIRMED_ONE_IN = 8;
 
 /** A rule that does not repeat itself. */
 export class Impurity extends SpecError {
@@ -61,12 +55,13 @@ export class Prober {
   /** Rules whose branches a search can show free of order only all together. */
   private readonly entangled = new Set<Rule>();
   private readonly probes = new Map<Rule, number>();
-  private orderAllowance = ORDER_ALLOWANCE;
+  private readonly otherOrders = new OtherOrders();
 
   /** `onChange` is told when a rule's reads take another form, so that what was learned of it no longer fits. */
   constructor(
     private readonly system: System,
     private readonly onChange: (rule: Rule) => void = () => undefined,
+    private readonly tablesReactions = false,
   ) {}
 
   /** Has the rule's quantifiers run as plain loops. Returns false if they already do. */
@@ -121,8 +116,9 @@ export class Prober {
       return this.run(rule, valueOf, choices, { record: "flat", isPlain: true, watchesOrder: true, reordering });
     }
     const record = this.needPlainLoops.has(rule) ? "flat" : "nested";
+    const tablesReactionsOf = this.tablesReactions && !this.system.watch?.writesOutside() ? this.system : undefined;
     const escapesBefore = escapes.count;
-    const branches = this.run(rule, valueOf, choices, { record, watchesOrder: true, reordering });
+    const branches = this.run(rule, valueOf, choices, { record, watchesOrder: true, reordering, tablesReactionsOf });
     if (
       escapes.count === escapesBefore &&
       !(hasThrown(branches) && this.isSparedOnPlainValues(branches, rule, valueOf, choices, reordering))
@@ -171,7 +167,7 @@ export class Prober {
   private confirm(rule: Rule, valueOf: ValueOf, choices: Choices, probed: Branches): boolean {
     const probes = (this.probes.get(rule) ?? 0) + 1;
     this.probes.set(rule, probes);
-    const isDue = probes <= ALWAYS_CONFIRMED || probes % CONFIRMED_ONE_IN === 0 || probed.needsConfirming;
+    const isDue = isDueToConfirm(probes) || probed.needsConfirming;
     if (!isDue || probed.list.some(({ error }) => error)) return true;
     const plain = this.runPlainly(rule, valueOf, choices);
     if (sameResults(probed, plain, valueOf)) return true;
@@ -211,26 +207,20 @@ export class Prober {
   private compareOrders(rule: Rule, valueOf: ValueOf, choices: Choices, sorted: Branches): OrderComparison {
     const exposed = new Map<string, Exposure>(sorted.exposed);
     const others: Branches[] = [];
-    // A run in another order may list a container that the first did not.
-    for (let hasGrown = true; hasGrown;) {
-      hasGrown = false;
-      const gains = new Map<Reordering, number>();
-      for (const reordering of reorderingsOf(exposed, this.orderAllowance, gains)) {
-        this.orderAllowance--;
-        const other = this.probe(rule, valueOf, choices, reordering);
-        gains.set(reordering, other.tally - sorted.tally);
-        for (const exposure of other.exposed.values()) hasGrown = addExposure(exposed, exposure) || hasGrown;
-        const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
-        const showsAlike = sameOutputs(sorted, other);
-        if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;
-        if (showsAlike && sameResults(sorted, other, valueOf)) others.push(other);
-        else if (typeof choices === "function" && hasFewBranches(this.system, rule, valueOf)) {
-          // The branches may only have changed places. Where they are too many to tell, keeping the order is always right.
-          return this.compareOrders(rule, valueOf, [], this.probe(rule, valueOf, []));
-        } else {
-          const exposures = Array.from(reordering.keys(), (name) => exposed.get(name));
-          this.keepOrder(rule, valueOf, choices, sorted, exposures);
-        }
+    const trials = this.otherOrders.tryEach(exposed, sorted.tally, (reordering) =>
+      this.probe(rule, valueOf, choices, reordering),
+    );
+    for (const { reordering, result: other } of trials) {
+      const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
+      const showsAlike = sameOutputs(sorted, other);
+      if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;
+      if (showsAlike && sameResults(sorted, other, valueOf)) others.push(other);
+      else if (typeof choices === "function" && hasFewBranches(this.system, rule, valueOf)) {
+        // The branches may only have changed places. Where they are too many to tell, keeping the order is always right.
+        return this.compareOrders(rule, valueOf, [], this.probe(rule, valueOf, []));
+      } else {
+        const exposures = Array.from(reordering.keys(), (name) => exposed.get(name));
+        this.keepOrder(rule, valueOf, choices, sorted, exposures);
       }
     }
     return { sorted, others };

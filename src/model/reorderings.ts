@@ -1,5 +1,5 @@
 /** The other orders in which to hand a rule the sorted containers that it lists. */
-import { DISTINCT, type Exposure } from "./exposure.js";
+import { addExposure, DISTINCT, type Exposure, type Exposures } from "./exposure.js";
 import type { Reordering } from "./lender.js";
 
 /** This many orders are always tried in full, and so are up to `MOST_IN_FULL` while the allowance lasts. */
@@ -7,14 +7,39 @@ const ALWAYS_IN_FULL = 24;
 const MOST_IN_FULL = 720;
 const LARGEST_IN_FULL = 6;
 const SHUFFLES = 4;
+/** Runs that one search may spend beyond the least. */
+const ALLOWANCE = 20_000;
 
 type Positions = readonly number[];
+
+export class OtherOrders {
+  private allowance = ALLOWANCE;
+
+  /** Makes a run in each order. One of them may list a container that the first did not, and `exposed` then gains it. */
+  *tryEach<Result extends { readonly exposed: ReadonlyMap<string, Exposure>; readonly tally: number } | undefined>(
+    exposed: Exposures,
+    sortedTally: number,
+    run: (reordering: Reordering) => Result,
+  ): Generator<{ reordering: Reordering; result: Result }> {
+    for (let hasGrown = true; hasGrown;) {
+      hasGrown = false;
+      const gains = new Map<Reordering, number>();
+      for (const reordering of reorderingsOf(exposed, this.allowance, gains)) {
+        this.allowance--;
+        const result = run(reordering);
+        if (result) gains.set(reordering, result.tally - sortedTally);
+        for (const exposure of result?.exposed.values() ?? []) hasGrown = addExposure(exposed, exposure) || hasGrown;
+        yield { reordering, result };
+      }
+    }
+  }
+}
 
 /**
  * Each container alone comes first, so that a difference is laid at the door of as few as can be. Before it asks for
  * the next, the caller enters in `gains` how much more often the predicates of quantifiers held.
  */
-export function* reorderingsOf(
+function* reorderingsOf(
   exposed: ReadonlyMap<string, Exposure>,
   allowance: number,
   gains: ReadonlyMap<Reordering, number>,

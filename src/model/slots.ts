@@ -29,6 +29,9 @@ export class Reshape extends Error {
   }
 }
 
+/** The path of a `Reshape` that asks for handlers to be learned with their rules, and not tabled apart. */
+export const WITHOUT_REACTIONS: SlotPath = ["reactions"];
+
 export function describePath(path: SlotPath): string {
   return path.map(format).join(".");
 }

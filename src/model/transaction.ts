@@ -10,7 +10,8 @@ import { chain, type Transform } from "./transform.js";
 
 /** What a run does to one slot: it sets a value, or changes the old one without looking at it. */
 export type SlotEffect =
-  { readonly value: unknown; readonly change?: undefined } | { readonly change: Transform; readonly value?: undefined };
+  | { readonly value: unknown; readonly change?: undefined }
+  | { readonly change: Transform; readonly value?: undefined; shared?: unknown };
 
 /** The option to take at each fork: a list, or a function of the fork's number and of how many options it has. */
 export type Choices = readonly number[] | ((fork: number, options: number) => number);
@@ -57,6 +58,8 @@ export interface TransactionOptions {
   /** Note the sorted containers whose order user code may see. */
   readonly watchesOrder?: boolean;
   readonly reordering?: Reordering;
+  /** Take what nodes do from the table that is kept for this system. */
+  readonly tablesReactionsOf?: object;
   /** Gains each of the user's functions that the rule calls. */
   readonly entered?: Set<unknown>;
   /** Fill in the parts of a step that only a trace shows. */
@@ -89,6 +92,8 @@ export class Transaction implements Reader {
   readonly before: Reader;
   views: Map<SlotPath, unknown> | undefined;
   cutBy: string | undefined;
+  /** What the run did wrong before it was put aside. */
+  refusal: SpecError | undefined;
   /** Set by a probe that leaves a check to the run on plain values. */
   needsConfirming = false;
   /** How often the predicate of a quantifier has held. */
@@ -140,7 +145,10 @@ export class Transaction implements Reader {
   read<T>(slot: Slot<T>): T {
     const effect = this.effects.get(slot);
     if (!effect) return this.readOld(slot, undefined) as T;
-    return (effect.change ? this.readOld(slot, effect.change) : effect.value) as T;
+    if (!effect.change?.isReaction) return (effect.change ? this.readOld(slot, effect.change) : effect.value) as T;
+    // As after the handler's own run, each part that it left alone is the very same object.
+    const old = this.readOld(slot, undefined);
+    return (effect.shared ??= snapshotAfter(old, effect.change.apply(old as never), slot.place)) as T;
   }
 
   view<T, Result>(slot: Slot<T>, view: Transform<T, Result>): Result {

@@ -10,6 +10,8 @@ export interface Transform<From = never, To = unknown> {
   readonly key: string;
   /** Serves only to enumerate options, in an order that may depend on the names of nodes. */
   readonly enumerates?: boolean;
+  /** Runs a node's own code; see cluster/reactions. As a change it gives snapshots. */
+  readonly isReaction?: boolean;
   apply(value: From): To;
   renamed(rename: Rename): Transform<From, To>;
 }

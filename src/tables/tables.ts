@@ -37,14 +37,19 @@ export class Tables {
 
   constructor(
     readonly system: System,
-    useSymmetry: boolean,
+    { symmetry: useSymmetry, reactions }: { readonly symmetry: boolean; readonly reactions: boolean },
   ) {
     const judges = system.properties.flatMap(({ conditions }) => conditions.flatMap(({ judge }) => judge ?? []));
     this.rules = [...system.rules, ...judges];
     this.domains = new Domains(system.slots);
     this.maps = new TransformMaps(this.heap, this.domains);
     this.forest = new Forest(this.heap, this.maps, this.rules.length);
-    this.prober = new Prober(system, (rule) => this.forest.forget(this.rules.indexOf(rule)));
+    const forget = (rule: Rule): void => this.forest.forget(this.rules.indexOf(rule));
+    this.prober = new Prober(
+      { ...system, symmetric: useSymmetry ? system.symmetric : [] },
+      forget,
+      reactions && !system.dropping,
+    );
     this.layout = layOut([], () => false);
     const isSymmetric = useSymmetry && system.symmetric.length > 0;
     this.symmetry = isSymmetric ? new Symmetry(system, this.rules, this.heap, this.domains) : undefined;

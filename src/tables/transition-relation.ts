@@ -15,6 +15,8 @@ import { type SharedTables, Tables } from "./tables.js";
 
 interface RelationOptions {
   readonly symmetry: boolean;
+  /** Table what nodes do apart from their rules. Filling a view or a change may then run user code. */
+  readonly reactions: boolean;
   readonly freeLeaves: number;
   readonly compileAfter: number;
 }
@@ -43,7 +45,7 @@ export class TransitionRelation {
     readonly system: System,
     private readonly options: RelationOptions,
   ) {
-    this.tables = new Tables(system, options.symmetry);
+    this.tables = new Tables(system, options);
     this.learner = new Learner(this.tables, options.freeLeaves);
     this.resolver = new MissResolver(this.tables, this.learner);
     this.stepRoots = this.tables.stepRoots();

@@ -18,6 +18,10 @@ import {
 /** Maps the strings in a value, keys included. Symmetry uses it to swap node ids. */
 export type Rename = (text: string) => string;
 
+export function exchanging(one: string, other: string): Rename {
+  return (text) => (text === one ? other : text === other ? one : text);
+}
+
 /** A frozen deep copy, sharing nothing with the original. Its keys and members are sorted, unless arranged otherwise. */
 export function snapshot<T>(value: T, rename?: Rename, arrangement: Arrangement = SORTED): T {
   return new Copier(rename).copy(value, arrangement, undefined, 0) as T;

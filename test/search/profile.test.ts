@@ -120,7 +120,8 @@ describe("the profile option", () => {
 
   test("counts a handler once though a tagger and a bound interrupt it", async () => {
     const calls = callsIn((await runOf(watched(), { profile: true })).profile as never);
-    expect(calls["action: a ping"]).toBe(calls["other: the tagger"]);
+    expect(calls["other: the tagger"]).toBeGreaterThan(0);
+    expect(calls["action: a ping"]).toBe(calls["guard: a ping"]);
   });
 
   test("keeps apart checks that run at the same time", async () => {

@@ -1,9 +1,12 @@
 import { aFairness } from "../action.js";
 import { optional } from "../settings.js";
-import { newStep } from "../step.js";
+import { newStep, type NodeId } from "../step.js";
 import type { Rule } from "../system.js";
 import type { Transaction } from "../transaction.js";
 import * as queue from "./queue.js";
+import type { LocalCode, Occasion } from "./reactions/local-code.js";
+import { react } from "./reactions/reactions.js";
+import type { Typed } from "./role.js";
 import { StepRun } from "./step-run.js";
 import { type ClusterLink, envelope, type Topology } from "./topology.js";
 
@@ -18,6 +21,10 @@ export function describeLink(topology: Topology, { ends }: ClusterLink): string 
   return `${ends.from} to ${ends.to}${topology.channels.length > 1 ? ` (${ends.channel})` : ""}`;
 }
 
+function titleOf(topology: Topology, link: ClusterLink): string {
+  return `delivery from ${describeLink(topology, link)}`;
+}
+
 /** Picks any of the different packets on an unordered link. */
 export function pickFromBag(transaction: Transaction, link: ClusterLink): queue.Packet | undefined {
   const options = transaction.view(link.queue, queue.distinctSize);
@@ -25,14 +32,14 @@ export function pickFromBag(transaction: Transaction, link: ClusterLink): queue.
 }
 
 /** A node that is down needs no test here: its inbound links are emptied, and nothing enters them. */
-export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
+export function deliveryRule(topology: Topology, link: ClusterLink, handlers: LocalCode<Delivery>): Rule {
   const declared = topology.plan.network?.fair;
   const fair = typeof declared === "function" ? declared(link.ends) : declared;
   optional(aFairness)(fair, "the result of network.fair");
   return {
     kind: "deliver",
     key: ["deliver", link.ends],
-    title: `delivery from ${describeLink(topology, link)}`,
+    title: titleOf(topology, link),
     fair,
     run(transaction) {
       const packet = topology.order === "fifo" ? transaction.view(link.queue, head) : pickFromBag(transaction, link);
@@ -41,7 +48,7 @@ export function deliveryRule(topology: Topology, link: ClusterLink): Rule {
       if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet, link.packets));
       if (topology.order !== "duplicating") topology.messageCount.add(transaction, -1);
       const run = startDelivery(topology, transaction, link, packet);
-      runHandler(run, topology, transaction, link, packet);
+      react(run, handlers, deliveryOf(link, packet));
       topology.sweeper?.putToTest(transaction, run.step, link, packet);
       return run.finish();
     },
@@ -60,19 +67,34 @@ export function startDelivery(
   return new StepRun(topology, transaction, newStep("deliver", type, handlerAction(roleName, type), about));
 }
 
-/** Runs the receiver's handler for a packet. */
-export function runHandler(
-  run: StepRun,
-  topology: Topology,
-  transaction: Transaction,
-  link: ClusterLink,
-  packet: queue.Packet,
-): void {
-  const { from, to, channel } = link.ends;
-  const receiver = topology.node(to);
-  const { type } = packet.message;
-  // The handler gets its own copy, so that it may keep parts of the message and change them.
-  const message = transaction.lender.copy(packet.message, link.packets.field("message"), "delivered.message");
-  const { on } = receiver.role;
-  run.call(receiver, (me, context) => on?.[type]?.(me, message, Object.assign(context, { from, channel })), on?.[type]);
+export interface Delivery extends Occasion {
+  readonly peer: NodeId;
+  readonly channel: string;
+  readonly message: Typed;
+}
+
+export function deliveryOf({ ends }: ClusterLink, { message }: queue.Packet): Delivery {
+  return { node: ends.to, peer: ends.from, channel: ends.channel, message };
+}
+
+/** The handlers of every node. */
+export function handlersOf(topology: Topology): LocalCode<Delivery> {
+  const handlerFor = ({ node, message }: Delivery): unknown => topology.node(node).role.on?.[message.type];
+  return {
+    title: ({ node, peer, channel }) => titleOf(topology, topology.link(peer, node, channel)),
+    handlerFor,
+    run(run, delivery) {
+      const { peer: from, channel } = delivery;
+      const receiver = topology.node(delivery.node);
+      const { type } = delivery.message;
+      // The handler gets its own copy, so that it may keep parts of the message and change them.
+      const message = run.transaction.lender.copy(delivery.message, topology.messages, "delivered.message");
+      run.call(
+        receiver,
+        (me, context) => receiver.role.on?.[type]?.(me, message, Object.assign(context, { from, channel })),
+        handlerFor(delivery),
+      );
+      return true;
+    },
+  };
 }

@@ -8,16 +8,18 @@ import { isLiveness } from "../properties.js";
 import { anArray } from "../settings.js";
 import { expectInPlace } from "../source/reassignment.js";
 import { expectBoolean } from "../spec-error.js";
-import { isEventful, newStep } from "../step.js";
+import { isEventful, newStep, type NodeId } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
-import type { Transaction } from "../transaction.js";
 import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
-import { deliveryRule, handlerAction } from "./delivery.js";
+import { deliveryRule, handlerAction, handlersOf } from "./delivery.js";
 import { faultRules } from "./faults.js";
 import { inFlightBound } from "./message-count.js";
 import { DropAudit } from "./obsolete/audit.js";
 import { Sweeper } from "./obsolete/sweeper.js";
 import { Watchers } from "./obsolete/watchers.js";
+import { callsOf } from "./reactions/calls.js";
+import type { LocalCode, Occasion } from "./reactions/local-code.js";
+import { react } from "./reactions/reactions.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
 import { Topology } from "./topology.js";
@@ -28,9 +30,10 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
   const roles = Object.entries(plan.roles).filter(([name]) => topology.ids(name).length > 0) as [string, AnyRole][];
   const faults = faultRules(topology);
   const inbound = topology.nodes.flatMap((node) => topology.links.filter((link) => link.ends.to === node.id));
+  const handlers = handlersOf(topology);
   const rules = [
     ...roles.flatMap(([name, role]) => nodeActionRules(topology, name, role)),
-    ...inbound.map((link) => deliveryRule(topology, link)),
+    ...inbound.map((link) => deliveryRule(topology, link, handlers)),
     ...[...plan.environment].flatMap(([name, action]) => environmentRules(topology, name, action)),
     ...faults,
   ];
@@ -92,6 +95,7 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
   return Object.entries(role.actions ?? {}).flatMap(([name, action]) => {
     const label = `${roleName} ${name}`;
     const budget = budgetOf(topology.slots, [label], action.budget);
+    const code = actionCode(topology, name, action);
     return topology.ids(roleName).flatMap((id) => {
       const node = topology.node(id);
       return (action.each ? itemsOf(label, action.each(node.identity)) : [id]).map((peer): Rule => ({
@@ -99,23 +103,14 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
         variant: name,
         action: label,
         key: [`action ${name}`, id, peer],
-        title: `action ${name}${action.each ? `(${peer})` : ""} of ${id}`,
+        title: code.title({ node: id, peer }),
         optional: action.optional,
         fair: action.fair,
         run(transaction) {
           if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
-          transaction.enter(action.when);
-          if (
-            action.when &&
-            !expectBoolean(
-              action.when(wholeState(transaction, node), Object.assign({ peer }, node.identity)),
-              "its guard",
-            )
-          )
-            return undefined;
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
-          run.call(node, (draft, context) => action.run(draft, Object.assign(context, { peer })), action.run);
+          if (!react(run, code, { node: id, peer })) return undefined;
           budget.spend(transaction);
           return run.finish();
         },
@@ -124,12 +119,34 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
   });
 }
 
+function actionCode(
+  topology: Topology,
+  name: string,
+  action: NonNullable<AnyRole["actions"]>[string],
+): LocalCode<Occasion & { readonly peer: NodeId }> {
+  return {
+    title: ({ node, peer }) => `action ${name}${action.each ? `(${peer})` : ""} of ${node}`,
+    handlerFor: () => action.run,
+    run(run, { node: id, peer }) {
+      const node = topology.node(id);
+      if (action.when) {
+        run.transaction.enter(action.when);
+        const verdict = action.when(wholeState(run.transaction, node), Object.assign({ peer }, node.identity));
+        if (!expectBoolean(verdict, "its guard")) return false;
+      }
+      run.call(node, (draft, context) => action.run(draft, Object.assign(context, { peer })), action.run);
+      return true;
+    },
+  };
+}
+
 function environmentRules(
   topology: Topology,
   name: string,
   action: EnvironmentAction<Roles, unknown, unknown, unknown>,
 ): Rule[] {
   const budget = budgetOf(topology.slots, ["environment", name], action.budget);
+  const calls = callsOf(`environment action ${name}`);
   return snapshot(
     action.each ? itemsOf(name, action.each({ ids: topology.ids })) : [undefined],
     undefined,
@@ -148,7 +165,7 @@ function environmentRules(
         return undefined;
       const run = new StepRun(topology, transaction, newStep("environment", name, name, { subject }));
       transaction.enter((transaction.handler = action.run));
-      run.expectInPlace(action.run(environmentOf(topology, transaction, run), subject), topology.nodes);
+      run.expectInPlace(action.run(environmentOf(run, calls), subject), topology.nodes);
       budget.spend(transaction);
       return run.finish();
     },
@@ -160,16 +177,13 @@ function itemsOf<Item>(action: string, items: readonly Item[]): readonly Item[] 
   return items;
 }
 
-function environmentOf(
-  topology: Topology,
-  transaction: Transaction,
-  run: StepRun,
-): Environment<Roles, unknown, unknown> {
+function environmentOf(run: StepRun, calls: ReturnType<typeof callsOf>): Environment<Roles, unknown, unknown> {
+  const { topology, transaction } = run;
   const powers: Pick<Environment<Roles, unknown, unknown>, "call" | "crash"> = {
     call(role, id, handler) {
       const node = topology.node(id, role);
       expectInPlace(handler);
-      if (topology.isUp(transaction, node)) run.call(node, handler as never);
+      if (topology.isUp(transaction, node)) calls(run, node, handler as never);
     },
     crash(id, inFlight) {
       const node = topology.node(id);

@@ -12,7 +12,7 @@ import { copyOfStep, type NodeId, type Sent, type StepRecord } from "../step.js"
 import type { Transaction } from "../transaction.js";
 import type { InFlight } from "./config.js";
 import * as queue from "./queue.js";
-import type { NodeContext, Typed } from "./role.js";
+import type { NodeContext, NodeIdentity, Typed } from "./role.js";
 import {
   type ClusterLink,
   type ClusterNode,
@@ -48,16 +48,19 @@ function copiesOf<T>(given: T, place: Place): [stored: T, shown: T] {
   return [stored, holdsSorted(stored, place) ? snapshot(given, undefined, AS_INSERTED) : stored];
 }
 
+/** What a node's code can do besides changing its state. */
+export type Outlet = Omit<NodeContext<Typed, unknown>, keyof NodeIdentity>;
+
 /** One step of a cluster while it runs: the things that handlers, the environment and faults can do in it. */
 export class StepRun {
   private ghostEdit: Edit | undefined;
-  private isInHandler = false;
+  isInHandler = false;
   /** What the calls of an environment action were handed as `me`, which the action may still hold. */
   private readonly lent: { node: ClusterNode; me: NodeState; stored: NodeState }[] = [];
 
   constructor(
-    private readonly topology: Topology,
-    private readonly transaction: Transaction,
+    readonly topology: Topology,
+    readonly transaction: Transaction,
     readonly step: StepRecord,
   ) {}
 
@@ -72,14 +75,8 @@ export class StepRun {
     if (this.isInHandler) throw new SpecError("call was used inside another call. Make them one after the other.");
     const before = this.transaction.read(node.state);
     const me = this.transaction.lender.copy(before, node.state.place, node.state.label);
-    const send = (to: NodeId, message: Typed, channel?: string): void => this.send(node.id, to, message, channel);
-    const broadcast = (message: Typed, channel?: string): void => {
-      const receivers = this.topology.nodes.filter((other) => handlesType(other, message?.type));
-      if (receivers.length === 0) throw unhandled(message, "no node has a", this.topology.nodes);
-      for (const other of receivers) if (other !== node) send(other.id, message, channel);
-    };
     const { self, ids, peers } = node.identity;
-    const { choose, emit, cut } = stepContext(this.transaction, this.step, node.id);
+    const { choose, emit, cut, send, broadcast } = this.outletOf(node);
     const context = { self, ids, peers, choose, emit, cut, send, broadcast };
     this.isInHandler = true;
     this.transaction.meter?.identify(this.step);
@@ -91,6 +88,15 @@ export class StepRun {
     if (this.step.kind === "environment") this.lent.push({ node, me, stored: this.transaction.read(node.state) });
     if (isCheckedForDrops(result, this.transaction)) expectNoDroppedState(result, before, me);
     if (isChanged || this.step.kind === "start") this.enforceBounds(node);
+  }
+
+  outletOf(node: ClusterNode): Outlet {
+    const { choose, emit, cut } = stepContext(this.transaction, this.step, node.id);
+    const send: Outlet["send"] = (to, message, channel) => this.send(node.id, to, message, channel);
+    const broadcast: Outlet["broadcast"] = (message, channel) => {
+      for (const { id } of this.receiversOf(node, message)) send(id, message, channel);
+    };
+    return { choose, emit, cut, send, broadcast };
   }
 
   crash(node: ClusterNode, health: Health, inFlight: InFlight = "any"): void {
@@ -157,6 +163,19 @@ export class StepRun {
     expectNoDroppedNodeState(result, states, ghost);
   }
 
+  protected linkFor(from: NodeId, to: NodeId, message: Typed, channel: string | undefined): ClusterLink {
+    const link = this.topology.link(from, to, channel);
+    const receiver = this.topology.node(to);
+    if (!handlesType(receiver, message?.type)) throw unhandled(message, `${to} has no`, [receiver]);
+    return link;
+  }
+
+  protected receiversOf(sender: ClusterNode, message: Typed): ClusterNode[] {
+    const receivers = this.topology.nodes.filter((other) => handlesType(other, message?.type));
+    if (receivers.length === 0) throw unhandled(message, "no node has a", this.topology.nodes);
+    return receivers.filter((other) => other !== sender);
+  }
+
   private loseAnyPart(link: ClusterLink): boolean {
     const kept = new Map<queue.Packet, number>();
     let isAnyLost = false;
@@ -174,8 +193,7 @@ export class StepRun {
   private send(from: NodeId, to: NodeId, given: Typed, channel: string | undefined): void {
     const { topology, transaction } = this;
     expectRoom(this.step.sent, MAX_OUTPUTS, "send");
-    const link = topology.link(from, to, channel);
-    if (!handlesType(topology.node(to), given?.type)) throw unhandled(given, `${to} has no`, [topology.node(to)]);
+    const link = this.linkFor(from, to, given, channel);
     const [stored, message] = copiesOf(given, link.packets.field("message"));
     const [storedTag, tag] = copiesOf(this.tagFor(link, message), link.packets.field("tag"));
     const sent = envelope(link, { message, tag });

@@ -68,6 +68,8 @@ export class Topology implements Membership {
   readonly slots: Slots;
   readonly nodes: readonly ClusterNode[];
   readonly links: readonly ClusterLink[];
+  /** Where the messages on any link stand. */
+  readonly messages: Place;
   readonly channels: readonly string[];
   readonly order: "fifo" | "unordered" | "duplicating";
   readonly symmetric: readonly (readonly NodeId[])[];
@@ -95,13 +97,14 @@ export class Topology implements Membership {
     this.symmetric = roles.filter(([, placement]) => placement.symmetric).map(([name]) => this.ids(name));
 
     this.slots = new Slots(orders, this.allIds);
-    const canCrash = Boolean(plan.faults?.crashes || plan.faults?.restarts || plan.environment.size > 0);
+    const canCrash = [plan.faults?.crashes, plan.faults?.restarts].some(hasBudget) || plan.environment.size > 0;
     this.nodes = roles.flatMap(([name, role]) => this.ids(name).map((id) => this.addNode(id, name, role, canCrash)));
     this.order = plan.network?.order ?? "fifo";
     this.channels = plan.network?.channels ?? ["main"];
     this.links = this.allIds.flatMap((from) =>
       this.allIds.flatMap((to) => this.channels.map((channel) => this.addLink({ from, to, channel }))),
     );
+    this.messages = this.links[0].packets.field("message");
     this.partition = plan.faults?.partitions ? this.slots.add<Sides>(["partition"], null) : undefined;
     const queues = this.links.map((link) => link.queue);
     this.messageCount = new MessageCount(this.slots, queues, plan.network ?? {}, options);
@@ -187,6 +190,10 @@ export class Topology implements Membership {
 
 export function envelope({ ends }: ClusterLink, packet: Packet): Envelope<Typed> {
   return { from: ends.from, to: ends.to, channel: ends.channel, message: packet.message, tag: packet.tag };
+}
+
+function hasBudget(fault: number | { budget: number } | undefined): boolean {
+  return Boolean(typeof fault === "object" ? fault.budget !== 0 : fault);
 }
 
 function idsFor(role: string, { ids, count }: Placement): NodeId[] {

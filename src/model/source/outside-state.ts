@@ -6,7 +6,7 @@ import { Cache, canBeEmptied } from "./caches.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
 import { heldIn, type Reach, type Reading } from "./reach.js";
-import { ownValue, scopeWith } from "./resolver.js";
+import { isGetter, ownValue, scopeWith } from "./resolver.js";
 import type { Code } from "./syntax.js";
 
 /** Costs are in values compared. */
@@ -17,6 +17,8 @@ const OPENING_CREDIT = 20_000;
 
 /** A later run in this process would find these already full, and see no change. */
 const changedBefore = new WeakSet<object>();
+
+const GETTER = Symbol("getter");
 
 interface Watched extends Reading {
   readonly writer: Code | undefined;
@@ -69,6 +71,13 @@ export class OutsideState {
     const now = contents();
     const isSame = now.length === first.length && now.every((value, at) => isSameValue(value, first[at]));
     if (isSame && !(writer && subject && changedBefore.has(subject))) return;
+    // As some of Node's do, a getter has replaced itself with its value.
+    if (
+      !writer &&
+      now.every((value, at) => first[at] === GETTER || isSameValue(value, first[at])) &&
+      now.length === first.length
+    )
+      return void (this.isOutOfDate = true);
     if (isLazy && (first[0] === undefined || first[0] === null)) return void (this.isOutOfDate = true);
     // A handler may itself be made by a package, which may keep what it likes.
     if (!isUsersScript(this.reach.resolver.internalsOf(reader).scriptId ?? "")) return;
@@ -142,5 +151,6 @@ function isFixed(value: object): boolean {
 function contentsOf(value: object): unknown[] {
   if (Array.isArray(value) || types.isTypedArray(value)) return Array.from(value as ArrayLike<unknown>);
   if (types.isDate(value)) return [value.getTime()];
-  return [...heldIn(value), ...Reflect.ownKeys(value).flatMap((key) => [key, ownValue(value, key)])];
+  const partAt = (key: string | symbol): unknown => (isGetter(value, key) ? GETTER : ownValue(value, key));
+  return [...heldIn(value), ...Reflect.ownKeys(value).flatMap((key) => [key, partAt(key)])];
 }

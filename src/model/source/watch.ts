@@ -2,6 +2,7 @@
 import { takeRefusal } from "../purity.js";
 import type { SpecError } from "../spec-error.js";
 import type { CodeWatch, Model, System } from "../system.js";
+import { Closures } from "./closures.js";
 import { expectNoneDiscarded } from "./lineage.js";
 import { OutsideState } from "./outside-state.js";
 import { Predicates } from "./predicates.js";
@@ -15,6 +16,7 @@ interface Findings {
   readonly reach: Reach;
   readonly outside: OutsideState;
   readonly predicates: Predicates;
+  readonly closures: Closures;
 }
 
 /** Those of the model whose rule is running. */
@@ -51,11 +53,15 @@ export function isPureInRun(predicate: Code, code: unknown, rule: unknown): bool
   return current.predicates.isPure(predicate, current.reach.functions.has(code as Code) ? code : rule);
 }
 
+export function closureKeyInRun(code: Code): Code | string | undefined {
+  return current?.closures.keyOf(code);
+}
+
 function examine(roots: readonly Root[]): Findings {
   const reach = new Reach(roots);
   for (const { code, self, isHandler } of roots) {
     const handler = isHandler && closureOf(code, self);
     if (handler) expectNoReassignment(handler, reach.resolver);
   }
-  return { reach, outside: new OutsideState(reach), predicates: new Predicates(reach) };
+  return { reach, outside: new OutsideState(reach), predicates: new Predicates(reach), closures: new Closures(reach) };
 }

@@ -53,6 +53,7 @@ export class Domains {
   /** Values over all slots, beyond the initial ones. */
   total = 0;
   private readonly interners: Interner[] = [];
+  private readonly lastingIds: Map<unknown, number>[] = [];
   private fields: Int32Array = new Int32Array(0);
 
   constructor(private readonly slots: Slots) {}
@@ -67,6 +68,14 @@ export class Domains {
     this.total++;
     if (id > maskOf(this.fields[slot.index] ?? 0)) this.overflows = true;
     if (id >= this.mostValues) this.mostValues = id + 1;
+    return id;
+  }
+
+  /** For a snapshot that comes again and again as the same object. */
+  idOfLasting(slot: Slot, value: unknown): number {
+    const known = (this.lastingIds[slot.index] ??= new Map());
+    let id = known.get(value);
+    if (id === undefined) known.set(value, (id = this.idOf(slot, value)));
     return id;
   }
 

@@ -3,7 +3,7 @@ import type { Choices } from "../../model/transaction.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { Expander } from "../compile/expander.js";
 import { Contradiction } from "./forest.js";
-import { idAt, setId, unpack } from "../layout.js";
+import { setId, unpack } from "../layout.js";
 import { OrbitCheck } from "../symmetry/orbit-check.js";
 import type { Path } from "./path.js";
 import { Asymmetry } from "../symmetry/permutation.js";
@@ -60,19 +60,21 @@ export class Learner {
     }
   }
 
-  /** If the walker's last walk lacked only an entry of a view or a change, supplies it. That takes no user code. */
-  fillMissingMap({ missingMap: map, state }: Walker): boolean {
-    const { maps, layout } = this.tables;
-    if (map !== 0) maps.apply(map, idAt(state, 0, layout.fields[maps.slotOf(map).index]));
-    return map !== 0;
+  /** If the walker's last walk lacked only an entry of a view or a change, supplies it. */
+  fillMissingMap(walker: Walker): boolean {
+    const { maps } = this.tables;
+    const map = walker.missingMap;
+    if (map === 0) return false;
+    this.enterUserCode(walker);
+    maps.apply(map, this.ids[maps.slotOf(map).index]);
+    this.isInUserCode = false;
+    return true;
   }
 
   /** The runs of a rule that begin with these choices, in the walker's state. They are learned if that pays. */
   answer(rule: number, choices: Choices, walker: Walker): Answer[] {
-    const { layout, labels, forest, prober, rules } = this.tables;
-    if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
-    unpack(layout, walker.state, 0, this.ids);
-    this.isInUserCode = true;
+    const { labels, forest, prober, rules } = this.tables;
+    this.enterUserCode(walker);
     let answers: Answer[];
     try {
       const keeps = this.isWorthKeeping(rule);
@@ -89,6 +91,13 @@ export class Learner {
     for (const answer of answers) answer.leaf ??= answer.label && forest.bareLeaf(answer.label);
     forest.forgetOutdated();
     return answers;
+  }
+
+  private enterUserCode({ state }: Walker): void {
+    const { layout } = this.tables;
+    if (this.ids.length !== layout.fields.length) this.ids = new Int32Array(layout.fields.length);
+    unpack(layout, state, 0, this.ids);
+    this.isInUserCode = true;
   }
 
   private apply(answers: readonly Answer[], walker: Walker): void {

@@ -29,7 +29,13 @@ export class TransformMaps {
   }
 
   changeMap(slot: Slot, change: Transform): number {
-    return this.mapFor(this.changes, slot, change, () => (result) => this.domains.idOfCopy(slot, result));
+    return this.mapFor(
+      this.changes,
+      slot,
+      change,
+      () => (result) =>
+        change.isReaction ? this.domains.idOfLasting(slot, result) : this.domains.idOfCopy(slot, result),
+    );
   }
 
   slotOf(map: number): Slot {

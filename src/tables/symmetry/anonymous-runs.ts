@@ -46,7 +46,8 @@ export class AnonymousRuns {
    * origin's own runs with tokens put in afterward. Each id that trips gets its name back for another attempt.
    */
   prove(origin: Image, holds: (hidden: Image, expected: Image) => boolean): boolean {
-    if (!this.isWorthTrying) return false;
+    const hasReactions = ({ reads }: Run): boolean => testsIn(reads).some(({ view }) => view?.isReaction);
+    if (!this.isWorthTrying || origin.runs.some(hasReactions)) return false;
     const { named, carried } = this.idsIn(origin);
     while (this.placementsOf(carried, named) >= FEWEST_PLACEMENTS) {
       this.tripped = undefined;

@@ -4,7 +4,7 @@ import { SpecError } from "../../model/spec-error.js";
 import type { Rule, System } from "../../model/system.js";
 import { encode } from "../../values/encode.js";
 import { isObject } from "../../values/plain.js";
-import { type Rename, snapshot } from "../../values/snapshot.js";
+import { exchanging, type Rename, snapshot } from "../../values/snapshot.js";
 import { nameClashAmong } from "./name-clash.js";
 
 /** The spec treats nodes differently that it declares interchangeable. */
@@ -39,8 +39,7 @@ export class Swap {
     private readonly rules: readonly Rule[],
     ruleByKey: ReadonlyMap<string, number>,
   ) {
-    const [one, other] = pair;
-    this.rename = (text) => (text === one ? other : text === other ? one : text);
+    this.rename = exchanging(...pair);
     this.ruleImages = rules.map(({ key }) => ruleByKey.get(encode(snapshot(key, this.rename))) ?? -1);
   }
 

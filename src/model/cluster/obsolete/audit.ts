@@ -13,7 +13,7 @@ import { SpecError } from "../../spec-error.js";
 import type { Sent } from "../../step.js";
 import type { System } from "../../system.js";
 import type { Transaction } from "../../transaction.js";
-import { runHandler, startDelivery } from "../delivery.js";
+import { deliveryOf, handlersOf, startDelivery } from "../delivery.js";
 import type { Mark, Packet } from "../queue.js";
 import type { Typed } from "../role.js";
 import type { ClusterLink, ClusterNode, NodeState, Topology } from "../topology.js";
@@ -93,7 +93,7 @@ export class DropAudit {
     const handlings = new Map<string, IdleHandling>();
     const delivery = ruleAbout(topology, "deliver", link, packet, (transaction) => {
       const run = startDelivery(topology, transaction, link, packet);
-      runHandler(run, topology, transaction, link, packet);
+      handlersOf(topology).run(run, deliveryOf(link, packet));
       const reaction = reactionTo(mark, receiver, transaction, run.step);
       if (reaction) throw new SpecError(`it ${reaction}`);
       // A run that could reorder anything is repeated as a probe, and only that can tell whether it did.
