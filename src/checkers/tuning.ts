@@ -12,7 +12,7 @@ export interface Tuning {
   readonly freeLeaves: number;
   /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
   readonly headStart: number;
-  /** How long one call of user code may take. */
+  /** How long one call of user code may take; Infinity for no watchdog. */
   readonly handlerSeconds: number;
 }
 

@@ -43,6 +43,8 @@ function searches({ size, threadOdds }: Sample) {
       : fc.constantFrom(Infinity, Infinity, Infinity, 0, 2, 10),
     skipCommuting: fc.boolean(),
     reactions: fc.nat(3).map((roll) => roll > 0),
+    // On a busy machine the watchdog's threads cost more than a small search.
+    handlerSeconds: fc.nat(19).map((roll) => (roll === 19 ? 10 : Infinity)),
     freeLeaves: isLarge ? fc.constant(20_000) : fc.constantFrom(100_000, 100_000, 100_000, 100_000, 0, 1, 4),
   });
   const workers = fc.nat(4 * threadOdds - 1).map((roll) => [3, 2, 2, 2][4 * threadOdds - 1 - roll] ?? 1);

@@ -25,6 +25,7 @@ export class Watchdog {
 
   /** Rejects with a `SpecError` that names the call that took too much, with `SliceLost`, or as the slice does. */
   async run(slice: () => void): Promise<void> {
+    if (this.seconds === Infinity) return withoutChance(slice);
     // Under Node's permission model a thread cannot reach this one through the inspector: trying aborts the process.
     if (process.permission) return this.runByTheClock(slice, this.seconds, (overrun) => overrun);
     if (this.needsThread || performance.now() - this.startedAt > YOUNG_MILLISECONDS)
