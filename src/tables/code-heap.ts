@@ -15,6 +15,8 @@ import {
 /** A key below this, or below this many times the number of keys, goes in the map's array. */
 const ALWAYS_DENSE = 64;
 const DENSE_SPREAD = 16;
+/** Views and changes are few beside the nodes of trees, so they may have this many times the room. */
+export const ROOMY = 8;
 
 /** Owns `code`, and is its only writer. Any call may replace the array with a larger one. */
 export class CodeHeap {
@@ -26,7 +28,7 @@ export class CodeHeap {
     const start = this.used;
     this.used += size;
     if (this.used > this.code.length) {
-      const larger = sharedWords(Math.max(this.used, 4 * this.code.length));
+      const larger = sharedWords(Math.max(this.used, 8 * this.code.length));
       larger.set(this.code);
       this.code = larger;
     }
@@ -48,10 +50,10 @@ export class CodeHeap {
   }
 
   /** Adds a key that the map does not hold. */
-  put(map: number, key: number, value: number): void {
+  put(map: number, key: number, value: number, room = 1): void {
     const count = ++this.code[map + MAP_COUNT];
     if (key >= this.code[map + DENSE_LENGTH]) {
-      if (key < Math.max(ALWAYS_DENSE, DENSE_SPREAD * count)) this.rebuild(map, 2 ** (32 - Math.clz32(key)), 0);
+      if (key < room * Math.max(ALWAYS_DENSE, DENSE_SPREAD * count)) this.rebuild(map, 2 ** (32 - Math.clz32(key)), 0);
       else if (2 * count > this.code[map + HASHED_MASK]) this.rebuild(map, this.code[map + DENSE_LENGTH], count);
     }
     this.place(map, key, value);

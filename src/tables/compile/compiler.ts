@@ -1,10 +1,10 @@
 /**
  * Turns the tops of the trees into JavaScript with the layout and the small tables as constants. Whatever is wide goes
- * to the rule's dispatch function, and what is rare or not yet learned to the walker. Only integers go into the source: no text from a spec does.
+ * to the rule's dispatch loop, and what is rare or not yet learned to the walker. Only integers go into the source: no text from a spec does.
  */
 import { compileFunction } from "node:vm";
 import { maskOf, widthOf } from "../layout.js";
-import { dispatchSource } from "./dispatch.js";
+import { dispatchSource, MOST_PENDING } from "./dispatch.js";
 import * as N from "../nodes.js";
 import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
@@ -25,101 +25,100 @@ interface Cases {
 }
 
 export class Compiler {
-  /** Functions by their source and their callees' numbers, so that an unchanged one keeps its optimised code. */
-  private readonly functions = new Map<string, unknown>();
-  private readonly numbers = new Map<unknown, number>();
+  /** Functions by their source, so that an unchanged one keeps its optimised code. */
+  private readonly functions = new Map<string, Program>();
+  /** The runtime reads an array fastest if it is a constant, so these are built into the functions. */
+  private constants: readonly unknown[] = [];
+  private readonly pending = new Int32Array(MOST_PENDING);
+  private readonly write: SourceWriter;
   private budget = 0;
   private variables = 0;
-  /** The dispatch function of the rule being compiled, by name. */
-  private dispatch = "";
-
-  private readonly write: SourceWriter;
+  /** Whether the rule being compiled hands some node to its dispatch loop, which can take only one. */
+  private dispatches = false;
+  private spellsForks = true;
 
   constructor(private readonly walker: Walker) {
     this.write = new SourceWriter(walker);
   }
 
-  compile(roots: readonly number[]): Program {
-    const { parameters } = this.write;
-    const { skipsCommuting } = this.walker;
-    const groups = [{ body: "", dispatchers: [] as unknown[] }];
-    for (const root of roots) {
-      if (groups[groups.length - 1].body.length > CHARACTERS_PER_FUNCTION) groups.push({ body: "", dispatchers: [] });
-      const group = groups[groups.length - 1];
-      this.budget = NODES_PER_RULE;
-      this.variables = 0;
-      this.dispatch = `callee${group.dispatchers.length}`;
-      const body = this.statement(root, this.walker.code[root], `code[${root}]`);
-      if (body !== "") group.body += `{ ${body} }\n`;
-      if (body.includes(this.dispatch))
-        group.dispatchers.push(this.instantiate(dispatchSource(this.walker, this.write, root)));
-    }
-    const parts = groups.map(({ body, dispatchers }) =>
-      this.instantiate(`return (${parameters}) => { ${body} };`, dispatchers),
-    );
-    const size = this.walker.layout.words;
-    const loop = `
-      return (states, sleepSets, from, to) => {
-        const { code, counts } = walker;
-        for (let source = from; source < to; source++) {
-          const ${skipsCommuting ? "low = sleepSets[2 * source], high = sleepSets[2 * source + 1]" : "low = 0, high = 0"};
-          const ${this.write.words((word) => `w${word} = states[source * ${size} + ${word}]`).join()};
-          walker.enter(states, source * ${size}, low, high, source);
-          ${parts.map((_, part) => `callee${part}(${parameters});`).join("\n")}
-        }
-      };`;
-    return this.instantiate(loop, parts) as Program;
+  /** False once the walker has larger arrays than those that were built in. */
+  get isCurrent(): boolean {
+    return this.constants[0] === this.walker.code && this.constants[1] === this.walker.counts;
   }
 
-  /** In `source`, the callees are `callee0`, `callee1` and so on. */
-  private instantiate(source: string, callees: readonly unknown[] = []): unknown {
-    const key = callees.map((callee) => this.numbers.get(callee)).join() + source;
-    if (!this.functions.has(key)) {
-      const names = ["walker", "successors", ...callees.map((_, at) => `callee${at}`)];
-      const constants = `const [${names.join()}] = given;`;
-      // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
-      const made = compileFunction(constants + source, ["given"])([this.walker, this.walker.successors, ...callees]);
-      this.functions.set(key, made);
-      this.numbers.set(made, this.numbers.size);
+  compile(roots: readonly number[]): Program[] {
+    const { walker } = this;
+    if (!this.isCurrent) this.functions.clear();
+    this.constants = [walker.code, walker.counts, walker, walker.successors, this.pending];
+    const bodies = [""];
+    for (const root of roots) {
+      const body = this.rule(root);
+      const last = bodies[bodies.length - 1];
+      if (last !== "" && last.length + body.length > CHARACTERS_PER_FUNCTION) bodies.push(body);
+      else bodies[bodies.length - 1] += body;
     }
-    return this.functions.get(key);
+    return bodies.filter((body) => body !== "").map((body) => this.instantiate(this.write.loop(`let key; ${body}`)));
+  }
+
+  private instantiate(source: string): Program {
+    let program = this.functions.get(source);
+    if (!program) {
+      // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
+      const make = compileFunction(`const [code, counts, walker, successors, pending] = given; return ${source};`, [
+        "given",
+      ]);
+      this.functions.set(source, (program = make(this.constants) as Program));
+    }
+    return program;
+  }
+
+  private rule(root: number): string {
+    const top = (spellsForks: boolean): string => {
+      [this.budget, this.variables, this.dispatches, this.spellsForks] = [NODES_PER_RULE, 0, false, spellsForks];
+      return this.statement(root, this.walker.code[root], `code[${root}]`);
+    };
+    const whole = top(true);
+    if (!this.dispatches) return whole === "" ? "" : `{ ${whole} }\n`;
+    return `{ let cell = ${root}, node = ${N.NOTHING}; ${top(false)} ${dispatchSource(this.walker, this.write, root)} }\n`;
   }
 
   /** Code that does what `walker.visit(cell, node)` would. `live` finds the node at run time if it is unknown now. */
   private statement(cell: number, node: number, live: string): string {
     const { code } = this.walker;
     if (node === N.NOTHING) return "";
-    const walk = `walker.visit(${cell}, ${node === N.UNKNOWN ? live : node});`;
-    const dispatch = `${this.dispatch}(${cell}, ${node}, ${this.write.parameters});`;
+    const start = node === N.UNKNOWN ? live : node;
+    const walk = this.spellsForks ? `${this.write.walker}.visit(${cell}, ${start});` : this.dispatch(start);
     if (node === N.UNKNOWN) return walk;
-    if (this.budget-- <= 0) return dispatch;
+    if (this.budget-- <= 0) return this.dispatch(node);
     if (code[node] === N.STEP) return this.write.step(node, walk);
     if (code[node] === N.NOTE) return this.walker.keepsAll ? walk : this.write.note(code[node + N.LABEL]);
     if (code[node] === N.FORK) {
       const cells = Array.from({ length: code[node + N.BRANCH_COUNT] }, (_, branch) => node + N.BRANCHES + branch);
-      if (cells.length > MOST_CASES) return dispatch;
+      if (cells.length > MOST_CASES || !this.spellsForks) return this.dispatch(node);
       return cells.map((branch) => `{ ${this.statement(branch, code[branch], `code[${branch}]`)} }`).join(" ");
     }
     const only = this.walker.onlyChild(node);
     if (only !== N.UNKNOWN) return this.statement(cell, only, live);
     const value = `v${this.variables++}`;
     const cases = this.casesOf(node, value);
-    if (!cases) return code[node] === N.TEST ? this.wideTest(cell, node, value) : walk;
+    if (!cases) return code[node] === N.TEST ? this.wideTest(node) : walk;
     const arms = cases.arms.map(
       ({ condition, child }) => `if (${condition}) { ${this.statement(cell, child, live)} } else `,
     );
     return `const ${value} = ${cases.subject}; ${arms.join("")}${walk}`;
   }
 
-  /** Most ways end at once, so the first step down is made here, and only the others call the dispatch function. */
-  private wideTest(cell: number, test: number, next: string): string {
+  private dispatch(node: number | string): string {
+    this.dispatches = true;
+    return `node = ${node};`;
+  }
+
+  /** Most ways end at once, so the first step down is made here. */
+  private wideTest(test: number): string {
     const { code } = this.walker;
     const unlessInitial =
       N.childFor(code, test, 0) === N.NOTHING ? `if (${this.write.id(code[test + N.SLOT])} !== 0)` : "";
-    return `${unlessInitial} {
-      const key = ${this.write.result(test)}, ${next} = key < 0 ? ${N.UNKNOWN} : ${this.write.entry(test + N.EDGES, "key")};
-      if (${next} !== ${N.NOTHING}) ${this.dispatch}(${cell}, ${next} === ${N.UNKNOWN} ? ${test} : ${next}, ${this.write.parameters});
-    }`;
+    return `${unlessInitial} ${this.dispatch(`${this.write.child(test)} || ${test}`)}`;
   }
 
   /** An expression for what `walker.weigh(node)` would give. */
@@ -128,18 +127,12 @@ export class Compiler {
     if (node === N.UNKNOWN) return String(UNDECIDED);
     const only = this.walker.onlyChild(node);
     if (only !== N.UNKNOWN) return this.weight(only);
-    const walk = `walker.weigh(${node})`;
+    const walk = `${this.write.walker}.weigh(${node})`;
     const { code } = this.walker;
     if (code[node] !== N.TEST) return walk;
     const id = this.write.id(code[node + N.SLOT]);
     const masks = this.masksOf(node);
-    if (!masks) {
-      const view = code[node + N.VIEW];
-      const known = N.entriesOf(code, node + N.EDGES).filter(([, child]) => child === N.NOTHING);
-      if (view === 0 || known.length === 0 || known.length > MOST_CASES) return walk;
-      const results = known.reduce((mask, [result]) => (result < 30 ? mask | (2 << result) : mask), 0);
-      return `((${results} >>> Math.min(31, ${this.write.entry(view, id)})) & 1 ? 0 : ${walk})`;
-    }
+    if (!masks) return `((key = ${this.write.child(node)} - ${N.NOTHING} | 0) >>> 1 === 0 ? key : ${walk})`;
     // Verdicts are read off a mask without a branch, since they are the hardest to predict.
     const [no, yes] = [masks.get(N.NOTHING) ?? 0, masks.get(N.COUNTS) ?? 0];
     const deeper = [...masks].filter(([child]) => child > N.COUNTS && this.budget-- > 0);

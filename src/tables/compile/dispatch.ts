@@ -1,13 +1,15 @@
 /** Compiles the wide part of a tree: a walker for one rule, with a case for each shape of node that the rule has. */
 import * as N from "../nodes.js";
-import type { SourceWriter } from "./source-writer.js";
+import { type SourceWriter, wordOfNode } from "./source-writer.js";
 import type { Walker } from "./walker.js";
 
 /** Rarer shapes are left to the walker. */
-const MOST_TESTS = 14;
-const MOST_STEPS = 10;
+const MOST_TESTS = 24;
+const MOST_STEPS = 12;
+/** The cells of the branches that wait their turn. */
+export const MOST_PENDING = 1024;
 
-/** The source of a function that does what `walker.visit(cell, node)` would, for any node under `root`. */
+/** Code that does what `walker.visit(cell, node)` would, for any node under `root`. */
 export function dispatchSource({ code, keepsAll }: Walker, write: SourceWriter, root: number): string {
   const shapes = N.shapesOf(code, root).filter(({ nodes }) => nodes > 0);
   // They stay in the order in which they were met, which is mostly that of the ways down.
@@ -17,32 +19,37 @@ export function dispatchSource({ code, keepsAll }: Walker, write: SourceWriter, 
     return ofKind.filter((shape) => chosen.includes(shape)).map(({ example }) => example);
   };
   // The runtime throws optimised code away whenever it first meets a call, so all rare cases share one.
-  const otherwise = "break cases;";
+  const [otherwise, done] = ["break cases;", "break branch;"];
   const tests = commonest(N.TEST, MOST_TESTS).map(
     (test) => `if (shape === ${code[test + N.SHAPE]}) {
-      const key = ${write.result(test)}, next = key < 0 ? ${N.UNKNOWN} : ${write.entry(`node + ${N.EDGES}`, "key")};
-      if (next === ${N.NOTHING}) return;
+      const next = ${write.child(test, "node")};
+      if (next === ${N.NOTHING}) ${done}
       if (next === ${N.UNKNOWN}) ${otherwise}
-      shape = code[(node = next) + ${N.SHAPE}];
+      node = next;
+      shape = ${wordOfNode(N.SHAPE)};
     }`,
   );
   const steps = commonest(N.STEP, MOST_STEPS).map(
-    (step) => `if (shape === ${code[step + N.SHAPE]}) { ${write.step(step, otherwise, "node")} return; }`,
+    (step) => `if (shape === ${code[step + N.SHAPE]}) { ${write.step(step, otherwise, "node")} ${done} }`,
   );
-  const note = `if (shape === ${N.NOTE_SHAPE}) { ${write.note(`code[node + ${N.LABEL}]`)} return; }`;
-  const fork = `if (shape === ${N.FORK_SHAPE}) {
-    for (let branch = node + ${N.BRANCHES}, end = branch + code[node + ${N.BRANCH_COUNT}]; branch < end; branch++) {
-      if (code[branch] !== ${N.NOTHING}) dispatch(branch, code[branch], ${write.parameters});
-    }
-    return;
+  const note = `if (shape === ${N.NOTE_SHAPE}) { ${write.note(wordOfNode(N.LABEL))} ${done} }`;
+  const fork = `if (shape === ${N.FORK_SHAPE} && waiting + ${wordOfNode(N.BRANCH_COUNT)} <= ${MOST_PENDING}) {
+    for (let option = ${wordOfNode(N.BRANCH_COUNT)}; option > 0; ) pending[waiting++] = node + ${N.BRANCHES} + --option;
+    ${done}
   }`;
-  return `return function dispatch(cell, node, ${write.parameters}) {
-    do cases: {
-      let shape = code[node + ${N.SHAPE}];
+  const hasForks = shapes.some(({ example }) => code[example] === N.FORK);
+  const walk = `branch: while (node !== ${N.NOTHING}) {
+    cases: {
+      const first = node;
+      let shape = ${wordOfNode(N.SHAPE)};
       ${tests.join("\n")}
       ${keepsAll ? "" : note}
-      if (code[node] === ${N.STEP}) { ${write.unlessCovered("node")} ${steps.join("\n")} }
-      ${shapes.some(({ example }) => code[example] === N.FORK) ? fork : ""}
-    } while ((node = walker.advance(cell, node)) !== ${N.NOTHING});
-  };`;
+      if (code[node] === ${N.STEP}) { ${write.ifCovered(done)} ${steps.join("\n")} }
+      ${hasForks ? fork : ""}
+      if (node !== first) continue;
+    }
+    node = ${write.walker}.advance(cell, node);
+  }`;
+  if (!hasForks) return walk;
+  return `for (let waiting = 0; ; node = code[(cell = pending[--waiting])]) { ${walk} if (waiting === 0) break; }`;
 }

@@ -16,8 +16,8 @@ const WIDE_TREE_DELAY = 5;
 export const NO_SLEEP_SETS = new Int32Array(0);
 
 interface Compiled {
-  readonly program: Program | undefined;
-  /** The trees that the program leaves out. */
+  readonly programs: readonly Program[];
+  /** The trees that the programs leave out. */
   readonly walked: readonly number[];
   readonly layout: Layout;
   readonly generation: number;
@@ -78,7 +78,7 @@ export class Expander {
   run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
     const compiled = this.compiledFor(roots, to - from);
     this.expanded += to - from;
-    compiled?.program?.(states, sleepSets, from, to);
+    for (const program of compiled?.programs ?? []) program(states, sleepSets, from, to);
     for (const root of compiled?.walked ?? roots) this.walker.visitAll(root, states, sleepSets, from, to);
   }
 
@@ -118,19 +118,23 @@ export class Expander {
       this.stableSince = this.expanded;
     }
     if (this.expanded - this.stableSince < this.compileAfter) return undefined;
+    if (!this.compiler.isCurrent) {
+      this.compiled.clear();
+      this.lastRoots = undefined;
+    }
     if (roots !== this.lastRoots) [this.lastRoots, this.lastCompiled] = [roots, this.compiled.get(roots.join())];
     const last = this.lastCompiled;
     const isValid = last?.layout === layout && last.generation === this.generation;
-    const uses = last ? (last.uses += states) : states;
+    const uses = last ? (last.uses += states) : Math.max(states, this.expanded >> 1);
     const isSettled = last?.revision === code[REVISION] && last.walked.length === 0;
     if (isValid && (uses < last.renewAt || isSettled)) return last;
     const paysForWide = this.expanded - this.stableSince >= this.compileAfter * WIDE_TREE_DELAY;
     const walked = roots.filter((root) => !paysForWide && this.isWide(root));
     const rest = roots.filter((root) => !walked.includes(root));
-    const program = rest.length > 0 ? this.compiler.compile(rest) : undefined;
+    const programs = this.compiler.compile(rest);
     const renewAt = Math.max(uses * RECOMPILE_GROWTH, this.compileAfter);
     this.lastCompiled = {
-      program,
+      programs,
       walked,
       layout,
       generation: this.generation,

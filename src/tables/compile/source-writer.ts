@@ -3,50 +3,72 @@ import * as N from "../nodes.js";
 import { LEAF, SLEEP_HIGH, SLEEP_LOW, SOURCE } from "../records.js";
 import type { Walker } from "./walker.js";
 
+/** A word of the node that the variable `node` holds. With `| 0` the runtime checks no sum for overflow. */
+export const wordOfNode = (offset: number): string => `code[node + ${offset} | 0]`;
+
 /**
  * Writes the small pieces of compiled code. In scope there are the state's words `w0`, `w1` and so on, the halves
- * `low` and `high` of its sleep set or else its position `source`, and the walker's `code`, `counts` and `successors`.
+ * `low` and `high` of its sleep set, its position `source`, and the walker's `code`, `counts` and `successors`.
  */
 export class SourceWriter {
-  constructor(private readonly walker: Walker) {}
+  constructor(private readonly expanding: Walker) {}
 
   words<T>(make: (word: number) => T): T[] {
-    return Array.from({ length: this.walker.layout.words }, (_, word) => make(word));
+    return Array.from({ length: this.expanding.layout.words }, (_, word) => make(word));
   }
 
-  /** What every compiled function is handed. */
-  get parameters(): string {
-    return `code, counts, ${this.walker.skipsCommuting ? "low, high" : "source"}, ${this.words((word) => `w${word}`).join()}`;
+  /** A function that runs `body` for each state of a batch. */
+  loop(body: string): string {
+    const { layout, skipsCommuting } = this.expanding;
+    return `(states, sleepSets, from, to) => {
+      for (let source = from; source < to; source++) {
+        const ${this.words((word) => `w${word} = states[source * ${layout.words} + ${word} | 0]`).join()};
+        const ${skipsCommuting ? "low = sleepSets[2 * source | 0], high = sleepSets[2 * source + 1 | 0]" : "low = 0, high = 0"};
+        ${body}
+      }
+    }`;
+  }
+
+  /** The walker, in this state. */
+  get walker(): string {
+    return `walker.enter(states, source * ${this.expanding.layout.words}, low, high, source)`;
   }
 
   id(slot: number): string {
-    const field = this.walker.layout.fields[slot];
+    const field = this.expanding.layout.fields[slot];
     return `(w${wordOf(field)} >>> ${shiftOf(field)} & ${maskOf(field)})`;
   }
 
   /** What a test branches on; -1 if its view has no entry yet. */
-  result(test: number): string {
-    const { code } = this.walker;
+  result(test: number, variable?: "node"): string {
+    const { code } = this.expanding;
     const id = this.id(code[test + N.SLOT]);
-    return code[test + N.VIEW] === 0 ? id : `(${this.entry(code[test + N.VIEW], id)} - 1)`;
+    if (code[test + N.VIEW] === 0) return id;
+    return `(${this.entry(variable ? wordOfNode(N.VIEW) : code[test + N.VIEW], id)} - 1 | 0)`;
+  }
+
+  /** Where a test leads, or UNKNOWN. With `variable`, `test` is only an example of the shape. It needs a variable `key`. */
+  child(test: number, variable?: "node"): string {
+    const edge = this.entry(variable ? `node + ${N.EDGES}` : test + N.EDGES, "key");
+    return `((key = ${this.result(test, variable)}) < 0 ? ${N.UNKNOWN} : ${edge})`;
   }
 
   /** A map's entry for a key if it is in the map's array, or else 0. The source outlasts the array's growth. */
   entry(map: number | string, key: string): string {
-    const word = (offset: number): string => `code[${typeof map === "number" ? map + offset : `${map} + ${offset}`}]`;
-    return `(${key} < ${word(N.DENSE_LENGTH)} ? code[${word(N.DENSE)} + ${key}] : 0)`;
+    const word = (offset: number): string =>
+      `code[${typeof map === "number" ? map + offset : `${map} + ${offset} | 0`}]`;
+    return `(${key} < ${word(N.DENSE_LENGTH)} ? code[${word(N.DENSE)} + ${key} | 0] : 0)`;
   }
 
   /**
    * Takes a step as the walker would, or does `otherwise` if a map lacks an entry. With `variable`, the step is
    * whichever one that holds at run time, and `leaf` is only an example of its write pattern.
    */
-  step(leaf: number, otherwise: string, variable?: string): string {
-    const { code, layout, keepsAll, skipsCommuting, successors } = this.walker;
-    const ofLeaf = (offset: number): number | string =>
-      variable ? `code[${variable} + ${offset}]` : code[leaf + offset];
+  step(leaf: number, otherwise: string, variable?: "node"): string {
+    const { code, layout, keepsAll, skipsCommuting, successors } = this.expanding;
+    const ofLeaf = (offset: number): number | string => (variable ? wordOfNode(offset) : code[leaf + offset]);
     const ofFootprint = (offset: number): number | string =>
-      variable ? `code[${ofLeaf(N.FOOTPRINT)} + ${offset}]` : code[code[leaf + N.FOOTPRINT] + offset];
+      variable ? wordOfFootprint(offset) : code[code[leaf + N.FOOTPRINT] + offset];
 
     const kept = this.words(() => -1);
     const added = this.words(() => "");
@@ -54,7 +76,7 @@ export class SourceWriter {
     for (let write = N.WRITES; write < N.WRITES + 2 * code[leaf + N.WRITE_COUNT]; write += 2) {
       const [slot, id] = [code[leaf + write], ofLeaf(write + 1)];
       const isByMap = code[leaf + write + 1] < 0;
-      if (isByMap) lookUps.push(`${this.entry(typeof id === "number" ? -id : `-${id}`, this.id(slot))} - 1`);
+      if (isByMap) lookUps.push(`${this.entry(typeof id === "number" ? -id : `0 - ${id}`, this.id(slot))} - 1 | 0`);
       const field = layout.fields[slot];
       kept[wordOf(field)] &= ~(maskOf(field) << shiftOf(field));
       added[wordOf(field)] += ` | ${isByMap ? `id${lookUps.length - 1}` : id} << ${shiftOf(field)}`;
@@ -72,8 +94,8 @@ export class SourceWriter {
       ${count}
       if (${keepsAll ? "true" : this.words((word) => `n${word} !== w${word}`).join(" || ")}) {
         const data = successors.reserve(${record.length}), end = successors.end;
-        ${record.map((word, at) => `data[end + ${at}] = ${word};`).join(" ")}
-        successors.end = end + ${record.length};
+        ${record.map((word, at) => `data[end + ${at} | 0] = ${word};`).join(" ")}
+        successors.end = end + ${record.length} | 0;
       }`;
     if (lookUps.length > 0) {
       const ids = lookUps.map((_, at) => `id${at}`);
@@ -87,13 +109,14 @@ export class SourceWriter {
     return `counts[${label}]++; walker.hasNoted = true;`;
   }
 
-  /** Returns, having only counted the step in `variable`, when another order of steps covers it. */
-  unlessCovered(variable: string): string {
-    if (!this.walker.skipsCommuting) return "";
-    const covered = isCovered((offset) => `code[code[${variable} + ${N.FOOTPRINT}] + ${offset}]`);
-    return `if (${covered}) { counts[code[${variable} + ${N.LABEL}]]++; return; }`;
+  /** Only counts the step in `node`, and does `then`, when another order of steps covers it. */
+  ifCovered(then: string): string {
+    if (!this.expanding.skipsCommuting) return "";
+    return `if (${isCovered(wordOfFootprint)}) { counts[${wordOfNode(N.LABEL)}]++; ${then} }`;
   }
 }
+
+const wordOfFootprint = (offset: number): string => `code[${wordOfNode(N.FOOTPRINT)} + ${offset} | 0]`;
 
 function isCovered(ofFootprint: (offset: number) => number | string): string {
   return `(low & ${ofFootprint(N.COVERED_BY)} | high & ${ofFootprint(N.COVERED_BY + 1)}) !== 0`;

@@ -78,12 +78,13 @@ export class Walker {
     this.flips = new Int32Array(2 * layout.fields.length);
   }
 
-  enter(states: Int32Array, start: number, low: number, high: number, source: number): void {
+  enter(states: Int32Array, start: number, low: number, high: number, source: number): this {
     const { state } = this;
     for (let word = 0; word < state.length; word++) state[word] = states[start + word];
     this.low = low;
     this.high = high;
     this.source = source;
+    return this;
   }
 
   /** Takes the last miss off the list and enters its state. Returns the cell that could not answer. */

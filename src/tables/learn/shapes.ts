@@ -2,7 +2,7 @@ import type { CodeHeap } from "../code-heap.js";
 import * as N from "../nodes.js";
 
 /**
- * Numbers the shapes of nodes, and lists those in each rule's tree. Tests of one slot through one view have one shape,
+ * Numbers the shapes of nodes, and lists those in each rule's tree. Tests of one slot through any view have one shape,
  * and so have steps that write alike. A tree of any size has only a few, so compiled code can have a case for each.
  */
 export class Shapes {
@@ -19,9 +19,8 @@ export class Shapes {
     heap.code[N.RULE_COUNT] = rules;
   }
 
-  /** A view's map belongs to one slot, and so names both. */
   ofTest(slot: number, view: number): number {
-    return this.numberOf(view === 0 ? ~slot : view);
+    return this.numberOf(view === 0 ? ~slot : slot);
   }
 
   /** `writes` are as in a step: a slot, and a constant or a negated map. */

@@ -1,6 +1,6 @@
 import type { Slot } from "../../model/slots.js";
 import type { Transform } from "../../model/transform.js";
-import type { CodeHeap } from "../code-heap.js";
+import { type CodeHeap, ROOMY } from "../code-heap.js";
 import { type Domains, Interner } from "./domains.js";
 
 interface Tabled {
@@ -46,7 +46,7 @@ export class TransformMaps {
     const known = this.heap.get(map, id);
     if (known !== 0) return known - 1;
     const result = (this.byMap.get(map) as Tabled).resultOf(id);
-    this.heap.put(map, id, result + 1);
+    this.heap.put(map, id, result + 1, ROOMY);
     return result;
   }
 
