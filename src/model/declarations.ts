@@ -62,7 +62,11 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
       side === "after" ? worldAfter() : (sides.before ??= world(transaction.before));
     // A machine's world is its state, and every item of a quantifier that asks for it must record why it is that object.
     const worldAfter = (): unknown => (mechanics.kind === "machine" ? world(after) : (sides.after ??= world(after)));
-    return transaction.lender.onDemand({ before: UNREAD, after: UNREAD, ...copyOfStep(step) }, read, "a step") as never;
+    return transaction.lender.onDemand(
+      Object.assign({ before: UNREAD, after: UNREAD }, copyOfStep(step)),
+      read,
+      "a step",
+    ) as never;
   };
 
   const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];

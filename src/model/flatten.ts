@@ -124,7 +124,8 @@ class BranchShape implements Shape {
       (!Array.isArray(value) || value.length === this.keys.length) &&
       sameItems(Object.keys(value), this.keys) &&
       !isBare(value) &&
-      Reflect.ownKeys(value).length === this.keys.length + Number(this.isArray);
+      Object.getOwnPropertyNames(value).length + Object.getOwnPropertySymbols(value).length ===
+        this.keys.length + Number(this.isArray);
     if (!fits) throw new Reshape(this.path);
   }
 }

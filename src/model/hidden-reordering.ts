@@ -1,4 +1,4 @@
-import { readOnly } from "../values/collections.js";
+import { holdsObjects, readOnly } from "../values/collections.js";
 import { encode, equal } from "../values/encode.js";
 import type { Place } from "../values/places.js";
 import { emptyLike, isObject, setOwn, unwatched } from "../values/plain.js";
@@ -16,12 +16,13 @@ export interface HiddenReordering {
 }
 
 export function hiddenReorderings(given: unknown, old: unknown, place: Place, keys: string[] = []): HiddenReordering[] {
-  if (!isObject(given) || !isObject(old) || given === old) return [];
+  if (!isObject(given) || !isObject(old) || given === old || unwatched(given) === old) return [];
   const isHidden = sortedSize(old, place) > 1 && handlerOf(given)?.inOrderOf !== old && equal(given, old);
   const found: HiddenReordering[] = isHidden ? [{ place, keys }] : [];
   const data = unwatched(given);
   if (old instanceof Set || old instanceof Map) {
     if (Object.getPrototypeOf(data) !== Object.getPrototypeOf(old)) return [];
+    if (!holdsObjects(old)) return found;
     const entries = [...(data as typeof old).entries()];
     for (const [key, oldItem] of old.entries()) {
       if (!isObject(oldItem)) continue;
@@ -30,7 +31,8 @@ export function hiddenReorderings(given: unknown, old: unknown, place: Place, ke
     }
     return found;
   }
-  for (const [key, oldPart] of Object.entries(old)) {
+  for (const key in old) {
+    const oldPart = (old as Fields)[key];
     if (!isObject(oldPart)) continue;
     found.push(...hiddenReorderings((data as Fields)[key], oldPart, place.field(key), [...keys, key]));
   }

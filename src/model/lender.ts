@@ -1,4 +1,4 @@
-import { changeable, type Collection, readOnly } from "../values/collections.js";
+import { changeable, type Collection, holdsObjects, readOnly } from "../values/collections.js";
 import type { Place } from "../values/places.js";
 import { emptyLike, isObject, setOwn } from "../values/plain.js";
 import { DISTINCT, type Exposure } from "./exposure.js";
@@ -73,19 +73,23 @@ export class Lender {
     const expose = exposure && ((): void => this.expose(exposure));
     const watch = this.usesStandIns ? expose : expose?.();
     if (value instanceof Set || value instanceof Map) {
+      if (value.size === 0 && copied) return changeable(value instanceof Set ? new Set() : new Map());
       const inOrder = <T>(entries: T[]): T[] => (expose ? this.reordered(entries, where) : entries);
-      const collection: Collection =
-        value instanceof Set
-          ? new Set(inOrder([...value].map((member, at) => lend(member, place.items, at))))
-          : new Map(
-              inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
-            );
-      const finished = copied ? changeable(collection) : readOnly(collection);
-      if (!watch || !exposure) return finished;
+      const makeCopy = (): Collection => {
+        if (!copied && !this.options.reordering && !holdsObjects(value)) return value;
+        const collection =
+          value instanceof Set
+            ? new Set(inOrder([...value].map((member, at) => lend(member, place.items, at))))
+            : new Map(
+                inOrder([...value].map(([key, item], at) => [lend(key, place.keys, ~at), lend(item, place.items, at)])),
+              );
+        return copied ? changeable(collection) : readOnly(collection);
+      };
+      if (!watch || !exposure) return makeCopy();
       const standIn =
         value instanceof Map
-          ? new WatchedMap(finished, watch, value, exposure.seen)
-          : new WatchedCollection(finished, watch);
+          ? new WatchedMap(value, makeCopy, watch, exposure.seen)
+          : new WatchedCollection(value, makeCopy, watch);
       return copyOf(value, standIn);
     }
     const record = emptyLike(value);

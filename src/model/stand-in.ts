@@ -3,7 +3,7 @@
  * They serve the operations that they can serve exactly. Any other ends the probe, and the rule gets plain values.
  */
 import { inspect, types } from "node:util";
-import type { Collection } from "../values/collections.js";
+import { type Collection, holdsObjects } from "../values/collections.js";
 import { suggest } from "../values/nearest.js";
 import { isObject, UNWATCHED } from "../values/plain.js";
 import { DISTINCT } from "./exposure.js";
@@ -46,20 +46,34 @@ export function refuseChange(): never {
 const RECORD_TARGET = { [inspect.custom]: escape };
 const ARRAY_TARGET = Object.assign([], RECORD_TARGET);
 
-const proxies = new WeakSet<object>();
-const worldFunctions = new WeakSet<object>();
+class Given {
+  constructor(target: object) {
+    return target;
+  }
+}
+
+/** Puts a private field on any object. Unlike a property it runs no trap of a proxy, and unlike a `WeakSet` it is cheap. */
+class ReadsState extends Given {
+  readonly #isMarked = true;
+
+  static marks(value: object): boolean {
+    return #isMarked in value && value.#isMarked;
+  }
+}
 
 /** Marks a function of the world, such as `link`, which only reads the state. */
 export function readingState<Code extends object>(code: Code): Code {
-  worldFunctions.add(code);
+  if (!ReadsState.marks(code)) new ReadsState(code);
   return code;
 }
 
 /** Whether a value reads the state on demand. Looking into one is a read, and has no other effect. */
 export function isStandIn(value: unknown): boolean {
-  if (typeof value === "function") return worldFunctions.has(value);
+  if (typeof value === "function") return ReadsState.marks(value);
   // Asking a proxy of the user's anything would run its trap.
-  return isObject(value) && (isProxy(value) ? proxies.has(value) : Reflect.get(value, inspect.custom) === showFields);
+  return (
+    isObject(value) && (isProxy(value) ? ReadsState.marks(value) : Reflect.get(value, inspect.custom) === showFields)
+  );
 }
 
 export function handlerOf(value: object): StandIn | undefined {
@@ -75,7 +89,7 @@ export abstract class StandIn implements ProxyHandler<object> {
 
   constructor(private readonly prototype: object) {
     this.proxy = new Proxy(prototype === Array.prototype ? ARRAY_TARGET : RECORD_TARGET, this);
-    proxies.add(this.proxy);
+    new ReadsState(this.proxy);
   }
 
   protected abstract property(key: Key): unknown;
@@ -196,10 +210,15 @@ export abstract class CollectionStandIn extends StandIn {
   abstract data(): Collection;
   protected abstract expose(): void;
 
+  /** For the checker, which only reads it. */
+  protected contents(): Collection {
+    return this.data();
+  }
+
   protected property(key: Key): unknown {
     // Code that asks what kind of object this is goes on to use what only a real collection has.
     if (key === Symbol.toStringTag) escape();
-    if (key === UNWATCHED) return this.data();
+    if (key === UNWATCHED) return this.contents();
     if (key === "constructor" || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
     const data = this.data();
     if (!ORDER_BLIND.has(key)) this.expose();
@@ -225,30 +244,40 @@ export abstract class CollectionStandIn extends StandIn {
   }
 }
 
+/** Most handlers leave most collections alone, so the copy is made when it is first needed. */
 export class WatchedCollection extends CollectionStandIn {
+  private copy: Collection | undefined;
+
+  /** `stored` serves for the copy until then, unless that has other objects in it. */
   constructor(
-    private readonly collection: Collection,
+    private readonly stored: Collection,
+    private readonly makeCopy: () => Collection,
     protected readonly expose: () => void,
   ) {
-    super(Object.getPrototypeOf(collection));
+    super(Object.getPrototypeOf(stored));
+    if (holdsObjects(stored)) this.copy = makeCopy();
   }
 
   data(): Collection {
-    return this.collection;
+    return (this.copy ??= this.makeCopy());
+  }
+
+  protected override contents(): Collection {
+    return this.copy ?? this.stored;
   }
 }
 
 /** Notes in `seen` how far the entries of the stored map can be told apart. */
 export class WatchedMap extends WatchedCollection {
   constructor(
-    collection: Collection,
+    private readonly entries: Map<unknown, unknown>,
+    makeCopy: () => Collection,
     expose: () => void,
-    private readonly stored: ReadonlyMap<unknown, unknown>,
     private readonly seen: unknown[],
   ) {
-    super(collection, expose);
+    super(entries, makeCopy, expose);
     let position = 0;
-    for (const value of stored.values()) seen[position++] = isObject(value) ? DISTINCT : value;
+    for (const value of entries.values()) seen[position++] = isObject(value) ? DISTINCT : value;
   }
 
   protected override property(key: Key): unknown {
@@ -259,7 +288,7 @@ export class WatchedMap extends WatchedCollection {
       return property;
     }
     return (changed: unknown, value: unknown): unknown => {
-      [...this.stored.keys()].forEach((other, position) => {
+      [...this.entries.keys()].forEach((other, position) => {
         if (isObject(other) || other === changed || Object.is(other, changed)) this.seen[position] = DISTINCT;
       });
       return property(changed, value);

@@ -27,12 +27,41 @@ function equalKeyIn(collection: Collection, wanted: object): unknown {
 const SET_LOOK_UPS = byContents(Set.prototype, "has", "delete");
 const MAP_LOOK_UPS = byContents(Map.prototype, "has", "get", "set", "delete");
 
-export function changeable<T extends Collection>(collection: T): T {
+/** Each own method costs time, and a collection of plain keys needs the others only once it gets an object. */
+function untilObject(prototype: Collection, name: string): PropertyDescriptor {
+  const native: (key: unknown, value: unknown) => unknown = Reflect.get(prototype, name);
+  function insert(this: Collection, key: unknown, value: unknown): unknown {
+    if (isObject(key) && !Object.hasOwn(this, "has") && Object.isExtensible(this)) findingByContents(this);
+    return native.call(this, key, value);
+  }
+  return { value: insert, configurable: true };
+}
+
+const ADD = untilObject(Set.prototype, "add");
+const SET = untilObject(Map.prototype, "set");
+
+function findingByContents<T extends Collection>(collection: T): T {
   return Object.defineProperties(collection, collection instanceof Set ? SET_LOOK_UPS : MAP_LOOK_UPS);
+}
+
+function hasObjectKey(collection: Collection): boolean {
+  for (const key of collection.keys()) if (isObject(key)) return true;
+  return false;
+}
+
+export function holdsObjects(collection: Collection): boolean {
+  if (collection instanceof Map) for (const item of collection.values()) if (isObject(item)) return true;
+  return hasObjectKey(collection);
+}
+
+export function changeable<T extends Collection>(collection: T): T {
+  if (hasObjectKey(collection)) return findingByContents(collection);
+  return collection instanceof Set
+    ? Object.defineProperty(collection, "add", ADD)
+    : Object.defineProperty(collection, "set", SET);
 }
 
 /** `Object.freeze` would not stop a collection from changing; immer's `freeze` does. */
 export function readOnly<T extends Collection>(collection: T): T {
-  for (const key of collection.keys()) if (isObject(key)) return freeze(changeable(collection));
-  return freeze(collection);
+  return freeze(hasObjectKey(collection) ? findingByContents(collection) : collection);
 }

@@ -1,5 +1,5 @@
 import { type Arrangement, SORTED } from "./arrangement.js";
-import { readOnly } from "./collections.js";
+import { type Collection, readOnly } from "./collections.js";
 import { compare, encode, encodeInOrder } from "./encode.js";
 import { isOpaque } from "./opaque.js";
 import {
@@ -80,7 +80,7 @@ class Copier {
     const { rename } = this;
     const source = arrangement.sortsKeys ? unwatched(given) : given;
     const keys = Object.keys(source);
-    if (Reflect.ownKeys(source).length > keys.length)
+    if (Object.getOwnPropertyNames(source).length + Object.getOwnPropertySymbols(source).length > keys.length)
       throw new NotPlainData("a key that is a symbol or is not enumerable");
     if (arrangement.sortsKeys) keys.sort(rename && ((left, right) => compare(rename(left), rename(right))));
     else arrangement.meet?.(rename ? keys.map(rename) : keys);
@@ -103,6 +103,7 @@ class Copier {
     depth: number,
   ): object {
     expectNoProperty(source, "Set");
+    if (earlier && isLeftAlone(source, earlier, arrangement)) return earlier;
     let members: unknown[] = [];
     for (const member of arrangement.sortsMembers ? unwatched(source) : source) {
       members.push(this.copy(member, arrangement.items, undefined, depth));
@@ -122,6 +123,7 @@ class Copier {
     depth: number,
   ): object {
     expectNoProperty(source, "Map");
+    if (earlier && isLeftAlone(source, earlier, arrangement)) return earlier;
     const entries: [unknown, unknown][] = [];
     for (const [key, item] of arrangement.sortsMembers ? unwatched(source) : source) {
       const keyCopy = this.copy(key, arrangement.keys, undefined, depth);
@@ -154,6 +156,10 @@ class Copier {
       throw error instanceof NotPlainData ? at(key, error) : error;
     }
   }
+}
+
+function isLeftAlone(source: Collection, earlier: Collection, { sortsMembers }: Arrangement): boolean {
+  return earlier.size === 0 ? unwatched(source).size === 0 : sortsMembers && unwatched(source) === earlier;
 }
 
 /** As after `map[key] = value`, written for `map.set(key, value)`. */

@@ -6,7 +6,7 @@ import { exploreNaively } from "./naive/explore.js";
 const TUNINGS = [
   {},
   { compileAfter: 0, skipCommuting: true },
-  { compileAfter: 5, skipCommuting: false, freeLeaves: 2 },
+  { compileAfter: 5, skipCommuting: false, freeLeaves: 2, reactions: false },
   { freeLeaves: 0 },
 ];
 

@@ -20,23 +20,34 @@ type Fifo = readonly Packet[];
 type Bag = ReadonlyMap<Packet, number>;
 
 export function packetsIn(queue: Queue): readonly Packet[] {
-  return Array.isArray(queue) ? queue : [...(queue as Bag)].flatMap(([packet, copies]) => Array(copies).fill(packet));
+  if (Array.isArray(queue)) return queue;
+  const packets: Packet[] = [];
+  for (const [packet, copies] of queue as Bag) for (let copy = 0; copy < copies; copy++) packets.push(packet);
+  return packets;
+}
+
+function sizeOf(queue: Queue): number {
+  if (Array.isArray(queue)) return queue.length;
+  let size = 0;
+  for (const copies of (queue as Bag).values()) size += copies;
+  return size;
 }
 
 function withCopies(bag: Queue, packet: Packet, change: (copies: number) => number): Bag {
   const entries = [...(bag as Bag)];
-  const copies = change(entries.find(([other]) => equalInOrder(other, packet))?.[1] ?? 0);
-  const rest = entries.filter(([other]) => !equalInOrder(other, packet));
-  if (copies > 0) rest.push([packet, copies]);
-  return new Map(rest.sort(([left], [right]) => compare(left, right)));
+  const at = entries.findIndex(([other]) => other.message.type === packet.message.type && equalInOrder(other, packet));
+  const copies = change(entries[at]?.[1] ?? 0);
+  if (at >= 0) return new Map(copies > 0 ? entries.with(at, [entries[at][0], copies]) : entries.toSpliced(at, 1));
+  if (copies > 0) entries.push([packet, copies]);
+  return new Map(entries.sort(([left], [right]) => compare(left, right)));
 }
 
 export function bagOf(packets: readonly Packet[]): Queue {
   return packets.reduce<Queue>((bag, packet) => withCopies(bag, packet, (copies) => copies + 1), new Map());
 }
 
-export const size = transform("size", (queue: Queue) => packetsIn(queue).length)();
-export const exceeds = transform("exceeds", (queue: Queue, limit: number) => packetsIn(queue).length > limit);
+export const size = transform("size", sizeOf)();
+export const exceeds = transform("exceeds", (queue: Queue, limit: number) => sizeOf(queue) > limit);
 export const holdsType = transform("holdsType", (queue: Queue, type: string) =>
   packetsIn(queue).some((packet) => packet.message.type === type),
 );

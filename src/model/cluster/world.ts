@@ -54,20 +54,10 @@ function stateOf(reader: Reader, node: ClusterNode): object {
 
 type AnyWorld = World<Roles, unknown, unknown>;
 
-const WORLD = {
-  nodes: UNREAD,
-  node: UNREAD,
-  link: UNREAD,
-  inFlight: UNREAD,
-  inFlightCount: UNREAD,
-  connected: UNREAD,
-  ghost: UNREAD,
-};
-
-/** The fields of one world, each made when it is first asked for. */
+/** The fields of one world. Those that read the state are made when they are asked for. */
 class WorldFields {
   private readonly views: NodeView<object>[] = [];
-  private readonly made: Partial<Record<keyof AnyWorld, unknown>> = {};
+  private nodes: unknown;
 
   constructor(
     private readonly topology: Topology,
@@ -76,18 +66,23 @@ class WorldFields {
     private readonly editGhost: (() => unknown) | undefined,
   ) {}
 
-  readonly read = (key: string): unknown =>
-    key === "ghost" ? this.ghost() : (this.made[key as keyof AnyWorld] ??= this.make(key));
-
-  private make(key: string): unknown {
+  lend<Powers extends object>(name: string, powers?: Powers): AnyWorld & Powers {
     const { topology, reader } = this;
-    if (key === "node") return readingState((role: string, id: NodeId) => this.viewOf(topology.node(id, role)));
-    if (key === "link")
-      return readingState((from: NodeId, to: NodeId, channel?: string) => this.link(from, to, channel));
-    if (key === "inFlight") return readingState(() => this.envelopesOn(topology.links));
-    if (key === "inFlightCount") return readingState(() => this.inFlightCount());
-    if (key === "connected")
-      return readingState((one: NodeId, other: NodeId) => topology.areConnected(reader, one, other));
+    const fields = {
+      nodes: UNREAD,
+      node: readingState((role: string, id: NodeId) => this.viewOf(topology.node(id, role))),
+      link: readingState((from: NodeId, to: NodeId, channel?: string) => this.link(from, to, channel)),
+      inFlight: readingState(() => this.envelopesOn(topology.links)),
+      inFlightCount: readingState(() => this.inFlightCount()),
+      connected: readingState((one: NodeId, other: NodeId) => topology.areConnected(reader, one, other)),
+      ghost: UNREAD,
+    };
+    const read = (key: string): unknown => (key === "ghost" ? this.ghost() : (this.nodes ??= this.nodesByRole()));
+    return reader.lender.onDemand(Object.assign(fields, powers), read, name);
+  }
+
+  private nodesByRole(): unknown {
+    const { topology } = this;
     const viewsOf = (role: string): NodeView<object>[] =>
       topology.ids(role).map((id) => this.viewOf(topology.node(id)));
     return Object.fromEntries(Object.keys(topology.plan.roles).map((role) => [role, viewsOf(role)]));
@@ -140,7 +135,7 @@ class WorldFields {
 }
 
 export function worldOf(topology: Topology, reader: Reader, editGhost?: () => unknown): AnyWorld {
-  return reader.lender.onDemand({ ...WORLD }, new WorldFields(topology, reader, editGhost).read, "the world");
+  return new WorldFields(topology, reader, editGhost).lend("the world");
 }
 
 /** The world of an environment action, with the calls that it may make. */
@@ -150,11 +145,7 @@ export function worldWith<Powers extends object>(
   editGhost: () => unknown,
   powers: Powers,
 ): AnyWorld & Powers {
-  return reader.lender.onDemand(
-    { ...WORLD, ...powers },
-    new WorldFields(topology, reader, editGhost).read,
-    "the environment",
-  );
+  return new WorldFields(topology, reader, editGhost).lend("the environment", powers);
 }
 
 export function envelopesOn(reader: Reader, link: ClusterLink): Envelope<Typed>[] {

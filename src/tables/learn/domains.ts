@@ -31,6 +31,10 @@ export class Interner {
     return id;
   }
 
+  knownId(value: unknown): number | undefined {
+    return typeof value === "object" ? this.ids.get(encodeInOrder(value)) : undefined;
+  }
+
   private idOfSmall(value: number): number {
     if (this.smallIds[value] !== 0) return this.smallIds[value] - 1;
     // The array may have grown over a value that was numbered in the Map.
@@ -81,7 +85,7 @@ export class Domains {
 
   /** For a value that a transform built, which need be neither frozen nor in canonical order. */
   idOfCopy(slot: Slot, value: unknown): number {
-    return this.idOf(slot, snapshot(value, undefined, slot.place));
+    return this.of(slot).knownId(value) ?? this.idOf(slot, snapshot(value, undefined, slot.place));
   }
 
   valuesOf(slot: Slot): readonly unknown[] {
