@@ -52,9 +52,16 @@ export { pure } from "./model/side-effects.js";
 export type { Envelope, Link, NodeId, Step } from "./model/step.js";
 export type { Fairness, Model } from "./model/system.js";
 
-export { check, replay, simulate, verify } from "./api/index.js";
+export { check, find, replay, simulate, verify } from "./api/index.js";
 export type { SpecArgument } from "./run/load.js";
-export type { CheckOptions, ReplayOptions, RunName, SimulateOptions, VerifyOptions } from "./run/options.js";
+export type {
+  CheckOptions,
+  FindOptions,
+  ReplayOptions,
+  RunName,
+  SimulateOptions,
+  VerifyOptions,
+} from "./run/options.js";
 export type { ReplayResult } from "./run/replay.js";
 export type { CommandResult, Problem, PropertyResult, RunResult, Status, Verdict } from "./run/result.js";
 export type { Progress } from "./checkers/exploration.js";

@@ -1,6 +1,13 @@
 /** Running checks from code. Every spec imports this file, so the checker itself is loaded only when it is called. */
 import type { SpecArgument } from "../run/load.js";
-import type { CheckOptions, CommandOptions, ReplayOptions, SimulateOptions, VerifyOptions } from "../run/options.js";
+import type {
+  CheckOptions,
+  CommandOptions,
+  FindOptions,
+  ReplayOptions,
+  SimulateOptions,
+  VerifyOptions,
+} from "../run/options.js";
 import type { ReplayResult } from "../run/replay.js";
 import type { CommandResult } from "../run/result.js";
 import type { Trace } from "../trace/trace.js";
@@ -15,6 +22,11 @@ export function check(specs: Specs, options: CheckOptions = {}): Promise<Command
 /** Explores every engine in every scenario, and holds each against what it is expected to break. */
 export function verify(specs: Specs = "specs", options: VerifyOptions = {}): Promise<CommandResult> {
   return carryOut("verify", specs, options);
+}
+
+/** Finds a run that reaches each `sometimes` property named in `options.properties`. It fails if there is none. */
+export function find(specs: Specs, options: FindOptions = {}): Promise<CommandResult> {
+  return carryOut("find", specs, options);
 }
 
 /** Makes seeded random runs, and shrinks the first that fails. Finding nothing proves nothing. */

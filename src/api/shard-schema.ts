@@ -55,6 +55,7 @@ const run = v.object({
   overrides: params,
   expected: texts,
   verdict: text,
+  hunt: v.optional(v.literal(true)),
   strategy: v.optional(text),
   status: text,
   unexpected: texts,

@@ -17,6 +17,8 @@ export interface Checker<Figures, Details> {
   /** All the work, and all calls of user code. Returns why it ended early, if it did. */
   run(): Task<StopReason | undefined>;
   progress(): Figures;
+  /** Memory is running short. A strategy that can go on without taking more does so. */
+  economize?(): void;
   /** After a limit has cut `run` short: keeps what the unfinished part has shown. */
   salvage?(): Task;
   /** After `run` has thrown a `SpecError`: the way to the state that user code was running on, if there is one. */
@@ -30,7 +32,7 @@ export interface Checker<Figures, Details> {
 /** An exhaustive check that nothing stopped has seen every state. A sampled one never shows that a property holds in all. */
 export type Coverage = "exhaustive" | "sampled";
 
-export type StopReason = "violation" | "error" | "max-states" | "max-depth" | LimitReason;
+export type StopReason = "violation" | "decided" | "error" | "max-states" | "max-depth" | LimitReason;
 
 export interface CheckerOptions<Figures> extends Allowance {
   /** Check only these properties. */

@@ -15,6 +15,8 @@ export interface ExploreOptions extends Limits, CheckerOptions<SearchFigures> {
   readonly strategy?: Strategy;
   /** Go on after a violation, until every property is decided and every state is counted. */
   readonly keepGoing?: boolean;
+  /** Stop once these properties are decided. Without it a search that breaks none counts every state. */
+  readonly until?: readonly string[];
   /** On by default. A run with a liveness property does without. */
   readonly symmetry?: boolean;
   /** The most threads to use, this one included. A function is asked when more would pay, and may claim them then. */

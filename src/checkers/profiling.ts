@@ -18,7 +18,7 @@ export async function profileOf(
   const isAtLimit =
     checker.coverage === "sampled"
       ? stoppedBy === "max-memory"
-      : stoppedBy !== undefined && stoppedBy !== "violation" && stoppedBy !== "error";
+      : stoppedBy !== undefined && !["violation", "decided", "error"].includes(stoppedBy);
   if (!isAtLimit && !system.meter) return { growing: [] };
   const [{ spaceOf }, { growingIn }] = await Promise.all([
     import("../profile/space.js"),

@@ -1,9 +1,14 @@
 import { initialStates, type Move, type Route, type State, type Successor, successors } from "../model/concrete.js";
 import type { System } from "../model/system.js";
-import type { ReExpander } from "../tables/index.js";
+import { type ReExpander, Unexplored } from "../tables/index.js";
 
 /** No real step matches what the tables say. */
 export class LostWay extends Error {}
+
+/** A way that cannot be found again: the search was left unfinished, or the spec does not repeat itself. */
+export function isDeadEnd(error: unknown): boolean {
+  return error instanceof LostWay || error instanceof Unexplored;
+}
 
 /**
  * Builds a route on the user's own handlers. At each state it takes the first step, in the order of rules and choices,

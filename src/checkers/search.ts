@@ -7,21 +7,23 @@ import type { Tuning } from "./tuning.js";
 import type { Verdicts } from "./verdicts.js";
 
 export interface SearchContext {
-  /** It has been started, and `verdicts` has judged the start. */
+  /**
+   * It has been started, and `verdicts` has judged the start. In `auto` it is breadth-first search's alone, since a new
+   * layout would have that repack its store.
+   */
   readonly relation: TransitionRelation;
   readonly verdicts: Verdicts;
   readonly options: ExploreOptions;
   readonly tuning: Tuning;
-  /**
-   * Counts work, in units of about a microsecond, and returns when it is this search's turn again. Others may learn
-   * meanwhile, so the layout may be a new one.
-   */
+  /** Counts work, in units of about a microsecond. Learning is counted without it. Others may take turns at any yield. */
   readonly spend: (work: number) => Task;
 }
 
 /** `run` returns nothing only if it has seen every state. What it decides goes to the `Verdicts`. */
 export interface Search extends Omit<Checker<SearchFigures, SearchDetails>, "coverage" | "valuesOf" | "result"> {
   result(): SearchResult;
+  /** For a search that goes by depth: about how much more work it takes to get there. */
+  workDownTo?(depth: number): number;
 }
 
 export type SearchResult = Totals & Omit<SearchDetails, "strategy">;

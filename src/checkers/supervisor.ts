@@ -112,6 +112,7 @@ class Supervision<Figures, Details> {
   private shouldStop(): boolean {
     const { checker, watch } = this;
     this.limit = watch.reasonToStop() ?? (checker.isFull ? "max-memory" : undefined);
+    if (watch.isMemoryShort) checker.economize?.();
     if (this.onProgress && watch.isTimeToReport()) this.onProgress(this.progress());
     return this.limit !== undefined && (!checker.isBuildingCounterexample || watch.isOutOfGrace());
   }

@@ -12,6 +12,8 @@ export interface Tuning {
   readonly freeLeaves: number;
   /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
   readonly headStart: number;
+  /** With the answer known, a search goes on for a shortest trace or whole counts if it is done within this much work. */
+  readonly patience: number;
   /** How long one call of user code may take; Infinity for no watchdog. */
   readonly handlerSeconds: number;
 }
@@ -22,6 +24,7 @@ export const DEFAULT_TUNING: Tuning = {
   skipCommuting: true,
   reactions: true,
   freeLeaves: 20_000,
-  headStart: 500_000,
+  headStart: 150_000,
+  patience: 1_200_000,
   handlerSeconds: 10,
 };

@@ -24,7 +24,7 @@ export class Verdicts {
   failure: Failure | undefined;
   private readonly decided = new Map<SystemProperty, Finding>();
   /** Counterexamples that stand unless breadth-first search comes upon a shortest one. */
-  private readonly provisional = new Map<SystemProperty, Finding>();
+  readonly provisional = new Map<SystemProperty, Finding>();
 
   constructor(private readonly relation: TransitionRelation) {
     this.open = [];
@@ -39,6 +39,11 @@ export class Verdicts {
   /** The properties of any kind that have no verdict, not even with a provisional counterexample. */
   get undecided(): SystemProperty[] {
     return this.relation.system.properties.filter((property) => !this.findingOf(property));
+  }
+
+  /** Whether there is a counterexample, be it a provisional one. */
+  get isBroken(): boolean {
+    return this.hasCounterexample || this.provisional.size > 0;
   }
 
   /** The first open property that reaching this label breaks. */
@@ -84,6 +89,7 @@ export class Verdicts {
 
   decide(property: SystemProperty, finding: Omit<Finding, "name">): void {
     this.decided.set(property, { name: property.name, ...finding });
+    this.provisional.delete(property);
     this.hasCounterexample ||= finding.route !== undefined;
     this.keepOpen(this.open.filter((other) => other !== property));
   }

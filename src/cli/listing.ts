@@ -45,6 +45,8 @@ function scenarioRow(spec: SpecListing, scenario: SpecListing["scenarios"][numbe
     scenario.description,
     changed.map(([name, value]) => `${name}=${value}`).join(" "),
     scenario.engines.length < spec.engines.length ? `only on ${scenario.engines.join(", ")}` : undefined,
+    scenario.hunt ? "only hunts for what it expects" : undefined,
+    scenario.strategy === "auto" ? undefined : `strategy ${scenario.strategy}`,
     ...Object.entries(scenario.expect).map(([engine, names]) =>
       names?.length ? `${engine} breaks ${names.join(", ")}` : "",
     ),

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../run/package.js";
 import { addCheck } from "./check.js";
 import { addConfirm } from "./confirm.js";
+import { addFind } from "./find.js";
 import { addInit } from "./init.js";
 import { addList } from "./list.js";
 import { addMerge } from "./merge.js";
@@ -21,7 +22,7 @@ const program = new Command("everyrun")
   .configureOutput({ outputError: () => undefined })
   .hook("preAction", async () => void (await import("../entry.js")))
   .exitOverride();
-for (const add of [addCheck, addVerify, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
+for (const add of [addCheck, addVerify, addFind, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
   add(program, invocation);
 
 try {

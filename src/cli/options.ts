@@ -76,6 +76,19 @@ export function withSearchOptions(command: Command): Command {
     .option("--max-depth <n>", "end each run this many steps from the start", parserOf("maxDepth"));
 }
 
+/** For the commands that are told which run to make. With `--from`, the trace can tell. */
+export function withOneRunOptions(command: Command): Command {
+  return command
+    .argument("[spec...]", `${SPEC_ARGUMENT} (default: that of --from)`)
+    .addOption(setOption())
+    .option("--from <trace>", "search only what can follow a step of this saved trace")
+    .option("--at <step>", "that step (default: the last)", parserOf("at"))
+    .hook("preAction", () => {
+      if (command.args.length === 0 && command.opts().from === undefined)
+        command.error("error: missing required argument 'spec'");
+    });
+}
+
 export function optionsOf({ property, timeout, maxMemory, ...flags }: RunFlags): CommandOptions {
   return { ...flags, properties: property, timeoutSeconds: timeout, maxMemoryMiB: maxMemory };
 }

@@ -9,6 +9,9 @@ import { type MemberSlots, Reshape, type Slot } from "./slots.js";
 import { CollectionStandIn, handlerOf, refuseChange } from "./stand-in.js";
 import { labelOn, type Reader, type Transaction, viewOnce } from "./transaction.js";
 
+/** Each member that comes with a whole new set outdates all that was learned of the set, so one slot soon does better. */
+const MOST_MEMBERS_WHEN_REPLACED = 16;
+
 /** Something that a set could hold. Asking whether it does is a read. */
 export interface Candidate<T = unknown> {
   readonly member: T;
@@ -50,7 +53,10 @@ export class FlatSetShape implements Shape {
   }
 
   assign(transaction: Transaction, value: unknown): void {
+    const { members, path } = this.slots;
+    const known = members.size;
     this.store(transaction, value);
+    if (members.size > Math.max(known, MOST_MEMBERS_WHEN_REPLACED)) throw new Reshape(path);
     this.noteRewritten(transaction);
   }
 

@@ -186,6 +186,7 @@ export class Prober {
    * keeps its order and the search starts again. Returns undefined if the rule is to be probed again.
    */
   private checkOrder(rule: Rule, valueOf: ValueOf, choices: Choices, probed: Branches): Study | undefined {
+    if (this.system.isScouted) return probed;
     if (probed.exposed.size === 0) return this.entangled.has(rule) ? { ...probed, extraReads: [] } : probed;
     // Another order may number the branches otherwise, so a search compares all of them. A simulation tries its own first.
     const { sorted, others } =

@@ -115,6 +115,10 @@ export interface System {
   readonly filteredFaults: readonly string[];
   /** Whether each concrete step is checked for a dependence on order. */
   readonly checksOrder: boolean;
+  /** Whether it starts from the middle of a run, which need not be symmetric. */
+  readonly startsMidway?: boolean;
+  /** For a search that never says "holds": what is learned is not checked for a dependence on order, or for symmetry. */
+  readonly isScouted?: boolean;
   /** A step as a trace shows it: sorted, but for the order that matters. */
   shown(step: StepRecord): StepRecord;
   picture(valueOf: (slot: Slot) => unknown): Picture;

@@ -2,7 +2,7 @@
 import { statesOf } from "../trace/changes.js";
 import { defined, type Json, printJson } from "../trace/json.js";
 import { journeysOf, messageIn } from "../trace/messages.js";
-import type { Trace, TraceState } from "../trace/trace.js";
+import { isWitness, type Trace, type TraceState } from "../trace/trace.js";
 import { containerOf, isObject } from "../values/plain.js";
 import { headline } from "./words/steps.js";
 import { titleOf } from "./words/verdict.js";
@@ -21,7 +21,7 @@ export function itfJson(trace: Trace): string {
       format: "ITF",
       "format-description": "https://apalache-mc.org/docs/adr/015adr-trace.html",
       source: trace.source,
-      status: "violation",
+      status: isWitness(trace) ? "ok" : "violation",
       description: titleOf(trace),
     },
     vars,

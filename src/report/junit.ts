@@ -62,7 +62,12 @@ function errorOf(problem: Problem): Markup {
 
 function bodyOf(run: RunResult, command: CommandResult["command"]): Markup {
   if (run.error) return errorOf(run.error);
-  if (run.status === "passed") return element("system-out", {}, `${verdictText(run)}: ${coverageText(run)}`);
+  if (run.status === "passed")
+    return element(
+      "system-out",
+      {},
+      [`${verdictText(run)}: ${coverageText(run)}`, ...(run.hunt ? caveatsOf(run) : [])].join(". "),
+    );
   const message = (run.status === "failed" ? surprisesOf(run) : caveatsOf(run)).join(" ");
   return element(
     run.status === "failed" ? "failure" : "error",

@@ -26,14 +26,14 @@ export async function writeReports(result: CommandResult, folder: string): Promi
   const files = new Map<Trace, string>();
   const exhibits: Exhibit[] = [];
   for (const run of result.runs) {
-    for (const { name, verdict, trace } of run.properties) {
-      if (verdict === "holds") {
-        const stems = [false, true].map((isSimulated) => stemOf(folder, run, name, isSimulated));
+    for (const { name, kind, verdict, trace } of run.properties) {
+      if (verdict === (kind === "sometimes" ? "violated" : "holds")) {
+        const stems = (["check", "simulate", "find"] as const).map((command) => stemOf(folder, run, name, command));
         const stale = stems.flatMap((stem) => EXTENSIONS.map((extension) => stem + extension));
         await Promise.all(stale.map((file) => attempt(file, () => removeOwn(file))));
       }
       if (!trace) continue;
-      const stem = stemOf(folder, run, name, result.command === "simulate");
+      const stem = stemOf(folder, run, name, result.command);
       const exhibit = (await attempt(stem, () => exhibitOf(stem, trace))) ?? {
         trace,
         file: `${stem}.json`,

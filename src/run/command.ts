@@ -3,7 +3,8 @@ import { loadSpecs, type SpecArgument } from "./load.js";
 import { MAX_WORKERS } from "./option-rules.js";
 import type { CommandOptions } from "./options.js";
 import type { RunRequest } from "./request.js";
-import { type Plan, type PlannedRun, planRuns } from "./plan.js";
+import { type Plan, type PlannedRun, planRuns, type Prefix } from "./plan.js";
+import { problemOf } from "./problem.js";
 import { type CommandResult, conclude, type RunResult } from "./result.js";
 import { performAll } from "./schedule.js";
 
@@ -32,8 +33,18 @@ export async function prepare(
   specArguments: readonly SpecArgument[],
   options: CommandOptions,
 ): Promise<Plan> {
-  const loaded = await loadSpecs(specArguments);
-  const plan = planRuns(command, loaded.specs, options);
+  let [given, prefix]: [readonly SpecArgument[], Prefix?] = [specArguments];
+  if (options.from !== undefined || options.at !== undefined) {
+    const { readPrefix, specOf } = await import("./prefix.js");
+    try {
+      prefix = await readPrefix(options);
+    } catch (error) {
+      return { runs: [], skipped: [], errors: [await problemOf(error)] };
+    }
+    if (given.length === 0) given = [specOf(prefix)];
+  }
+  const loaded = await loadSpecs(given);
+  const plan = planRuns(command, loaded.specs, options, prefix);
   const errors = [...loaded.errors, ...plan.errors];
   if (plan.runs.length + errors.length === 0) {
     const remedy =
@@ -61,7 +72,7 @@ export async function performPlan(
     strategy: options.strategy,
     profile: options.profile,
     properties: properties?.length ? properties : undefined,
-    keepGoing: command === "verify" || options.keepGoing,
+    keepGoing: command === "verify" || (command === "find" ? properties?.length !== 1 : options.keepGoing),
   };
   const controls = { ...options, workers: options.workers ?? Math.min(availableParallelism(), MAX_WORKERS) };
   if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, request, controls);

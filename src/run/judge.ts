@@ -8,7 +8,7 @@ export type Evidence = Omit<RunResult, keyof Judgement>;
 
 /**
  * The one place where a pass is decided. Anything short of a finished search with every property decided is none, unless
- * the strategy only samples: then it passes with "nothing-found", and never "holds".
+ * the strategy only samples: then it passes with "nothing-found", and never "holds". A hunt passes by its violations alone.
  */
 export function judge(command: CommandResult["command"], run: Evidence, coverage: Coverage = "exhaustive"): RunResult {
   const withVerdict = (verdict: string): string[] =>
@@ -20,10 +20,14 @@ export function judge(command: CommandResult["command"], run: Evidence, coverage
   const isFinished =
     coverage === "sampled"
       ? !run.error && run.stoppedBy !== "interrupt" && run.stoppedBy !== "max-memory"
-      : !run.error && !run.stoppedBy && run.properties.length > 0 && withVerdict("undecided").length === 0;
+      : !run.error &&
+        (!run.stoppedBy || run.stoppedBy === "decided") &&
+        run.properties.length > 0 &&
+        withVerdict("undecided").length === 0;
   const whenFinished = coverage === "sampled" ? "nothing-found" : "holds";
   const verdict = violated.length > 0 ? "violated" : isFinished ? whenFinished : "incomplete";
   const isFailed = unexpected.length + missed.length > 0;
-  const status = run.error ? "error" : isFailed ? "failed" : isFinished ? "passed" : "incomplete";
+  const isCaught = run.hunt && expected.length > 0 && expected.every((name) => violated.includes(name));
+  const status = run.error ? "error" : isFailed ? "failed" : isFinished || isCaught ? "passed" : "incomplete";
   return { ...run, verdict, status, unexpected, missed };
 }

@@ -1,4 +1,5 @@
-import type { Params, ParamValue, Range } from "../spec/spec.js";
+import { enginesIn, type Params, type ParamValue, type Range } from "../spec/spec.js";
+import type { Strategy } from "../spec/strategy.js";
 import { paramsOf } from "../spec/params.js";
 import { buildModel, outline } from "./build-model.js";
 import { type LoadedSpec, loadSpecs, type SpecArgument } from "./load.js";
@@ -19,6 +20,8 @@ export interface SpecListing {
     readonly engines: readonly string[];
     readonly expect: Readonly<Record<string, readonly string[] | undefined>>;
     readonly slow: boolean;
+    readonly hunt: boolean;
+    readonly strategy: Strategy;
   }[];
   /** Those of any engine in any scenario. */
   readonly properties: readonly Pick<PropertyResult, "name" | "kind" | "description">[];
@@ -43,9 +46,11 @@ function describe({ spec, source }: LoadedSpec): SpecListing {
     name,
     description: scenario.description,
     params: paramsOf(spec, name),
-    engines: scenario.engines ?? engines,
+    engines: enginesIn(spec, scenario),
     expect: scenario.expect ?? {},
     slow: scenario.slow ?? false,
+    hunt: scenario.hunt ?? false,
+    strategy: scenario.strategy ?? "auto",
   }));
   const declared = scenarios.flatMap(({ engines, params }) =>
     engines.flatMap((engine) => outline(spec, buildModel(spec, engine, params)).properties),

@@ -34,6 +34,7 @@ export const OPTION_RULES = {
   maxMemoryMiB: positive("MiB"),
   maxStates: whole(1),
   maxDepth: whole(0),
+  at: whole(0),
   runs: whole(1),
   steps: whole(1),
   seed: whole(0, 2 ** 32 - 1),

@@ -13,6 +13,7 @@ import {
 import type { Limits, Progress } from "../checkers/exploration.js";
 import type { Params } from "../spec/spec.js";
 import { type Strategy, STRATEGY_NAMES } from "../spec/strategy.js";
+import { type Trace, TRACE_FORMAT } from "../trace/trace.js";
 import type { SpecArgument } from "./load.js";
 import { OPTION_RULES, type RuledOption } from "./option-rules.js";
 import type { RunResult } from "./result.js";
@@ -53,9 +54,16 @@ export interface SearchOptions extends Selection, Controls, Limits {
   readonly symmetry?: boolean;
 }
 
-export interface CheckOptions extends SearchOptions {
+export interface FindOptions extends SearchOptions {
   /** Parameters to change. */
   readonly set?: Params;
+  /** Search only what can follow a step of this trace, or of the one in this file. Its engine and parameters are the defaults. */
+  readonly from?: string | Trace;
+  /** That step; by default the last. */
+  readonly at?: number;
+}
+
+export interface CheckOptions extends FindOptions {
   /** Go on after a violation, until every property is decided. */
   readonly keepGoing?: boolean;
 }
@@ -68,7 +76,7 @@ export interface VerifyOptions extends SearchOptions {
 }
 
 export interface SimulateOptions
-  extends Selection, Controls, Pick<CheckOptions, "set" | "timeoutSeconds" | "maxMemoryMiB"> {
+  extends Selection, Controls, Pick<CheckOptions, "set" | "from" | "at" | "timeoutSeconds" | "maxMemoryMiB"> {
   /** By default 10,000, or with a timeout as many as fit. */
   readonly runs?: number;
   /** The most steps in one run; 1,000 by default. */
@@ -80,6 +88,8 @@ export interface SimulateOptions
 export interface ReplayOptions {
   /** Another engine than the one that the trace was found on. */
   readonly engine?: string;
+  /** Parameters to change from those of the trace. */
+  readonly set?: Params;
   /** The spec, if it is no longer where the trace says. */
   readonly spec?: SpecArgument;
   readonly signal?: AbortSignal;
@@ -104,12 +114,19 @@ const common = {
 };
 const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean, strategy: oneOf(STRATEGY_NAMES) };
 
+const aTrace = that(
+  (value) => typeof value === "string" || Object(value).format === TRACE_FORMAT,
+  "a trace, or the path of one",
+);
+const ofOneRun = { ...ruled("reports", "at"), set: recordOf(anything), from: aTrace };
+
 const OPTION_CHECKS = {
-  simulate: fields({ ...common, ...ruled("reports", "runs", "steps", "seed"), set: recordOf(anything) }),
-  check: fields({ ...search, ...ruled("reports"), set: recordOf(anything), keepGoing: aBoolean }),
+  simulate: fields({ ...common, ...ofOneRun, ...ruled("runs", "steps", "seed") }),
+  check: fields({ ...search, ...ofOneRun, keepGoing: aBoolean }),
+  find: fields({ ...search, ...ofOneRun }),
   verify: fields({ ...search, ...ruled("reports", "shard"), all: aBoolean }),
   testSpecs: fields({ ...search, all: aBoolean }),
-  replay: fields({ engine: aString, spec: anything, signal: aSignal }),
+  replay: fields({ engine: aString, spec: anything, set: recordOf(anything), signal: aSignal }),
 };
 
 /** Callers in plain JavaScript have no compiler to catch a mistyped option. */

@@ -3,15 +3,18 @@ import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { expectDistinctNames } from "../spec/names.js";
-import type { Trace } from "../trace/trace.js";
+import { expectedIn } from "../spec/spec.js";
+import { defined } from "../trace/json.js";
+import type { Origin, Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
 import { guarded, secondsToRetrace } from "./guarded.js";
 import { type Evidence, judge } from "./judge.js";
 import type { PlannedRun } from "./plan.js";
-import { problemOf } from "./problem.js";
+import { problemOf, UsageError } from "./problem.js";
 import type { Found, Hooks, RunRequest } from "./request.js";
 import type { Problem, PropertyResult, RunResult } from "./result.js";
+import { searchRun } from "./search.js";
 
 /** Never rejects: whatever goes wrong is the run's `error`. */
 export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks): Promise<RunResult> {
@@ -27,11 +30,14 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     const properties = system.properties
       .filter(({ name }) => request.properties?.includes(name) ?? true)
       .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
+    if (command === "find") expectWitnesses(properties, system);
     const assumptions = [...evidence.assumptions, ...system.assumptions];
     evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
 
     const strategy = request.strategy ?? run.spec.scenarios[run.scenario].strategy ?? "auto";
-    const found = await search(model, { ...request, strategy, properties: properties.map(({ name }) => name) }, hooks);
+    const names = properties.map(({ name }) => name);
+    const until = command !== "verify" ? names : run.hunt && evidence.expected;
+    const found = await searchRun(run, model, { ...request, strategy, until, properties: names }, hooks);
     const {
       states,
       transitions,
@@ -108,24 +114,14 @@ function idleFault(system: System, { coverage, stoppedBy, fired, findings }: Fou
   );
 }
 
-async function search(model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {
-  if (request.share) return (await import("./simulate-share.js")).simulateShare(model, request, request.share, hooks);
-  return (await import("../checkers/auto/explore.js")).explore(model, { ...request, ...hooks });
-}
-
 /** What is known of a run before its model is built. */
 export function untried(run: PlannedRun, properties: readonly string[] | undefined): Evidence {
-  const { spec, source, engine, scenario, params, overrides } = run;
-  const { description: scenarioDescription, assumptions = [] } = spec.scenarios[scenario];
+  const { spec, scenario } = run;
   return {
-    spec: spec.name,
+    ...originOf(run),
     description: spec.description,
-    source,
-    engine,
-    scenario,
-    scenarioDescription,
-    params,
-    overrides,
+    scenarioDescription: spec.scenarios[scenario].description,
+    hunt: run.hunt,
     expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true),
     states: 0,
     transitions: 0,
@@ -133,7 +129,7 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
     seconds: 0,
     properties: [],
     bounds: [],
-    assumptions,
+    assumptions: assumptionsOf(run),
     fired: {},
     cuts: {},
     initialCuts: {},
@@ -144,8 +140,27 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
 }
 
 function expectationOf({ spec, scenario, engine }: PlannedRun): readonly string[] {
-  const { expect = {} } = spec.scenarios[scenario];
-  return (Object.hasOwn(expect, engine) && expect[engine]) || [];
+  return expectedIn(spec.scenarios[scenario], engine);
+}
+
+function assumptionsOf({ spec, scenario, prefix }: PlannedRun): string[] {
+  const { assumptions = [] } = spec.scenarios[scenario];
+  if (!prefix) return [...assumptions];
+  return [...assumptions, `every run begins as ${prefix.file ?? "the given trace"} does, up to step ${prefix.step}`];
+}
+
+function originOf({ spec, source, engine, scenario, params, overrides, prefix }: PlannedRun): Origin {
+  const origin = { spec: spec.name, source, engine, scenario, params, overrides };
+  return prefix ? { ...origin, after: defined({ step: prefix.step, file: prefix.file }) } : origin;
+}
+
+function expectWitnesses(wanted: readonly PropertyResult[], { properties }: System): void {
+  const other = wanted.find(({ kind }) => kind !== "sometimes");
+  if (!other) return;
+  const names = properties.filter(({ kind }) => kind === "sometimes").map(({ name }) => name);
+  const choice = names.length > 0 ? `Name one with --property: ${names.join(", ")}.` : "This model has none: add one.";
+  const cause = `"${other.name}" is ${other.kind}, for which "check" finds counterexamples`;
+  throw new UsageError(`find looks for a run that reaches a sometimes property, and ${cause}. ${choice}`);
 }
 
 function checkProperties(run: PlannedRun, system: System): void {
@@ -173,15 +188,15 @@ async function traceOf(
   shortest: boolean,
 ): Promise<Trace> {
   const { buildTrace } = await import("../trace/build.js");
-  const { spec, source, engine, scenario, params, overrides } = run;
+  const { spec, engine, params } = run;
   const others = Object.keys(spec.engines).filter((other) => other !== engine);
   const counterexample = {
-    origin: { spec: spec.name, source, engine, scenario, params, overrides },
+    origin: originOf(run),
     model,
     property,
     route,
     shortest,
-    assumptions: [...(spec.scenarios[scenario].assumptions ?? [])],
+    assumptions: assumptionsOf(run),
     otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
   };
   return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), () => buildTrace(counterexample));

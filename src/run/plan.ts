@@ -1,6 +1,7 @@
 /** Decides which runs a command is made of. */
-import type { Params, Spec } from "../spec/spec.js";
+import { enginesIn, expectedIn, type Params, type Spec } from "../spec/spec.js";
 import { paramsOf, readOverrides } from "../spec/params.js";
+import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
 import { buildModel, outline } from "./build-model.js";
 import type { LoadedSpec } from "./load.js";
@@ -12,6 +13,15 @@ export interface PlannedRun extends LoadedSpec {
   readonly scenario: string;
   readonly params: Params;
   readonly overrides: Params;
+  readonly hunt?: true;
+  readonly prefix?: Prefix;
+}
+
+/** Every run of the search begins with the steps of this trace, up to `step`. */
+export interface Prefix {
+  readonly trace: Trace;
+  readonly step: number;
+  readonly file?: string;
 }
 
 export interface Plan {
@@ -24,31 +34,39 @@ export function planRuns(
   command: CommandResult["command"],
   specs: readonly LoadedSpec[],
   options: CommandOptions,
+  prefix?: Prefix,
 ): Plan {
-  const plan = command === "verify" ? planMatrix(specs, options) : planChosen(specs, options);
+  const plan = command === "verify" ? planMatrix(specs, options) : planChosen(specs, options, prefix);
   const wanted = options.properties ?? [];
   return wanted.length > 0 && plan.runs.length > 0 ? withProperties(plan, wanted) : plan;
 }
 
-/** Each spec on the named engines and scenarios, or on its first. Every spec must have what is named. */
-function planChosen(specs: readonly LoadedSpec[], options: CommandOptions): Plan {
+/** Each spec on the named engines and scenarios, or on a prefix's, or on its first. Every spec must have what is named. */
+function planChosen(specs: readonly LoadedSpec[], options: CommandOptions, prefix?: Prefix): Plan {
   const plan: Plan = { runs: [], skipped: [], errors: [] };
   for (const loaded of specs) {
     const { spec } = loaded;
-    const mistakes = unknownNames([spec], options);
+    const trace = prefix?.trace;
+    const scenarios = named(options.scenario) ?? [trace?.scenario ?? Object.keys(spec.scenarios)[0]];
+    const engines = named(options.engine) ?? [trace?.engine ?? Object.keys(spec.engines)[0]];
+    const mistakes =
+      trace && trace.spec !== spec.name
+        ? [{ message: `The trace is of the spec "${trace.spec}", and not of "${spec.name}".` }]
+        : unknownNames([spec], { scenario: scenarios, engine: engines });
     let set: Params = {};
     try {
-      set = readOverrides(spec, options.set ?? {});
+      const saved = trace && mistakes.length === 0 && !named(options.scenario) ? paramsFor(trace, spec) : {};
+      set = { ...saved, ...readOverrides(spec, options.set ?? {}) };
     } catch (error) {
       mistakes.push({ message: (error as Error).message });
     }
     plan.errors.push(...mistakes);
     if (mistakes.length > 0) continue;
-    for (const scenario of named(options.scenario) ?? Object.keys(spec.scenarios).slice(0, 1)) {
-      for (const engine of named(options.engine) ?? Object.keys(spec.engines).slice(0, 1)) {
+    for (const scenario of scenarios) {
+      for (const engine of engines) {
         const usual = paramsOf(spec, scenario);
         const overrides = Object.fromEntries(Object.entries(set).filter(([name, value]) => value !== usual[name]));
-        plan.runs.push({ ...loaded, engine, scenario, params: { ...usual, ...set }, overrides });
+        plan.runs.push({ ...loaded, engine, scenario, params: { ...usual, ...set }, overrides, prefix });
       }
     }
   }
@@ -69,12 +87,18 @@ function planMatrix(specs: readonly LoadedSpec[], options: CommandOptions): Plan
   const [engines, scenarios] = [named(options.engine), named(options.scenario)];
   for (const loaded of specs) {
     const { spec } = loaded;
-    for (const [scenario, { slow, engines: own }] of Object.entries(spec.scenarios)) {
-      const chosen = Object.keys(spec.engines).filter((engine) => [own, engines].every((list) => allows(list, engine)));
+    for (const [scenario, settings] of Object.entries(spec.scenarios)) {
+      const { slow } = settings;
+      const hunt = settings.hunt || undefined;
+      const hasQuarry = (engine: string): boolean =>
+        expectedIn(settings, engine).some((name) => allows(named(options.properties), name));
+      const chosen = enginesIn(spec, settings).filter(
+        (engine) => allows(engines, engine) && (!hunt || hasQuarry(engine)),
+      );
       if (!allows(scenarios, scenario) || chosen.length === 0) continue;
       const params = paramsOf(spec, scenario);
       if (slow && !scenarios && !options.all) plan.skipped.push({ spec: spec.name, scenario });
-      else plan.runs.push(...chosen.map((engine) => ({ ...loaded, engine, scenario, params, overrides: {} })));
+      else plan.runs.push(...chosen.map((engine) => ({ ...loaded, engine, scenario, params, overrides: {}, hunt })));
     }
   }
   return plan;
@@ -98,6 +122,15 @@ function withProperties(plan: Plan, wanted: readonly string[]): Plan {
   }
   const broken = plan.runs.filter((_, index) => !declared[index]);
   return { ...plan, runs: broken, errors: [...plan.errors, ...(broken.length > 0 ? [] : mistakes)] };
+}
+
+/** The spec may have gained or lost parameters, or the scenario, since the trace was saved. */
+export function paramsFor(trace: Trace, spec: Spec): Params {
+  const usual = Object.hasOwn(spec.scenarios, trace.scenario) ? paramsOf(spec, trace.scenario) : spec.params;
+  const saved = Object.entries(trace.params).filter(
+    ([name, value]) => Object.hasOwn(usual, name) && value !== usual[name],
+  );
+  return { ...usual, ...readOverrides(spec, Object.fromEntries(saved)) };
 }
 
 export function unknownNames(specs: readonly Spec[], options: Pick<CommandOptions, "engine" | "scenario">): Problem[] {

@@ -1,5 +1,5 @@
 import type { Params, Spec } from "../spec/spec.js";
-import { paramsOf, readOverrides } from "../spec/params.js";
+import { readOverrides } from "../spec/params.js";
 import { locateSpec, readTrace } from "../trace/file.js";
 import { type Replay, replayTrace } from "../trace/replay.js";
 import type { Trace } from "../trace/trace.js";
@@ -7,20 +7,22 @@ import { buildModel, outline } from "./build-model.js";
 import { guarded, secondsToRetrace } from "./guarded.js";
 import { type LoadedSpec, loadSpecs } from "./load.js";
 import type { ReplayOptions } from "./options.js";
-import { unknownNames } from "./plan.js";
+import { paramsFor, unknownNames } from "./plan.js";
 import { problemOf } from "./problem.js";
 import type { Problem, Status } from "./result.js";
 
 export interface ReplayResult {
   /** Whether every step happened and nothing broke. */
   readonly ok: boolean;
-  /** `failed`: the violation came back. `incomplete`: a step cannot happen here, or the replay gave up. */
+  /** `failed`: the violation came back, or a witness is none any more. `incomplete`: a step cannot happen here, or the replay gave up. */
   readonly status: Status;
   readonly errors: readonly Problem[];
   /** The rest is there once the trace could be tried. */
   readonly trace?: Trace;
   readonly spec?: Spec;
   readonly engine?: string;
+  /** The parameters that were changed for this replay. */
+  readonly set?: Params;
   readonly replay?: Omit<Replay, "error">;
 }
 
@@ -53,12 +55,13 @@ export async function runReplay(given: string | Trace, options: ReplayOptions): 
     if (mistakes.length > 0) return refusal(mistakes);
     if (options.signal?.aborted) return { ok: false, status: "incomplete", errors: [] };
 
-    const model = buildModel(spec, engine, paramsFor(trace, spec));
+    const set = readOverrides(spec, options.set ?? {});
+    const model = buildModel(spec, engine, { ...paramsFor(trace, spec), ...set });
     outline(spec, model);
     const { error, ...replay } = guarded("The replay", secondsToRetrace(trace.violation.kind), () =>
       replayTrace(trace, model),
     );
-    const status = STATUS[replay.outcome];
+    const status = replay.isReached === false ? "failed" : STATUS[replay.outcome];
     return {
       ok: status === "passed",
       status,
@@ -66,18 +69,10 @@ export async function runReplay(given: string | Trace, options: ReplayOptions): 
       trace,
       spec,
       engine,
+      set,
       replay,
     };
   } catch (error) {
     return refusal([await explain(error)]);
   }
-}
-
-/** The spec may have gained or lost parameters, or the scenario, since the trace was saved. */
-export function paramsFor(trace: Trace, spec: Spec): Params {
-  const usual = Object.hasOwn(spec.scenarios, trace.scenario) ? paramsOf(spec, trace.scenario) : spec.params;
-  const saved = Object.entries(trace.params).filter(
-    ([name, value]) => Object.hasOwn(usual, name) && value !== usual[name],
-  );
-  return { ...usual, ...readOverrides(spec, Object.fromEntries(saved)) };
 }

@@ -32,7 +32,7 @@ export interface PropertyResult {
   readonly kind: PropertyKind;
   readonly description?: string;
   readonly verdict: "holds" | "violated" | "undecided";
-  /** A re-checked counterexample. An unreached `sometimes` is violated and has none. */
+  /** A re-checked counterexample, or from `find` a witness. An unreached `sometimes` is violated and has none. */
   readonly trace?: Trace;
   /** For liveness: in how many states a bound cut a fair step while the goal was still owed. */
   readonly endsAtBound?: number;
@@ -55,6 +55,10 @@ export interface RunResult extends Pick<
   readonly overrides: Params;
   /** The properties that the scenario expects this engine to break. Only `verify` judges by them. */
   readonly expected: readonly string[];
+  /** Set if `verify` only hunted here: it passes once those are broken, whatever else is undecided. */
+  readonly hunt?: true;
+  /** With `--from`: every run began with the steps of that trace, up to this one. */
+  readonly after?: Trace["after"];
   readonly verdict: Verdict;
   /** The search that gave the verdict, and whose figures these are. Absent for `simulate`, and if none began. */
   readonly strategy?: Exploration["strategy"];
@@ -93,7 +97,7 @@ export interface Shard {
 }
 
 export interface CommandResult {
-  readonly command: "check" | "verify" | "simulate";
+  readonly command: "check" | "verify" | "simulate" | "find";
   /** Whether `status` is `passed`. */
   readonly ok: boolean;
   readonly status: Status;

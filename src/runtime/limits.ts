@@ -9,6 +9,9 @@ const DEFAULT_MEMORY_SHARE = 0.8;
 /** A `Map` that doubles takes a lot at once, so the heap counts this much extra toward the limit. */
 const HEAP_HEADROOM = 0.5;
 
+/** From this share of the limit, a search that can do with less memory is told to. */
+const SHORT_OF_MEMORY = 0.7;
+
 export interface Allowance {
   readonly timeoutSeconds?: number;
   /** For the whole process. By default it follows the machine and its container. */
@@ -41,6 +44,11 @@ export class Watch {
 
   get seconds(): number {
     return (performance.now() - this.startedAt) / 1000;
+  }
+
+  /** As of the last `reasonToStop`. */
+  get isMemoryShort(): boolean {
+    return this.memoryBytes > this.memoryLimit * SHORT_OF_MEMORY;
   }
 
   isTimeToReport(): boolean {

@@ -19,8 +19,23 @@ export interface Scenario<P, EngineName extends string> {
   readonly assumptions?: readonly string[];
   /** `verify` leaves it out unless it is named or `--all` is given. */
   readonly slow?: boolean;
+  /**
+   * For one too large to finish. `verify` passes as soon as the expected properties are broken, and leaves out the
+   * engines that are expected to break none.
+   */
+  readonly hunt?: boolean;
   /** How to search it, unless the command says; `auto` by default. */
   readonly strategy?: Strategy;
+}
+
+export function expectedIn({ expect = {} }: Scenario<Params, string>, engine: string): readonly string[] {
+  return (Object.hasOwn(expect, engine) && expect[engine]) || [];
+}
+
+/** The engines that `verify` runs in a scenario. */
+export function enginesIn(spec: Spec, scenario: Scenario<Params, string>): string[] {
+  const listed = Object.keys(spec.engines).filter((engine) => scenario.engines?.includes(engine) ?? true);
+  return listed.filter((engine) => !scenario.hunt || expectedIn(scenario, engine).length > 0);
 }
 
 /** A spec with its types erased and its defaults filled in. */

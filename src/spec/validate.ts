@@ -14,7 +14,8 @@ import {
   recordOf,
   that,
 } from "../model/settings.js";
-import type { Spec } from "./spec.js";
+import { SpecError } from "../model/spec-error.js";
+import { expectedIn, type Spec } from "./spec.js";
 import { expectDistinctNames } from "./names.js";
 import { paramCheck } from "./params.js";
 import { STRATEGY_NAMES } from "./strategy.js";
@@ -59,12 +60,20 @@ export function checkReferences(spec: Spec): void {
     engines: notEmpty(listOf(oneOf(engines))),
     assumptions: listOf(aString),
     slow: aBoolean,
+    hunt: aBoolean,
     strategy: oneOf(STRATEGY_NAMES),
   });
   recordOf(scenario)(spec.scenarios, "spec.scenarios");
-  for (const [name, { expect = {}, engines: chosen }] of Object.entries(spec.scenarios)) {
+  for (const [name, { expect = {}, engines: chosen, hunt }] of Object.entries(spec.scenarios)) {
     const where = `spec.scenarios.${name}`;
     if (chosen) recordOf(anything, chosen)(expect, `${where}.expect, given the scenario's own "engines",`);
+    const quarry = (engine: string): boolean => expectedIn({ expect }, engine).length > 0;
+    if (hunt && !(chosen ? chosen.every(quarry) : engines.some(quarry))) {
+      const whom = chosen?.find((engine) => !quarry(engine)) ?? "any engine";
+      throw new SpecError(
+        `${where} hunts, but does not expect ${whom} to break anything. Name a property in "expect".`,
+      );
+    }
   }
 }
 

@@ -1,9 +1,10 @@
 import type { Task } from "../runtime/task.js";
 import { Expander } from "./compile/expander.js";
 import type { Reduction, Walker } from "./compile/walker.js";
-import { packsAlike, repack } from "./layout.js";
+import { repack } from "./layout.js";
 import type { MissResolver, Repack } from "./miss-resolver.js";
 import { Partitioner } from "./partitioner.js";
+import { Edges } from "./re-expander.js";
 import type { StateRecords } from "./records.js";
 import type { SharedTables } from "./tables.js";
 
@@ -59,11 +60,6 @@ export class SuccessorGenerator {
 
   adopt(shared: SharedTables): void {
     this.expander.adopt(shared);
-  }
-
-  /** Whether the states that it has given so far read the same in these tables. */
-  packsLike({ layout }: SharedTables): boolean {
-    return packsAlike(this.walker.layout, layout);
   }
 
   /** Walks the trees at `roots` for each state. */
@@ -126,12 +122,16 @@ export class SuccessorGenerator {
 
 /** The generator of the thread that holds the spec. It can resolve misses, its own and those that others report. */
 export class LearningGenerator extends SuccessorGenerator {
+  /** The successors as edges, if there is no reduction. */
+  readonly edges: Edges;
+
   constructor(
     private readonly resolver: MissResolver,
     reduction: Reduction,
     compileAfter: number,
   ) {
     super(resolver.tables.shared, reduction, compileAfter);
+    this.edges = new Edges(this.walker, resolver.tables.labels.list);
   }
 
   override expand(roots: readonly number[], batch: Batch): void {

@@ -3,7 +3,7 @@ import type { Slot } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
 import type { Reduction } from "./compile/walker.js";
-import { pack } from "./layout.js";
+import { pack, unpack } from "./layout.js";
 import { MAX_VALUES } from "./learn/domains.js";
 import type { Label } from "./learn/labels.js";
 import { Learner } from "./learn/learner.js";
@@ -64,7 +64,7 @@ export class TransitionRelation {
       ids: tables.idsOf(state),
     });
     const taken = starts.filter((start) => start.step);
-    tables.symmetry?.expectSymmetricStart(taken.map(({ state }) => lookUp(state)));
+    tables.symmetry?.expectSymmetricStart(this.system.startsMidway ? [] : taken.map(({ state }) => lookUp(state)));
     this.initial = taken.map(toInitial);
     if (this.initial.length === 0)
       throw new SpecError(`There is no initial state within the bound "${starts[0].cutBy}".`);
@@ -142,6 +142,11 @@ export class TransitionRelation {
   /** The values that a slot has taken, in the order in which they were met. */
   valuesOf(slot: Slot): readonly unknown[] {
     return this.tables.domains.valuesOf(slot);
+  }
+
+  /** Writes each slot's position among its values. A slot that has had one value is left as it is. */
+  unpack(states: Int32Array, start: number, ids: Int32Array): void {
+    unpack(this.tables.layout, states, start, ids);
   }
 
   private packAll(states: readonly Int32Array[]): Int32Array {

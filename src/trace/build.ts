@@ -5,7 +5,15 @@ import type { Model, System } from "../model/system.js";
 import { violationAtEnd } from "./violation.js";
 import { replayTrace } from "./replay.js";
 import { defined } from "./json.js";
-import { type Comparison, type Origin, type Execution, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
+import {
+  type Comparison,
+  type Origin,
+  type Execution,
+  isWitness,
+  type Trace,
+  TRACE_FORMAT,
+  TRACE_VERSION,
+} from "./trace.js";
 import { advance, type TraceNode, executionOf } from "./walk.js";
 
 /** A step takes about 3 kB of the heap while its reports are made. */
@@ -44,7 +52,7 @@ export function buildTrace(counterexample: Counterexample): Trace {
         "Either a handler or property depends on something outside its arguments, or this is a bug in everyrun.",
     );
   }
-  const { spec, source, engine, scenario, params, overrides } = origin;
+  const { spec, source, engine, scenario, params, overrides, after } = origin;
   const trace: Trace = {
     format: TRACE_FORMAT,
     version: TRACE_VERSION,
@@ -54,6 +62,7 @@ export function buildTrace(counterexample: Counterexample): Trace {
     scenario,
     params,
     overrides,
+    ...defined({ after }),
     assumptions: [...(assumptions ?? []), ...system.assumptions],
     bounds: system.bounds,
     violation,
@@ -61,7 +70,7 @@ export function buildTrace(counterexample: Counterexample): Trace {
     ...executionOf(system, trail),
     comparisons: [],
   };
-  const others = Object.entries(otherEngines ?? {}).filter(([name]) => name !== engine);
+  const others = Object.entries(otherEngines ?? {}).filter(([name]) => name !== engine && !isWitness(trace));
   return { ...trace, comparisons: others.map(([name, build]) => compare(trace, name, build)) };
 }
 

@@ -3,7 +3,7 @@ import { meets, type State } from "../model/concrete.js";
 import type { System, SystemProperty } from "../model/system.js";
 import { defined } from "./json.js";
 import { outcomesOf } from "./rest.js";
-import { IS_FAULT } from "./step-kinds.js";
+import { IS_FAULT } from "../model/step-kinds.js";
 import type { Loop } from "./trace.js";
 import { keyOf, type TraceNode } from "./walk.js";
 

@@ -1,13 +1,13 @@
 /** Runs a trace's steps on a model, matching each by what happened in it. */
-import { meets, START, type Successor, successors, successorsBy, untilSettled } from "../model/concrete.js";
+import { meets, type Route, START, type Successor, successors, successorsBy, untilSettled } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System, SystemProperty } from "../model/system.js";
 import { changesBetween, statesOf } from "./changes.js";
-import { breaksAt, violationAtEnd, violationAt } from "./violation.js";
+import { breaksAt, isMetAt, violationAtEnd, violationAt } from "./violation.js";
 import { type Counterparts, differs, distance, withCounterparts } from "./step-matching.js";
 import { obstacleAt } from "./obstacle.js";
 import { RestUndecided } from "./rest.js";
-import type { Comparison, Execution, Trace, TraceState, TraceStep, Violation } from "./trace.js";
+import type { Comparison, Execution, Obstacle, Trace, TraceState, TraceStep, Violation } from "./trace.js";
 import { advance, keyOf, type TraceNode, trailTo, executionOf } from "./walk.js";
 
 /** How much a replay looks through before it gives up, and is `undecided`. */
@@ -27,6 +27,8 @@ export interface Replay extends Omit<Comparison, "engine"> {
   readonly story: Execution;
   /** The trace's own property, or else another that these steps break. */
   readonly violation?: Violation;
+  /** For a witness whose every step ran: whether its `sometimes` was reached again. */
+  readonly isReached?: boolean;
   readonly error?: SpecError;
 }
 
@@ -45,12 +47,29 @@ export function replayTrace(trace: Trace, model: Model, { isComparison = false }
   return untilSettled(() => replayOn(trace, model.lower({ properties, checksOrder: true }), isComparison));
 }
 
+/** The route that takes a trace's steps up to `last`, whatever they break; or the step that cannot happen. */
+export function routeAlong(trace: Trace, model: Model, last: number): Route | Obstacle {
+  return untilSettled(() => {
+    const system = model.lower({ properties: [], checksOrder: true });
+    const views = statesOf(trace);
+    let branches: Branch[] = [{ counterparts: new Map(), past: "" }];
+    for (const [at, recorded] of trace.steps.slice(0, last + 1).entries()) {
+      const next = branches.flatMap((branch) => continuations(system, branch, recorded, views[at]));
+      if (next.length === 0) return deadEnd(system, branches[0], recorded, at).obstacle;
+      const distinct = new Map(next.map((branch) => [keyOf(branch.traceNode.state), branch]));
+      branches = [...distinct.values()].slice(0, REPLAY_EFFORT.branches);
+    }
+    const [start, ...moves] = trailTo(branches[0].traceNode).map(({ move }) => move);
+    return { start: start.choices, moves };
+  });
+}
+
 function replayOn(trace: Trace, system: System, isComparison: boolean): Replay {
   const name = trace.violation.property;
   const property = system.properties.find((candidate) => candidate.name === name);
   if (!property) {
     const known = system.properties.map((other) => other.name).join(", ");
-    throw new SpecError(`The trace breaks "${name}", which the spec no longer has. Its properties are ${known}.`);
+    throw new SpecError(`The trace is about "${name}", which the spec no longer has. Its properties are ${known}.`);
   }
   const views = statesOf(trace);
   const effort = isComparison ? COMPARISON_EFFORT : REPLAY_EFFORT;
@@ -97,7 +116,11 @@ function follow(attempt: Attempt): Result {
     const withOutcome = (wanted: Result["outcome"]): Result | undefined =>
       results.find(({ outcome }) => outcome === wanted);
     return unlessBranchesWereDropped(
-      withOutcome("violated") ?? otherViolation(system, visited) ?? withOutcome("undecided") ?? results[0],
+      withOutcome("violated") ??
+        otherViolation(system, visited) ??
+        withOutcome("undecided") ??
+        results.find(({ isReached }) => isReached) ??
+        results[0],
     );
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
@@ -153,7 +176,7 @@ function outcomesOfOwnRule(system: System, { traceNode }: Branch, recorded: Trac
   );
 }
 
-function deadEnd(system: System, branch: Branch, recorded: TraceStep, at: number): Result {
+function deadEnd(system: System, branch: Branch, recorded: TraceStep, at: number): Result & { obstacle: Obstacle } {
   const { traceNode, counterparts } = branch;
   const ownRule = outcomesOfOwnRule(system, branch, recorded);
   for (const { error } of ownRule) if (error) throw error;
@@ -167,6 +190,8 @@ function deadEnd(system: System, branch: Branch, recorded: TraceStep, at: number
 function conclude({ trace, system, property, effort }: Attempt, trail: readonly TraceNode[]): Result {
   const { loop, rest } = trace.violation;
   const traceNode = trail.at(-1);
+  if (property.kind === "sometimes")
+    return { outcome: "passed", traceNode, isReached: trail.some((here) => isMetAt(system, property, here)) };
   try {
     const ending = { backTo: loop?.backTo, maxRestStates: (rest?.states ?? 0) + effort.spareRestStates };
     const verdict = violationAtEnd(system, property, trail, ending);

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { statesOf } from "./changes.js";
 import { journeysOf } from "./messages.js";
-import { IS_FAULT } from "./step-kinds.js";
+import { IS_FAULT } from "../model/step-kinds.js";
 import type { Execution, Trace } from "./trace.js";
 
 const text = v.string();
@@ -81,6 +81,7 @@ const schema = v.object({
   scenario: text,
   params,
   overrides: params,
+  after: v.optional(v.object({ step: index, file: v.optional(text) })),
   assumptions: texts,
   bounds: texts,
   violation,

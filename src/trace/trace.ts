@@ -21,6 +21,8 @@ export interface Origin {
   readonly params: Params;
   /** The parameters that were set to something other than the scenario's values. */
   readonly overrides: Params;
+  /** If the search began at a step of an earlier trace. The file is as it was named, and absent if there was none. */
+  readonly after?: { readonly step: number; readonly file?: string };
 }
 
 /** A message with an identity, which ties the step that sent it to those that deliver or lose it. */
@@ -143,6 +145,11 @@ export interface Trace extends Origin, Execution {
   /** Whether it is known that no shorter counterexample exists. Never for one with a loop. */
   readonly shortest: boolean;
   readonly comparisons: readonly Comparison[];
+}
+
+/** Whether it reaches a `sometimes`, and so breaks nothing. */
+export function isWitness({ violation }: Trace): boolean {
+  return violation.kind === "sometimes";
 }
 
 /** Whether a search that does not go by depth found it. A file says nothing of `shortest` unless this is so. */

@@ -18,13 +18,19 @@ export interface Ending {
 }
 
 /** Whether one step, or the state after it, breaks an `always` or an `everyStep`. */
-export function breaksAt(system: System, property: SystemProperty, { marks, state }: TraceNode): boolean {
-  const [condition] = property.conditions;
-  if (property.kind === "everyStep") return marks.includes(condition.mark);
-  return property.kind === "always" && meets(system, state, condition);
+export function breaksAt(system: System, property: SystemProperty, traceNode: TraceNode): boolean {
+  return (property.kind === "always" || property.kind === "everyStep") && isMetAt(system, property, traceNode);
 }
 
-/** The violation at the end of a run, or why there is none. */
+export function isMetAt(
+  system: System,
+  { conditions: [condition] }: SystemProperty,
+  { marks, state }: TraceNode,
+): boolean {
+  return condition.judge ? meets(system, state, condition) : marks.includes(condition.mark);
+}
+
+/** The violation at the end of a run, or for a `sometimes` that it is reached there; or else why not. */
 export function violationAtEnd(
   system: System,
   property: SystemProperty,
@@ -45,14 +51,13 @@ export function violationAtEnd(
     const rest = restAt(system, last.state, ending.maxRestStates);
     return typeof rest === "string" ? rest : { ...violationAt(system, property, last), rest };
   }
-  return breaksAt(system, property, last)
-    ? violationAt(system, property, last)
-    : "the property holds after the last step";
+  if (isMetAt(system, property, last)) return violationAt(system, property, last);
+  return `the property ${property.kind === "sometimes" ? "is not reached" : "holds"} after the last step`;
 }
 
 export function violationAt(system: System, property: SystemProperty, { previous, move, state }: TraceNode): Violation {
   const { name, kind, description } = property;
-  const taken = kind === "everyStep" ? take(system, previous?.state ?? [], move) : undefined;
+  const taken = property.conditions[0].judge ? undefined : take(system, previous?.state ?? [], move);
   try {
     const explanation = property.explain(taken?.transaction ?? new Transaction(lookUp(state)), taken?.step);
     return defined({ property: name, kind, description, explanation: explanation?.toString() });

@@ -24,13 +24,16 @@ export function exchanging(one: string, other: string): Rename {
 
 /** A frozen deep copy, sharing nothing with the original. Its keys and members are sorted, unless arranged otherwise. */
 export function snapshot<T>(value: T, rename?: Rename, arrangement: Arrangement = SORTED): T {
-  return new Copier(rename).copy(value, arrangement, undefined, 0) as T;
+  return new Copier(rename).copyWhole(value, arrangement, undefined) as T;
 }
 
 /** A snapshot that shares with an earlier one each part that is the same in both. If all are, it is the earlier one. */
 export function snapshotAfter<T>(earlier: T, value: T, arrangement: Arrangement): T {
-  return new Copier(undefined).copy(value, arrangement, earlier, 0) as T;
+  return new Copier(undefined).copyWhole(value, arrangement, earlier) as T;
 }
+
+/** How much has been copied so far: a measure of work that needs no clock. */
+export const copied = { items: 0 };
 
 type Fields = Record<string, unknown>;
 
@@ -42,7 +45,13 @@ class Copier {
 
   constructor(private readonly rename: Rename | undefined) {}
 
-  copy(value: unknown, arrangement: Arrangement, earlier: unknown, depth: number): unknown {
+  copyWhole(value: unknown, arrangement: Arrangement, earlier: unknown): unknown {
+    const copy = this.copy(value, arrangement, earlier, 0);
+    copied.items += MAX_SIZE - this.room;
+    return copy;
+  }
+
+  private copy(value: unknown, arrangement: Arrangement, earlier: unknown, depth: number): unknown {
     if ((this.room -= typeof value === "string" ? 1 + value.length : 1) < 0) throw new TooLarge();
     if (typeof value === "string") return this.rename ? this.rename(value) : value;
     if ((typeof value === "function" && !isOpaque(value)) || typeof value === "symbol") {

@@ -254,7 +254,8 @@ describe("hostile names and values stay text", () => {
   });
 
   test("in the command that reproduces it", () => {
-    const command = checkCommand({ ...ORIGIN, source: "-a b.ts", engine: "-x", overrides: { n: "$(id)" } }, "it's");
+    const origin = { ...ORIGIN, source: "-a b.ts", engine: "-x", overrides: { n: "$(id)" } };
+    const command = checkCommand({ ...origin, violation: { property: "it's" } });
     expect(command).toBe(
       `npx everyrun check './-a b.ts' --engine=-x --scenario small --set 'n=$(id)' --property 'it'"'"'s'`,
     );

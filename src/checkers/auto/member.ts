@@ -1,15 +1,26 @@
+import { heartbeat } from "../../model/execute.js";
 import type { Task } from "../../runtime/task.js";
+import { copied } from "../../values/snapshot.js";
 import type { StopReason } from "../checker.js";
 import type { SearchName } from "../exploration.js";
 import type { Search, SearchContext } from "../search.js";
 import { STRATEGIES } from "./strategies.js";
 
+/** The work of learning goes by the runs of rules, for each of which the heartbeat rises twice, and by what they copy. */
+const WORK_PER_BEAT = 15;
+const WORK_PER_ITEM_COPIED = 0.3;
+/** A turn ends after this much learning, even where the search would not end it. */
+const MOST_LEARNING_IN_TURN = 20_000;
+
 /** One strategy in a portfolio. It is not even built before its first turn. */
 export class Member {
   work = 0;
+  /** Set once it has ended without ending the run. */
+  isRetired = false;
+  /** Whether its last turn ended where it counted its work, so that its figures are whole. */
+  isBetweenSteps = false;
   private built: Search | undefined;
   private task: Task<StopReason | undefined> | undefined;
-  private isTurnOver = false;
 
   constructor(
     readonly name: SearchName,
@@ -26,14 +37,22 @@ export class Member {
     return this.delay + STRATEGIES[this.name].dueAt(this.work);
   }
 
-  /** Runs the search until it next counts its work, or to its end. */
+  /** Returns how the search ended, if it did. */
   *takeTurn(): Task<{ readonly stoppedBy: StopReason | undefined } | undefined> {
-    const task = (this.task ??= this.search.run());
-    for (this.isTurnOver = false; !this.isTurnOver;) {
+    const { search } = this;
+    const task = (this.task ??= search.run());
+    const workBefore = this.work;
+    this.isBetweenSteps = false;
+    do {
+      const [beats, items] = [heartbeat[0], copied.items];
       const step = task.next();
+      this.work += ((heartbeat[0] - beats) | 0) * WORK_PER_BEAT + (copied.items - items) * WORK_PER_ITEM_COPIED;
       if (step.done) return { stoppedBy: step.value };
       yield;
-    }
+    } while (
+      !this.isBetweenSteps &&
+      (search.isBuildingCounterexample || this.work < workBefore + MOST_LEARNING_IN_TURN)
+    );
     return undefined;
   }
 
@@ -43,7 +62,7 @@ export class Member {
 
   private *spend(work: number): Task {
     this.work += work;
-    this.isTurnOver = true;
+    this.isBetweenSteps = true;
     yield;
   }
 }

@@ -8,16 +8,23 @@ import type { Checker, Conclusions, StopReason } from "../checker.js";
 import type { ExploreOptions, SearchDetails, SearchFigures, SearchName } from "../exploration.js";
 import type { SearchContext } from "../search.js";
 import type { Tuning } from "../tuning.js";
-import { Verdicts } from "../verdicts.js";
+import { needsGraph, Verdicts } from "../verdicts.js";
 import { Member } from "./member.js";
 import { STRATEGIES } from "./strategies.js";
+
+/** While breadth-first search seems about to finish, it may do this many times its share. */
+const FINISHING_SHARE = 4;
+/** A shortest counterexample is seldom shorter than this share of a shrunk one. */
+const LIKELY_SHORTEST = 0.9;
 
 /** Runs the chosen strategy, or for `auto` all of them by turns. Turns go by counted work, so a run repeats. */
 export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   readonly coverage = "exhaustive";
   private readonly relation: TransitionRelation;
   private readonly verdicts: Verdicts;
-  private readonly members: readonly Member[];
+  private readonly shared: Omit<SearchContext, "spend">;
+  /** The first leads: when it ends, so does the run. */
+  private readonly members: Member[];
   /** The one whose turn it is. */
   private current: Member;
   /** The one whose figures are reported. */
@@ -27,8 +34,8 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
     this.relation = new TransitionRelation(system, { ...tuning, symmetry: (options.symmetry ?? true) && !hasLiveness });
     this.verdicts = new Verdicts(this.relation);
-    const shared: Omit<SearchContext, "spend"> = { relation: this.relation, verdicts: this.verdicts, options, tuning };
-    this.members = namesFor(options).map((name, at) => new Member(name, shared, at === 0 ? 0 : tuning.headStart));
+    this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning };
+    this.members = namesFor(options).map((name, at) => new Member(name, this.shared, at === 0 ? 0 : tuning.headStart));
     this.current = this.answering = this.members[0];
   }
 
@@ -44,12 +51,22 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     this.relation.start();
     this.verdicts.judgeStart();
     for (;;) {
-      this.current = this.nextMember();
-      const ending = yield* this.current.takeTurn();
+      const next = this.nextMember();
+      if (!next) return this.endSettled();
+      const undecided = this.verdicts.undecided.length;
+      const ending = yield* (this.current = next).takeTurn();
+      this.noteFinder(next, undecided);
       if (!ending) continue;
-      this.answering = this.current;
-      return ending.stoppedBy;
+      const { stoppedBy } = ending;
+      if (next !== this.lead && stoppedBy !== undefined && stoppedBy !== "error") this.retire(next);
+      else if (stoppedBy === undefined && this.verdicts.undecided.length > 0) this.leaveToBreadthFirst();
+      else return this.endWith(next, stoppedBy);
     }
+  }
+
+  /** One that shares the memory with breadth-first search would gain nothing by forgetting. */
+  economize(): void {
+    if (this.members.length === 1) this.lead.search.economize?.();
   }
 
   progress(): SearchFigures {
@@ -57,7 +74,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   }
 
   *salvage(): Task {
-    yield* this.current.search.salvage?.() ?? [];
+    yield* this.lead.search.salvage?.() ?? [];
   }
 
   *routeToFault(): Task<Route | undefined> {
@@ -78,11 +95,70 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     for (const member of this.members) member.dispose();
   }
 
-  private nextMember(): Member {
-    const [first, ...others] = this.members;
+  private get lead(): Member {
+    return this.members[0];
+  }
+
+  /** None, if the question is answered and no more is to be had cheaply. */
+  private nextMember(): Member | undefined {
+    const [lead, ...others] = this.members;
     const { undecided } = this.verdicts;
-    const useful = others.filter(({ name }) => undecided.some(STRATEGIES[name].helpsWith));
-    return useful.reduce((next, member) => (member.dueAt < next.dueAt ? member : next), first);
+    // One whose figures are to be reported first gets to where they are whole.
+    if (this.isSettled && this.answering === lead && !lead.isBetweenSteps) return lead;
+    if (this.isSettled) return this.isWorthGoingOn() ? lead : undefined;
+    const useful = others.filter(({ name, isRetired }) => !isRetired && undecided.some(STRATEGIES[name].helpsWith));
+    const next = useful.reduce((first, member) => (member.dueAt < first.dueAt ? member : first), lead);
+    const isAboutToFinish = (): boolean => (lead.search.workDownTo?.(Infinity) ?? Infinity) < 2 * lead.work;
+    return next.dueAt * FINISHING_SHARE > lead.dueAt && next !== lead && isAboutToFinish() ? lead : next;
+  }
+
+  private get isSettled(): boolean {
+    const { verdicts, options } = this.shared;
+    return this.isDecided || (verdicts.provisional.size > 0 && !options.keepGoing);
+  }
+
+  private get isDecided(): boolean {
+    const { verdicts, options } = this.shared;
+    return options.until !== undefined && !verdicts.undecided.some(({ name }) => options.until?.includes(name));
+  }
+
+  /** Whether the lead is near a shortest counterexample, or near the end that `keepGoing` asks for. */
+  private isWorthGoingOn(): boolean {
+    const { verdicts, options, tuning } = this.shared;
+    const depths = Array.from(verdicts.provisional, ([property, { route }]) =>
+      needsGraph(property) ? Infinity : (route?.moves.length ?? 0) * LIKELY_SHORTEST,
+    );
+    const depth = options.keepGoing ? Math.max(0, ...depths) : Math.min(...depths);
+    return verdicts.isBroken && this.lead.work + (this.lead.search.workDownTo?.(depth) ?? 0) < tuning.patience;
+  }
+
+  /** The figures are those of the search whose counterexample stands, or that decided the last property. */
+  private noteFinder(member: Member, undecidedBefore: number): void {
+    const { provisional, undecided } = this.verdicts;
+    const hasDecided = undecided.length < undecidedBefore;
+    if (hasDecided && (provisional.size > 0 || this.isSettled) && member !== this.lead) this.answering = member;
+    else if (provisional.size === 0 && member === this.lead) this.answering = member;
+  }
+
+  private retire(member: Member): void {
+    member.isRetired = true;
+    member.dispose();
+  }
+
+  /** Every state has been seen, and what is left needs the whole graph. */
+  private leaveToBreadthFirst(): void {
+    if (this.lead.name !== "bfs") this.members.unshift(new Member("bfs", this.shared, 0));
+    for (const member of this.members.slice(1)) this.retire(member);
+  }
+
+  private endSettled(): StopReason {
+    return this.verdicts.isBroken && !this.shared.options.keepGoing ? "violation" : "decided";
+  }
+
+  private endWith(member: Member, stoppedBy: StopReason | undefined): StopReason | undefined {
+    if (stoppedBy !== "max-states" && stoppedBy !== "max-depth") this.answering = member;
+    else if (this.isSettled) return this.endSettled();
+    return stoppedBy;
   }
 }
 

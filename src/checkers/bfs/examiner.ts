@@ -1,8 +1,9 @@
 import type { Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 import type { Label, TransitionRelation } from "../../tables/index.js";
+import { isDeadEnd } from "../route-builder.js";
 import { isMarked, type Verdicts } from "../verdicts.js";
-import { Counterexamples, isDeadEnd } from "./counterexamples.js";
+import { Counterexamples } from "./counterexamples.js";
 import type { Levels } from "./levels.js";
 import type { Pass } from "./searcher.js";
 

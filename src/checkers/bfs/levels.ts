@@ -26,6 +26,8 @@ export class Levels {
   /** The states up to and in the open level, and those in it. */
   private known = 0;
   private width = 0;
+  /** Of every level so far. */
+  readonly widths: number[] = [];
   /** Whether this level is wider than the last. If so, most of the states are likely still to come. */
   private isWidening = true;
   private missesInLastPass = 0;
@@ -64,15 +66,9 @@ export class Levels {
     return this.states > this.known;
   }
 
-  /** The work of expanding the open level. */
-  get workAhead(): number {
-    return this.width * (this.relation.isSymmetric ? SYMMETRY_COST : 1);
-  }
-
-  /** Between passes: repacks the stores, if another search has outgrown their layout. */
-  *followLayout(): Task {
-    if (this.generator.packsLike(this.relation.shared)) this.generator.adopt(this.relation.shared);
-    else yield* this.repack();
+  /** The work of expanding one state. */
+  get stateWork(): number {
+    return this.relation.isSymmetric ? SYMMETRY_COST : 1;
   }
 
   *seed(): Task {
@@ -85,7 +81,7 @@ export class Levels {
   *openNext(): Task {
     const width = this.states - this.known;
     this.isWidening = width > this.width;
-    this.width = width;
+    this.widths.push((this.width = width));
     this.relation.noteExpanded((this.known += width));
     if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
   }
@@ -132,13 +128,8 @@ export class Levels {
 
   /** For a new layout, or when a visited set is crowded. */
   private *rebuild(layOut?: () => void): Task {
-    yield* this.pool.finish({ kind: "drain" });
-    yield* this.repack(layOut);
-  }
-
-  /** Nothing may be on its way. */
-  private *repack(layOut?: () => void): Task {
     const { pool } = this;
+    yield* pool.finish({ kind: "drain" });
     this.isRebuilding = true;
     layOut?.();
     // Threads fill their visited sets side by side, so for them another rebuild costs less than the spare room would.

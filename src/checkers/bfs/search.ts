@@ -8,6 +8,7 @@ import { totalsOf, transitionsOf } from "../totals.js";
 import { vacuityOf } from "../vacuity.js";
 import { needsGraph, type Verdicts } from "../verdicts.js";
 import { Examiner } from "./examiner.js";
+import { statesAhead } from "./forecast.js";
 import { judgeOnGraph } from "./graph/judge.js";
 import { Levels } from "./levels.js";
 import type { Pass } from "./searcher.js";
@@ -56,6 +57,10 @@ export class BreadthFirstSearch implements Search {
   progress(): SearchFigures {
     const transitions = transitionsOf(this.relation, this.counts);
     return { states: (this.settled ?? this.levels)?.states ?? 0, transitions, depth: this.depth };
+  }
+
+  workDownTo(depth: number): number {
+    return this.levels ? statesAhead(this.levels.widths, depth) * this.levels.stateWork : 0;
   }
 
   *salvage(): Task {
@@ -113,8 +118,7 @@ export class BreadthFirstSearch implements Search {
       if (verdicts.hasCounterexample && !keepGoing) return "violation";
 
       // Paid ahead and by whole levels, so that the turns do not depend on the threads.
-      yield* this.context.spend(levels.workAhead);
-      yield* levels.followLayout();
+      yield* this.context.spend(levels.widths[depth] * levels.stateWork);
 
       // These limits end the search at a whole level, so that its figures do not depend on the threads.
       const isLast = depth === maxDepth;

@@ -6,7 +6,7 @@ import { below } from "../../values/scramble.js";
 import { isMarked, type Verdicts } from "../verdicts.js";
 import { Dice } from "./dice.js";
 import { Odds } from "./odds.js";
-import { shrink } from "./shrink.js";
+import { shrink } from "../shrink.js";
 
 const STEPS_PER_DEAL = 32;
 

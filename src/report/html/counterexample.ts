@@ -1,10 +1,10 @@
 /** One counterexample: why it fails, the diagram, and a panel that follows the current step. */
-import type { Trace } from "../../trace/trace.js";
+import { isWitness, type Trace } from "../../trace/trace.js";
 import { element, type Markup } from "../markup.js";
 import { checkCommand, replayCommand } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-import { confirmationTitle, endingOf, finalFigures, reasonOf, titleOf } from "../words/verdict.js";
+import { claimLabel, confirmationTitle, endingOf, finalFigures, reasonOf, titleOf } from "../words/verdict.js";
 import { comparisonsView, differencesView, effectList } from "./comparisons.js";
 import { diagramView } from "./diagram.js";
 import { anchorOf, confirmationTag, type Exhibit, listCard } from "./exhibit.js";
@@ -27,10 +27,10 @@ export function counterexampleView({ trace, file, confirmations }: Exhibit, isIn
       confirmations.map(confirmationTag),
     ),
     element("h1", {}, titleOf(trace)),
-    violation.description && element("p", { class: "name" }, `What should hold: ${violation.description}`),
+    violation.description && element("p", { class: "name" }, `${claimLabel(trace)}: ${violation.description}`),
     element(
       "div",
-      { class: "why" },
+      { class: isWitness(trace) ? "why good" : "why" },
       element(
         "p",
         {},
@@ -40,7 +40,7 @@ export function counterexampleView({ trace, file, confirmations }: Exhibit, isIn
       endingOf(trace, violation).map((text) => element("p", {}, text)),
     ),
   );
-  const commands = [checkCommand(trace, violation.property), replayCommand(file)];
+  const commands = [checkCommand(trace), replayCommand(file)];
   const facts = [
     confirmations.map((one) => listCard(confirmationTitle(one), [one.summary, ...(one.details ?? [])])),
     listCard(

@@ -4,7 +4,16 @@ import { lengthOf } from "../../trace/trace.js";
 import { type Content, element, lines, type Markup } from "../markup.js";
 import { problemText } from "../terminal/index.js";
 import { boundTexts, brokenIn, caveatsOf, coverageText, type Matrix, matricesOf, neverFired } from "../words/runs.js";
-import { paramsText, propertyText, runName, surprisesOf, totalText, verdictText } from "../words/runs.js";
+import {
+  detourNote,
+  leftUndecided,
+  paramsText,
+  propertyText,
+  runName,
+  surprisesOf,
+  totalText,
+  verdictText,
+} from "../words/runs.js";
 import { counted, numeral } from "../words/text.js";
 import { anchorOf, confirmationTag, type Exhibit, listCard } from "./exhibit.js";
 import { profileView } from "./profile.js";
@@ -75,7 +84,7 @@ function cellOf(run: RunResult, anchor: string, isJudged: boolean, exhibits: rea
   const broken = brokenIn(run).map(({ name, trace }) => {
     if (!trace) return element("span", { class: "tag bad" }, `${name}: never reached`);
     const confirmations = exhibits.find((exhibit) => exhibit.trace === trace)?.confirmations ?? [];
-    const title = counted(lengthOf(trace), "step");
+    const title = counted(lengthOf(trace), "step") + detourNote(trace);
     return [
       element("a", { class: "tag bad", href: `#${anchorOf(trace)}`, title }, name),
       confirmations.map(confirmationTag),
@@ -88,6 +97,11 @@ function cellOf(run: RunResult, anchor: string, isJudged: boolean, exhibits: rea
     { class: isJudged && run.status === "failed" && "surprise" },
     isJudged && run.status === "failed" && element("strong", {}, "not as expected"),
     broken,
+    leftUndecided(run).map((name) => element("span", { class: "tag warn" }, `${name}: not decided`)),
+    run.properties.map(
+      ({ name, kind, trace }) =>
+        trace && kind === "sometimes" && element("a", { class: "tag good", href: `#${anchorOf(trace)}` }, name),
+    ),
     (broken.length === 0 || run.error) && element("span", { class: `tag ${tone}` }, verdictText(run)),
     element("a", { class: "size", href: `#${anchor}` }, size),
   );

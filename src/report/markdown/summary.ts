@@ -1,7 +1,16 @@
 /** A whole command, for a GitHub job summary. */
 import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import { problemText, traceText } from "../terminal/index.js";
-import { caveatsOf, type Matrix, matricesOf, runName, surprisesOf, totalText, verdictText } from "../words/runs.js";
+import {
+  caveatsOf,
+  leftUndecided,
+  type Matrix,
+  matricesOf,
+  runName,
+  surprisesOf,
+  totalText,
+  verdictText,
+} from "../words/runs.js";
 import { blocks, bullets, fenced, plain, table } from "./escape.js";
 import { profileBlock } from "./profile.js";
 
@@ -13,7 +22,9 @@ const MARKS = { passed: "✅", failed: "❌", error: "💥", incomplete: "⚠️
 export function summaryMarkdown(result: CommandResult): string {
   const details = [
     ...result.errors.map(problemBlock),
-    ...result.runs.filter((run) => run.status !== "passed" || run.profile?.code).map(runBlock),
+    ...result.runs
+      .filter((run) => run.status !== "passed" || leftUndecided(run).length > 0 || run.profile?.code)
+      .map(runBlock),
   ];
   let left = MAX_DETAIL_CHARACTERS;
   const shown = details.filter((detail) => (left -= detail.length) > 0);

@@ -8,6 +8,7 @@ import { type EffectLine, effectText } from "../words/steps.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
 
 import {
+  claimLabel,
   comparisonGroups,
   confirmationTitle,
   endingOf,
@@ -31,7 +32,7 @@ export function traceMarkdown(trace: Trace, fileName: string, confirmations: rea
     SIGNATURE,
     `# ${plain(titleOf(trace))}`,
     `**${plain(runName(trace))}**`,
-    violation.description && `What should hold: ${plain(violation.description)}`,
+    violation.description && `${claimLabel(trace)}: ${plain(violation.description)}`,
     why.flatMap((line) => (line ? [`> ${plain(line)}`] : [])).join("\n>\n"),
     fenced("mermaid", mermaidLines(trace, timeline)),
     "## Steps",
@@ -47,7 +48,7 @@ export function traceMarkdown(trace: Trace, fileName: string, confirmations: rea
       ...(trace.bounds.length > 0 ? trace.bounds.map((text) => `Bound: ${plain(text)}`) : ["No declared bounds"]),
     ]),
     "## Reproduce",
-    fenced("sh", [checkCommand(trace, violation.property)]),
+    fenced("sh", [checkCommand(trace)]),
     "Or run just these steps, from the saved trace:",
     fenced("sh", [replayCommand(fileName)]),
   );

@@ -1,6 +1,14 @@
 /** One finished run. */
 import type { CommandResult, Problem, RunResult, Status } from "../../run/result.js";
-import { boundTexts, caveatsOf, coverageText, neverFired, paramsText, placeText } from "../words/runs.js";
+import {
+  boundTexts,
+  caveatsOf,
+  coverageText,
+  leftUndecided,
+  neverFired,
+  paramsText,
+  placeText,
+} from "../words/runs.js";
 import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
 import { counted, duration, numeral } from "../words/text.js";
 import { padded, widestOf } from "./columns.js";
@@ -37,7 +45,12 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
       profileLines(run, pen),
     );
     const idle = run.verdict === "holds" ? listed("Never fired", neverFired(run), pen).map(pen.dim) : [];
-    return [oneLine(run, pen), ...indent(idle), ...(details.length > 0 ? [...indent(details), ""] : [])];
+    const unknown = leftUndecided(run).length > 0 ? caveatLines(run, pen) : [];
+    return [
+      oneLine(run, pen),
+      ...indent([...idle, ...unknown]),
+      ...(details.length > 0 ? [...indent(details), ""] : []),
+    ];
   }
   const title = [
     pen.bold(runName(run)),

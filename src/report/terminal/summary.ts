@@ -1,6 +1,6 @@
 /** The end of a command: which engine breaks which property, and where the reports are. */
 import type { CommandResult, RunResult } from "../../run/result.js";
-import { brokenIn, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
+import { brokenIn, leftUndecided, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
 import { counted } from "../words/text.js";
 import type { Saved } from "../saved.js";
 import { padded, widestOf } from "./columns.js";
@@ -34,6 +34,7 @@ function matrixLines({ spec, engines, rows }: Matrix, pen: Pen): string[] {
     const numbers = brokenIn(run).map(({ name }) => broken.indexOf(name) + 1);
     const verdict =
       numbers.length > 0 && !run.error ? `breaks ${numbers.sort((a, b) => a - b).join(",")}` : verdictText(run);
+    if (leftUndecided(run).length > 0) return `${verdict}, rest undecided`;
     return run.status === "passed" ? verdict : `${verdict} ${STATUS_LOOKS[run.status].mark}`;
   };
   const inkFor = (run: RunResult | undefined): Pen["plain"] => {

@@ -2,7 +2,7 @@
 
 import { agree } from "../../trace/step-matching.js";
 import type { Replay } from "../../trace/replay.js";
-import { lengthOf, type Obstacle, type Execution, type Trace, type Violation } from "../../trace/trace.js";
+import { isWitness, lengthOf, type Obstacle, type Execution, type Trace, type Violation } from "../../trace/trace.js";
 import { runName } from "../words/runs.js";
 import { type EffectLine, headline } from "../words/steps.js";
 import { counted, sentence } from "../words/text.js";
@@ -69,8 +69,9 @@ function prose(text: string | undefined, pen: Pen): string[] {
 
 function violationLines(execution: Execution, violation: Violation, pen: Pen): string[] {
   const figures = finalFigures(timelineOf(execution), violation);
+  const isGood = violation.kind === "sometimes";
   return [
-    ...wrap([`✗ ${reasonOf(violation)}`], pen.width - 4).map(pen.red),
+    ...wrap([`${isGood ? "✓" : "✗"} ${reasonOf(violation)}`], pen.width - 4).map(isGood ? pen.green : pen.red),
     ...indent([
       ...prose(figures, pen).map(pen.yellow),
       ...endingOf(execution, violation).flatMap((text) => prose(text, pen).map(pen.plain)),
@@ -117,12 +118,17 @@ function obstacleLines(trace: Trace, { step, reason, instead }: Obstacle, pen: P
   ];
 }
 
+function brokenText(trace: Trace, { property }: Violation): string {
+  if (property === trace.violation.property) return `${property} is violated again.`;
+  if (isWitness(trace)) return `${property} is violated on the way.`;
+  return `${trace.violation.property} is not violated, but ${property} is.`;
+}
+
 export function replayLines(trace: Trace, replay: Replay, engine: string, pen: Pen): string[] {
   const { story: execution, violation, obstacle, remark } = replay;
   const { property } = trace.violation;
   const parting = partingOf(trace, replay);
   const sides = engine === trace.engine ? (["saved", "now"] as const) : ([trace.engine, engine] as const);
-  const broken = violation?.property === property ? `${property} is violated again.` : undefined;
   return spaced(
     [pen.bold(`Replaying ${property} on ${runName({ ...trace, engine })}`)],
     indent(executionLines(execution, pen, violation && loopStart(execution, violation))),
@@ -131,14 +137,18 @@ export function replayLines(trace: Trace, replay: Replay, engine: string, pen: P
       : [],
     parting ? [`Step ${parting.step} goes differently:`, ...indent(partingLines(parting, sides, pen))] : [],
     violation ? indent(violationLines(execution, violation, pen)) : [],
-    violation ? [pen.red(broken ?? `${property} is not violated, but ${violation.property} is.`)] : [],
+    violation ? [pen.red(brokenText(trace, violation))] : [],
     obstacle ? obstacleLines(trace, obstacle, pen) : [],
     replay.outcome === "undecided"
       ? [pen.yellow(`Undecided: ${remark}.`), pen.plain('  "everyrun check" on this engine can tell.')]
       : [],
     replay.outcome === "passed"
       ? [
-          pen.green(`✓ Every step ran, and ${property} was not violated.`),
+          replay.isReached === false
+            ? pen.red(`✗ Every step ran, but ${property} was not reached.`)
+            : pen.green(
+                `✓ Every step ran, and ${property} was ${replay.isReached ? "reached again" : "not violated"}.`,
+              ),
           ...(remark ? [pen.plain(`  ${sentence(remark)}`)] : []),
         ]
       : [],

@@ -1,15 +1,17 @@
 import { join } from "shlex";
-import type { Origin } from "../../trace/trace.js";
+import { isWitness, type Trace } from "../../trace/trace.js";
 
 /** The command that finds this counterexample again, quoted for a POSIX shell. */
-export function checkCommand(origin: Origin, property: string): string {
+export function checkCommand(trace: Trace): string {
+  const { after, violation } = trace;
   const named = (option: string, value: string): string[] =>
     value.startsWith("-") ? [`--${option}=${value}`] : [`--${option}`, value];
-  return command("check", [
-    pathArgument(origin.source),
-    ...(["engine", "scenario"] as const).flatMap((key) => (origin[key] === "default" ? [] : named(key, origin[key]))),
-    ...Object.entries(origin.overrides).flatMap(([name, value]) => named("set", `${name}=${value}`)),
-    ...named("property", property),
+  return command(isWitness(trace) ? "find" : "check", [
+    pathArgument(trace.source),
+    ...(["engine", "scenario"] as const).flatMap((key) => (trace[key] === "default" ? [] : named(key, trace[key]))),
+    ...Object.entries(trace.overrides).flatMap(([name, value]) => named("set", `${name}=${value}`)),
+    ...(after?.file === undefined ? [] : [...named("from", after.file), "--at", String(after.step)]),
+    ...named("property", violation.property),
   ]);
 }
 

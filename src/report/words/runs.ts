@@ -3,12 +3,13 @@ import { relative } from "node:path";
 import type { CommandResult, SourcePlace, PropertyResult, RunResult } from "../../run/result.js";
 import type { StopReason } from "../../checkers/checker.js";
 import type { Params } from "../../spec/spec.js";
-import { lengthOf } from "../../trace/trace.js";
+import { lengthOf, mayHaveDetours, type Trace } from "../../trace/trace.js";
 import { growthNotes } from "./profile.js";
 import { counted, duration, groupBy, numeral } from "./text.js";
 
 const STOPPED: Readonly<Record<StopReason, string>> = {
   violation: "Stopped at the first violation; --keep-going decides the other properties",
+  decided: "Stopped before the last state, with the answer known",
   error: "Stopped at a mistake in the spec",
   "max-states": "Stopped at the limit on states (--max-states)",
   "max-depth": "Stopped at the limit on depth (--max-depth)",
@@ -41,7 +42,18 @@ export function verdictText(run: RunResult): string {
   const broken = brokenIn(run).map(({ name, trace }) => (trace ? name : `${name} (never reached)`));
   if (run.error) return "error";
   if (broken.length > 0) return `breaks ${broken.join(", ")}`;
+  if (run.verdict === "holds" && run.properties.some(({ trace }) => trace)) return "found";
   return run.verdict === "nothing-found" ? "nothing found" : run.verdict;
+}
+
+export function detourNote(trace: Trace): string {
+  return mayHaveDetours(trace) ? " (not known to be shortest)" : "";
+}
+
+/** For a hunt that passed, which says nothing of these. */
+export function leftUndecided(run: RunResult): string[] {
+  if (!run.hunt || run.status !== "passed") return [];
+  return run.properties.filter(({ verdict }) => verdict === "undecided").map(({ name }) => name);
 }
 
 export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResult, run: RunResult): string {
@@ -51,8 +63,9 @@ export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResu
       : "not tested: random runs cannot decide it";
   }
   if (verdict === "undecided") return "undecided";
+  if (trace)
+    return `${kind === "sometimes" ? "reached" : "violated"} in ${counted(lengthOf(trace), "step")}${detourNote(trace)}`;
   if (kind === "sometimes") return verdict === "holds" ? "reached" : "never reached";
-  if (trace) return `violated in ${counted(lengthOf(trace), "step")}`;
   return endsAtBound
     ? `${verdict}, leaving aside the runs that end at a bound in ${counted(endsAtBound, "state")}`
     : verdict;
@@ -67,7 +80,7 @@ export function coverageText(run: RunResult): string {
         counted(run.transitions, "transition"),
         `depth ${numeral(run.depth)}`,
       ];
-  return [...covered, duration(run.seconds)].join(", ");
+  return [...covered, duration(run.seconds)].join(", ") + (run.strategy === "guided" ? ", by guided search" : "");
 }
 
 export function boundTexts(run: RunResult): string[] {
@@ -88,10 +101,12 @@ export function neverFired(run: RunResult): string[] {
 /** Why the result is less than the whole truth. */
 export function caveatsOf(run: RunResult): string[] {
   const failing = run.simulation?.failingRun;
+  const undecided = leftUndecided(run);
   const isDecided = run.properties.every((property) => property.verdict !== "undecided");
   const stopped = run.stoppedBy === "violation" && (isDecided || run.simulation) ? undefined : run.stoppedBy;
   return [
-    ...(stopped && !run.error ? [`${STOPPED[stopped]}.`] : []),
+    ...(stopped && !run.error && undecided.length === 0 ? [`${STOPPED[stopped]}.`] : []),
+    ...(undecided.length > 0 ? [`This scenario only hunts. Not decided: ${undecided.join(", ")}.`] : []),
     ...growthNotes(run),
     ...(failing
       ? [`Found in run ${numeral(failing.index + 1)}, and shrunk. To repeat it: --seed ${failing.seed} --runs 1`]
@@ -120,10 +135,13 @@ export function totalText({ command, runs, errors, seconds }: CommandResult): st
     const count = runs.filter((run) => run.status === status).length;
     return count > 0 ? [`${numeral(count)} ${what}`] : [];
   };
-  const passed = { check: "held", verify: "as expected", simulate: "with nothing found" }[command];
+  const passed = { check: "held", verify: "as expected", simulate: "with nothing found", find: "found" }[command];
   const shares = [
     ...share("passed", passed),
-    ...share("failed", command === "verify" ? "not as expected" : "violated"),
+    ...share(
+      "failed",
+      { check: "violated", verify: "not as expected", simulate: "violated", find: "never reached" }[command],
+    ),
     ...share("incomplete", "incomplete"),
     ...share("error", "with an error"),
     ...(errors.length > 0 ? [counted(errors.length, "error") + " outside the runs"] : []),

@@ -1,8 +1,9 @@
 /** Why a run breaks its property, and how the same steps go on other engines. */
-import { type Comparison, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
+import { type Comparison, isWitness, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
 import type { Execution, Trace, TraceStep, Violation } from "../../trace/trace.js";
 import { outwardDifferences } from "../../trace/step-matching.js";
 import type { Confirmation } from "../confirmations.js";
+import { detourNote } from "./runs.js";
 import { briefHeadline, type EffectLine, effectsOf, effectText } from "./steps.js";
 import { counted, groupBy, firstFew } from "./text.js";
 import type { Timeline } from "./timeline.js";
@@ -11,7 +12,11 @@ import { fieldTexts } from "./values.js";
 export function titleOf(trace: Trace): string {
   const loops = trace.violation.loop ? ", and for ever after" : "";
   const length = lengthOf(trace) === 0 ? "at the start" : `in ${counted(lengthOf(trace), "step")}`;
-  return `${trace.violation.property} is violated ${length}${loops}`;
+  return `${trace.violation.property} is ${isWitness(trace) ? "reached" : "violated"} ${length}${loops}${detourNote(trace)}`;
+}
+
+export function claimLabel(trace: Trace): string {
+  return isWitness(trace) ? "What can happen" : "What should hold";
 }
 
 /** The first step of the part that repeats. A run that stutters has none. */
@@ -21,6 +26,7 @@ export function loopStart(execution: Execution, { loop }: Violation): number | u
 
 /** Why the property fails, in the spec's words if it has any. */
 export function reasonOf({ explanation, property, kind, loop }: Violation): string {
+  if (kind === "sometimes") return explanation ?? `The run reaches ${property}.`;
   const where = loop ? "for this run" : kind === "everyStep" ? "for the last step" : "in the last state";
   return explanation ?? `${property} does not hold ${where}.`;
 }

@@ -39,7 +39,8 @@ export class Learner {
   ) {
     this.evaluated = new Float64Array(tables.rules.length);
     this.learned = new Float64Array(tables.rules.length);
-    this.orbitCheck = tables.symmetry && new OrbitCheck(tables.symmetry, tables.prober);
+    this.orbitCheck =
+      tables.symmetry && !tables.system.isScouted ? new OrbitCheck(tables.symmetry, tables.prober) : undefined;
   }
 
   /** Resolves the expander's last miss. If that outgrows the layout, the miss stays until there is a new one. */

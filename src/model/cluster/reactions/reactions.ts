@@ -62,7 +62,7 @@ class Reactions {
   ) {
     this.states = new LocalStates(topology);
     this.rehearser = new Rehearser(system, this.outlines);
-    this.exchanges = exchangesIn(system.symmetric);
+    this.exchanges = system.isScouted ? [] : exchangesIn(system.symmetric);
   }
 
   perform(run: StepRun, code: LocalCode, occasion: Occasion): boolean {

@@ -82,7 +82,7 @@ export class Rehearser {
     this.studies.set(rule.action, studies);
     if ((probed.needsConfirming || isDueToConfirm(studies)) && !agrees(this.attempt(rule, state, states, {})))
       return SUSPECT;
-    if (probed.exposed.size > 0) {
+    if (!this.system.isScouted && probed.exposed.size > 0) {
       const inOrder = this.otherOrders.tryEach(probed.exposed, probed.tally, (reordering) =>
         this.attempt(rule, state, states, { ...PROBING, reordering }),
       );

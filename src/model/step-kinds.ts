@@ -1,4 +1,4 @@
-import type { StepKind } from "../model/step.js";
+import type { StepKind } from "./step.js";
 
 /** Every kind of step. A fault is something that goes wrong, and so is never owed to a run. */
 export const IS_FAULT: Readonly<Record<StepKind, boolean>> = {

@@ -1,0 +1,59 @@
+/** Models made from another, so that every strategy can look for a witness, or go on from the middle of a run. */
+import { lookUp, meets, type Route, START, type State, take } from "./concrete.js";
+import { SpecError } from "./spec-error.js";
+import { newStep } from "./step.js";
+import type { Model, Rule, System, SystemProperty } from "./system.js";
+
+/** Each `sometimes` becomes the claim that it never happens, so a counterexample is a run that reaches it. */
+export function seeking(model: Model): Model {
+  const denied = (property: SystemProperty): SystemProperty =>
+    property.kind === "sometimes"
+      ? { ...property, kind: property.conditions[0].judge ? "always" : "everyStep" }
+      : property;
+  return {
+    lower(options) {
+      const system = model.lower(options);
+      return { ...system, properties: system.properties.map(denied) };
+    },
+  };
+}
+
+/** The model that starts where a route ends. The route is asked for anew each time, since keeping an order renumbers choices. */
+export function continuing(model: Model, prefixOf: () => Route): Model {
+  return {
+    lower(options) {
+      const { start, moves } = prefixOf();
+      // The route's choices count obsolete messages too.
+      const system = model.lower({ ...options, doubts: undefined });
+      const states: State[] = [];
+      for (const move of [{ rule: START, choices: start }, ...moves])
+        states.push(take(system, states.at(-1) ?? [], move).state);
+      for (const property of system.properties) expectNoMemoryNeeded(system, property, states);
+      const valueOf = lookUp(states[moves.length]);
+      const run: Rule["run"] = (transaction) => {
+        for (const slot of system.slots.list) transaction.write(slot, valueOf(slot));
+        return newStep("start", "start", "start");
+      };
+      // A fault may have spent its budget on the way.
+      return { ...system, start: { ...system.start, run }, startsMidway: true, filteredFaults: [] };
+    },
+  };
+}
+
+/** A route of `continuing(model, prefix)` as one of the model. */
+export function joinRoutes(prefix: Route, { moves, loopFrom }: Route): Route {
+  const joined = { start: prefix.start, moves: [...prefix.moves, ...moves] };
+  return loopFrom === undefined ? joined : { ...joined, loopFrom: loopFrom + prefix.moves.length };
+}
+
+/** A search from the last state would owe a goal that was met before it, or not know of one that is still owed. */
+function expectNoMemoryNeeded(system: System, { name, kind, conditions }: SystemProperty, states: State[]): void {
+  if (kind !== "eventually" && kind !== "leadsTo") return;
+  const [first, goal = first] = conditions.map((one) => states.findLastIndex((state) => meets(system, state, one)));
+  if (first < 0 || first === states.length - 1 || (kind === "leadsTo" && goal >= first)) return;
+  const past = kind === "eventually" ? "was already met" : "was triggered, and is still owed,";
+  throw new SpecError(
+    `Property "${name}" ${past} at step ${first}, which a search from step ${states.length - 1} cannot know. ` +
+      `Search from step ${first}, or leave it out with --property.`,
+  );
+}
