@@ -13,7 +13,9 @@ const WORKS = [
 export default function scale(rounds) {
   heading("Scale, without symmetry", "Work", "States", "1 worker", "States a second", "2 workers", "Peak memory");
   for (const [work, states] of WORKS) {
-    const contenders = [1, 2].map((workers) => () => everyrun(`check ${work} --no-symmetry --workers ${workers}`));
+    const contenders = [1, 2].map(
+      (workers) => () => everyrun(`check ${work} --strategy bfs --no-symmetry --workers ${workers}`),
+    );
     const [one, two] = inTurn(contenders, rounds);
     for (const { run } of [one, two]) expectEqual(work, run.states, states);
     row(work, whole(states), time(one), whole(states / one.seconds), time(two), mebibytes(two));

@@ -50,7 +50,7 @@ function race(title, works, rounds) {
   const ratios = works.map(({ spec, set, defines, hashBits, states, depth }) => {
     execFileSync("spin", [...defines, "-a", join(ROOT, "bench/spin", `${spec}.pml`)], { cwd: scratch });
     execFileSync("gcc", COMPILE, { cwd: scratch });
-    const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")} --no-symmetry --workers`;
+    const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")} --strategy bfs --no-symmetry --workers`;
     const pan = () => timed("./pan", ["-n", "-m1000", `-w${hashBits}`], { cwd: scratch });
     const [spin, ...ours] = inTurn([pan, () => everyrun(`${check} 1`), () => everyrun(`${check} 2`)], rounds);
     expectEqual("SPIN's states", Number(/(\d+) states, stored/.exec(spin.stdout)[1]), states);

@@ -9,6 +9,9 @@ import * as N from "../nodes.js";
 import { SourceWriter } from "./source-writer.js";
 import { UNDECIDED, type Walker } from "./walker.js";
 
+/** The most states that a program takes at once. */
+export const LARGEST_BATCH = 1024;
+
 export type Program = (states: Int32Array, sleepSets: Int32Array, from: number, to: number) => void;
 
 /** A test with more children than this is looked up and not spelled out. */
@@ -30,6 +33,7 @@ export class Compiler {
   /** The runtime reads an array fastest if it is a constant, so these are built into the functions. */
   private constants: readonly unknown[] = [];
   private readonly pending = new Int32Array(MOST_PENDING);
+  private readonly sieved = new Int32Array(2 * LARGEST_BATCH);
   private readonly write: SourceWriter;
   private budget = 0;
   private variables = 0;
@@ -47,26 +51,34 @@ export class Compiler {
   }
 
   compile(roots: readonly number[]): Program[] {
-    const { walker } = this;
+    const { walker, write } = this;
     if (!this.isCurrent) this.functions.clear();
-    this.constants = [walker.code, walker.counts, walker, walker.successors, this.pending];
+    this.constants = [walker.code, walker.counts, walker, walker.successors, this.pending, this.sieved];
     const bodies = [""];
+    const sieving: string[] = [];
     for (const root of roots) {
+      const top = walker.topOf(root);
+      if (walker.code[top] === N.TEST && !this.casesOf(top, "")) {
+        sieving.push(write.sievedLoop(top, `let cell = ${root}; ${dispatchSource(walker, write, root)}`));
+        continue;
+      }
       const body = this.rule(root);
       const last = bodies[bodies.length - 1];
       if (last !== "" && last.length + body.length > CHARACTERS_PER_FUNCTION) bodies.push(body);
       else bodies[bodies.length - 1] += body;
     }
-    return bodies.filter((body) => body !== "").map((body) => this.instantiate(this.write.loop(`let key; ${body}`)));
+    const loops = bodies.filter((body) => body !== "").map((body) => write.loop(body));
+    return [...loops, ...sieving].map((source) => this.instantiate(source));
   }
 
   private instantiate(source: string): Program {
     let program = this.functions.get(source);
     if (!program) {
       // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
-      const make = compileFunction(`const [code, counts, walker, successors, pending] = given; return ${source};`, [
-        "given",
-      ]);
+      const make = compileFunction(
+        `const [code, counts, walker, successors, pending, sieved] = given; return ${source};`,
+        ["given"],
+      );
       this.functions.set(source, (program = make(this.constants) as Program));
     }
     return program;

@@ -1,5 +1,5 @@
 import { PackedCanonicalizer } from "../symmetry/swap-code.js";
-import { Compiler, type Program } from "./compiler.js";
+import { Compiler, LARGEST_BATCH, type Program } from "./compiler.js";
 import type { Layout } from "../layout.js";
 import { GENERATION, REVISION, shapesOf } from "../nodes.js";
 import type { SharedTables } from "../tables.js";
@@ -78,7 +78,9 @@ export class Expander {
   run(roots: readonly number[], states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
     const compiled = this.compiledFor(roots, to - from);
     this.expanded += to - from;
-    for (const program of compiled?.programs ?? []) program(states, sleepSets, from, to);
+    for (let first = from; compiled && first < to; first += LARGEST_BATCH) {
+      for (const program of compiled.programs) program(states, sleepSets, first, Math.min(to, first + LARGEST_BATCH));
+    }
     for (const root of compiled?.walked ?? roots) this.walker.visitAll(root, states, sleepSets, from, to);
   }
 

@@ -19,14 +19,42 @@ export class SourceWriter {
 
   /** A function that runs `body` for each state of a batch. */
   loop(body: string): string {
-    const { layout, skipsCommuting } = this.expanding;
     return `(states, sleepSets, from, to) => {
+      for (let source = from, key; source < to; source++) { ${this.load} ${body} }
+    }`;
+  }
+
+  /**
+   * The same for the states that a wide test does not rule out, with `node` where it leads. Which those are is hard to
+   * predict, so a first loop lists them without a branch.
+   */
+  sievedLoop(test: number, body: string): string {
+    const word = wordOf(this.expanding.layout.fields[this.expanding.code[test + N.SLOT]]);
+    return `(states, sleepSets, from, to) => {
+      let kept = 0, key;
       for (let source = from; source < to; source++) {
-        const ${this.words((word) => `w${word} = states[source * ${layout.words} + ${word} | 0]`).join()};
-        const ${skipsCommuting ? "low = sleepSets[2 * source | 0], high = sleepSets[2 * source + 1 | 0]" : "low = 0, high = 0"};
-        ${body}
+        const ${this.loadWord(word)}, node = ${this.child(test)};
+        sieved[kept] = source;
+        sieved[kept + 1 | 0] = node;
+        kept = kept + ((Math.clz32(node ^ ${N.NOTHING}) >>> 5) - 1 & 2) | 0;
+      }
+      for (let at = 0; at < kept; at = at + 2 | 0) {
+        const source = sieved[at];
+        let node = sieved[at + 1 | 0] || ${test};
+        ${this.load} ${body}
       }
     }`;
+  }
+
+  private get load(): string {
+    const sleepSet = this.expanding.skipsCommuting
+      ? "low = sleepSets[2 * source | 0], high = sleepSets[2 * source + 1 | 0]"
+      : "low = 0, high = 0";
+    return `const ${this.words((word) => this.loadWord(word)).join()}, ${sleepSet};`;
+  }
+
+  private loadWord(word: number): string {
+    return `w${word} = states[source * ${this.expanding.layout.words} + ${word} | 0]`;
   }
 
   /** The walker, in this state. */

@@ -103,8 +103,7 @@ export class Walker {
   visitAll(root: number, states: Int32Array, sleepSets: Int32Array, from: number, to: number): void {
     const { code, fields, skipsCommuting } = this;
     const { words } = this.layout;
-    let top = code[root];
-    for (let only; (only = this.onlyChild(top)) !== N.UNKNOWN;) top = only;
+    const top = this.topOf(root);
     if (top === N.NOTHING) return;
     const isTest = code[top] === N.TEST;
     const field = isTest ? fields[code[top + N.SLOT]] : 0;
@@ -126,6 +125,13 @@ export class Walker {
       this.enter(states, index * words, low, high, index);
       this.visit(root, child === N.UNKNOWN ? top : child);
     }
+  }
+
+  /** The first node of a tree that tells states apart. */
+  topOf(root: number): number {
+    let top = this.code[root];
+    for (let only; (only = this.onlyChild(top)) !== N.UNKNOWN;) top = only;
+    return top;
   }
 
   /** Where a test of a slot without bits always leads; UNKNOWN for any other node. */
