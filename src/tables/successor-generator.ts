@@ -136,6 +136,7 @@ export class LearningGenerator extends SuccessorGenerator {
 
   override expand(roots: readonly number[], batch: Batch): void {
     this.resolver.audit.sample(roots, this.walker.layout, batch.states, batch.from, batch.to);
+    this.resolver.learner.statesExpanded += batch.to - batch.from;
     super.expand(roots, batch);
   }
 

@@ -122,7 +122,7 @@ export class TransitionRelation {
     return new Stepper(this.resolver, initial, this.options.compileAfter);
   }
 
-  /** How many states have been expanded in all, by which to judge whether learning a rule pays. */
+  /** How many states have been expanded in all, by which to judge whether learning a rule pays. Its own generators add theirs. */
   noteExpanded(states: number): void {
     this.learner.statesExpanded = states;
   }

@@ -82,7 +82,8 @@ export class Levels {
     const width = this.states - this.known;
     this.isWidening = width > this.width;
     this.widths.push((this.width = width));
-    this.relation.noteExpanded((this.known += width));
+    this.relation.noteExpanded(this.known);
+    this.known += width;
     if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
   }
 

@@ -68,7 +68,6 @@ export class BestFirstSearch {
       first = expansion.tree.store.size;
       this.batch = agenda.take(Math.min(MOST_BATCH, Math.max(LEAST_BATCH, Math.floor(this.expanded * BATCH_SHARE))));
       this.expanded += this.batch.length;
-      relation.noteExpanded(this.expanded);
       yield* inspector.examineSteps(yield* expansion.expand(this.batch), this.batch);
     }
   }

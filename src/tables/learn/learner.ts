@@ -14,6 +14,9 @@ import type { Walker } from "../compile/walker.js";
 const MAX_CODE_WORDS = 2 ** 26;
 /** Learning a miss costs about three plain evaluations, so it pays while fewer than a third of the states miss. */
 const WORTHWHILE_MISS_RATE = 1 / 3;
+/** A rule that has missed in nearly every one of this many states reads all that tells them apart, and gets no free leaves. */
+const FAIR_TRIAL = 2000;
+const HOPELESS_MISS_RATE = 0.9;
 /** A rule whose tree does not pay yet still learns this many times the square root of the states, in case it comes to. */
 const TRICKLE = 16;
 
@@ -162,7 +165,8 @@ export class Learner {
   private isWorthKeeping(rule: number): boolean {
     const { statesExpanded, freeLeaves } = this;
     const pays = ++this.evaluated[rule] < statesExpanded * WORTHWHILE_MISS_RATE;
-    const isAllowed = pays || this.learned[rule] < freeLeaves + Math.sqrt(statesExpanded) * TRICKLE;
+    const isHopeless = this.evaluated[rule] > Math.max(FAIR_TRIAL, statesExpanded * HOPELESS_MISS_RATE);
+    const isAllowed = pays || this.learned[rule] < (isHopeless ? 0 : freeLeaves) + Math.sqrt(statesExpanded) * TRICKLE;
     if (freeLeaves === 0 || !isAllowed || this.tables.heap.used > MAX_CODE_WORDS) return false;
     this.learned[rule]++;
     return true;
