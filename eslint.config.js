@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: [".long-run", ".servers", "dist", "reports"] },
+  { ignores: [".long-run", ".servers", ".test-build", "dist", "reports"] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },

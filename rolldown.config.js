@@ -23,6 +23,14 @@ const common = { platform: "node", external: /^(?!\.|\/|[A-Z]:)/, transform: { t
 const output = { dir: "dist", minify: false, minifyInternalExports: false };
 const inputs = (names) => Object.fromEntries(names.map((name) => [name, `./${name}.ts`]));
 
+/** One module for each source file, with its code as it was written. The checker reads the source of a spec. */
+export const asWritten = (files, more) => ({
+  ...common,
+  input: inputs(files.map((file) => file.replace(/\.ts$/, ""))),
+  optimization: { inlineConst: false },
+  output: { ...output, preserveModules: true, ...more },
+});
+
 export default defineConfig([
   {
     ...common,
@@ -30,11 +38,5 @@ export default defineConfig([
     // src/model/own-code.ts counts on the depth of the chunks.
     output: { ...output, chunkFileNames: "src/chunks/[name].js", codeSplitting: { groups }, keepNames: true },
   },
-  {
-    ...common,
-    // The checker reads a spec's source, so each module stays as it was written.
-    input: inputs(globSync("{specs,examples}/**/*.ts").map((file) => file.slice(0, -".ts".length))),
-    optimization: { inlineConst: false },
-    output: { ...output, preserveModules: true },
-  },
+  asWritten(globSync("{specs,examples}/**/*.ts")),
 ]);

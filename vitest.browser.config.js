@@ -2,4 +2,4 @@ import { defineConfig } from "vitest/config";
 import base from "./vitest.config.js";
 
 // These need Chromium, on PATH or named by $CHROMIUM, so `npm test` leaves them out.
-export default defineConfig({ resolve: base.resolve, test: { ...base.test, include: ["test/browser/*.browser.ts"] } });
+export default defineConfig({ plugins: base.plugins, test: { ...base.test, include: ["test/browser/*.browser.ts"] } });

@@ -1,7 +1,7 @@
-import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { compiledAhead } from "./scripts/compiled-ahead.js";
 
 export default defineConfig({
-  resolve: { alias: [{ find: /^everyrun$/, replacement: fileURLToPath(new URL("src/entry.ts", import.meta.url)) }] },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, maxWorkers: "100%" },
+  plugins: [compiledAhead()],
+  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: "100%" },
 });

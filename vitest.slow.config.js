@@ -4,6 +4,6 @@ import base from "./vitest.config.js";
 // Tests that fill memory, wait for the watchdog, install the package, run the manual or search at length.
 // `.ci/run` runs them; `npm test` does not.
 export default defineConfig({
-  resolve: base.resolve,
-  test: { include: ["test/slow/*.slow.ts"], testTimeout: 300_000 },
+  plugins: base.plugins,
+  test: { include: ["test/slow/*.slow.ts"], testTimeout: 300_000, hookTimeout: 300_000 },
 });

@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { syncBuiltinESMExports } from "node:module";
 import { dirname, join } from "node:path";
 import { check, simulate, verify } from "everyrun";
 import { expect, test, vi } from "vitest";
@@ -8,8 +8,6 @@ import { saveConfirmation, writeReports } from "../../src/report/write.js";
 import { readTrace } from "../../src/trace/file.js";
 import { ORIGIN, scratchFolder } from "../trace/found.js";
 import { paymentSpec } from "./specs.js";
-
-vi.mock("node:fs/promises", { spy: true });
 
 const STEM = "payments/retry/buggy/charged-once";
 const SHARED = ["index.html", "junit.xml"];
@@ -92,12 +90,14 @@ test("a link is not written through, even to one of everyrun's files", async () 
 test("a disk that fills up is one error, and leaves the old reports whole", async () => {
   const folder = await written();
   const before = read(folder, "index.html");
-  vi.mocked(writeFile).mockImplementation(async (file, text) => {
+  const writeFile = vi.spyOn(fs.promises, "writeFile").mockImplementation(async (file, text) => {
     fs.writeFileSync(file, text.slice(0, 100));
     throw new Error("ENOSPC: no space left on device, write");
   });
+  syncBuiltinESMExports();
   const { errors } = await writeReports({ ...broken, runs: broken.runs.slice(0, 1) }, folder);
-  vi.mocked(writeFile).mockReset();
+  writeFile.mockRestore();
+  syncBuiltinESMExports();
   expect(errors).toEqual([
     { message: expect.stringMatching(/index\.html and 1 other report: no space left on device\.$/) },
   ]);
