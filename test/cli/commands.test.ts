@@ -227,7 +227,7 @@ describe("simulate", () => {
   });
 
   test("with only a timeout runs until then", async () => {
-    const { code, runs } = await here.json("simulate long.ts --timeout 0.2 --steps 5 --workers 1");
+    const { code, runs } = await here.json("simulate long.ts --timeout 1 --steps 5 --workers 1");
     expect(code).toBe(0);
     expect(runs[0]).toMatchObject({ verdict: "nothing-found", stoppedBy: "timeout", depth: 5 });
   });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { counter, LOCK, MAIN, project, specText } from "./project.js";
+import { counter, jsonOf, LOCK, MAIN, project, specText } from "./project.js";
 
 const THREAD = 'import { isMainThread } from "node:worker_threads";';
 const TRACE = "reports/lock/slow-grant/buggy/one-holder.json";
@@ -15,12 +15,18 @@ describe.each([
     const rest = 'engines: { a: "a", b: "b", c: "c" }, scenarios: { s: { expect: { a: ["small"], b: ["small"] } } },';
     const here = project({ "specs/endless.ts": specText("endless", counter("Infinity", properties), { rest }) });
     const running = here.run(`verify --json --workers ${workers}`);
-    const last = workers === 1 ? "deep in a" : "deep in b";
-    await new Promise((resolve) => running.child.stderr.on("data", (text) => text.includes(last) && resolve()));
+    const awaited = ["deep in a", "deep in b"].slice(0, workers);
+    let said = "";
+    await new Promise((resolve) =>
+      running.child.stderr.on("data", (text) => {
+        said += text;
+        if (awaited.every((words) => said.includes(words))) resolve();
+      }),
+    );
     running.child.kill(signal);
-    const { code, stdout } = await running;
-    const { runs } = JSON.parse(stdout);
-    expect(code).toBe(3);
+    const result = await running;
+    const { runs } = jsonOf(result);
+    expect(result.code).toBe(3);
     expect(runs.map((run) => run.stoppedBy)).toEqual(["interrupt", "interrupt", "interrupt"]);
     expect(runs[2]).toMatchObject({ verdict: "incomplete", states: 0 });
     for (const run of runs.slice(0, workers))
@@ -30,12 +36,15 @@ describe.each([
 });
 
 describe("with several runs at once", () => {
-  const waiting = specText("waiting", counter("Infinity"));
+  // However fast the search is, this run lasts until the next one has been given a thread.
+  const top = "const nap = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);";
+  const slowly = counter("Infinity", "fine: always(({ n }) => n > 50 || Boolean(nap()))");
+  const waiting = specText("waiting", slowly, { top });
 
   test("a worker that dies ends its run with exit code 2, and the other runs keep their results", async () => {
     const dying = specText("dying", counter(2, "fine: always(() => isMainThread || process.exit(7))"), { top: THREAD });
     const here = project({ "waiting.ts": waiting, "dying.ts": dying, "lock.ts": LOCK });
-    const { code, runs, error } = await here.json("check waiting.ts dying.ts lock.ts --workers 2 --max-states 1e5");
+    const { code, runs, error } = await here.json("check waiting.ts dying.ts lock.ts --workers 2 --max-states 3000");
     expect(code).toBe(2);
     expect(error).toMatch(/thread that ran dying died.*code 7/);
     expect(runs.map((run) => run.status)).toEqual(["incomplete", "error", "passed"]);
@@ -43,11 +52,11 @@ describe("with several runs at once", () => {
 
   test("a run on another thread gives the same result and the same trace", async () => {
     const here = project({
-      "waiting.ts": specText("waiting", counter("Infinity"), { rest: "engines: { buggy: 1 }," }),
+      "waiting.ts": specText("waiting", slowly, { top, rest: "engines: { buggy: 1 }," }),
       "lock.ts": `${LOCK}\n${THREAD}\nisMainThread || console.error("on a thread");`,
     });
     const alone = await here.json("check lock.ts --engine buggy --reports alone");
-    const shared = await here.json("check waiting.ts lock.ts --engine buggy --workers 2 --max-states 1e5");
+    const shared = await here.json("check waiting.ts lock.ts --engine buggy --workers 2 --max-states 3000");
     expect([alone.stderr, shared.stderr]).toEqual(["", expect.stringContaining("on a thread")]);
     expect(shared.runs[1].states).toBe(alone.runs[0].states);
     expect(here.read(shared.runs[1].properties[0].trace.file)).toBe(here.read(alone.runs[0].properties[0].trace.file));

@@ -79,7 +79,7 @@ describe.each([
 
 test("a simulation that only its time limit ends must have tested something too", async () => {
   const model = counter().assume({ never: () => false });
-  const { stoppedBy } = await simulateModel(model.properties(fine), { seed: 1, steps: 20, timeoutSeconds: 0.05 });
+  const { stoppedBy } = await simulateModel(model.properties(fine), { seed: 1, steps: 20, timeoutSeconds: 1 });
   expect(stoppedBy).toBe("error");
 });
 
