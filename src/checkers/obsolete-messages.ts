@@ -5,18 +5,30 @@ import type { Doubts } from "../model/doubts.js";
 import { endsInDeadlock, restoreRoute } from "../model/restore-route.js";
 import { Reshape } from "../model/slots.js";
 import type { Dropping, System } from "../model/system.js";
+import { LimitReached, type Watch } from "../runtime/limits.js";
 import type { Task } from "../runtime/task.js";
 import type { Conclusions, Finding } from "./checker.js";
 
-/** The task never pauses, ends or meets a limit ahead of the audit, so no verdict rests on an unchecked drop. */
-export function* audited<Result>(task: Task<Result>, system: System): Task<Result> {
-  const unlimited = { ...system, checkpoint: undefined };
+/** How many checkpoints past a limit the audit may go, to save the verdicts that rest on it. About a second's worth. */
+const GRACE = 64;
+
+/** A limit ended the audit, so any verdict may rest on an unchecked drop. */
+export class AuditCutShort extends LimitReached {}
+
+/** The task never pauses or ends ahead of the audit. */
+export function* audited<Result>(task: Task<Result>, system: System, watch: Watch): Task<Result> {
+  let overdue = 0;
+  const checkpoint = (): void => {
+    const reason = watch.reasonToStop();
+    if (reason && ++overdue > GRACE) throw new AuditCutShort(reason);
+  };
+  const lenient = { ...system, checkpoint };
   for (;;) {
     try {
       const step = task.next();
       if (step.done) return step.value;
     } finally {
-      system.dropping?.check(unlimited);
+      system.dropping?.check(lenient);
     }
     yield;
   }

@@ -8,8 +8,8 @@ import { runInSlices } from "../runtime/slices.js";
 import { SliceLost } from "../runtime/watchdog/timed.js";
 import { Watchdog } from "../runtime/watchdog/watchdog.js";
 import { OrbitTooLarge } from "../tables/index.js";
-import type { Checker, CheckerOptions, CheckerResult, Failure, StopReason, Usage } from "./checker.js";
-import { audited, withMessagesInPlace } from "./obsolete-messages.js";
+import type { Checker, CheckerOptions, CheckerResult, Failure, Finding, StopReason, Usage } from "./checker.js";
+import { AuditCutShort, audited, withMessagesInPlace } from "./obsolete-messages.js";
 import { newMeter, profileOf } from "./profiling.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
 
@@ -66,6 +66,7 @@ export function supervise<Figures, Details>(
 
 class Supervision<Figures, Details> {
   private limit: StopReason | undefined;
+  private isUnaudited = false;
 
   constructor(
     private readonly system: System,
@@ -81,7 +82,10 @@ class Supervision<Figures, Details> {
     const result = checker.result();
     const failure = ending.failure ?? result.failure;
     const stoppedBy = failure ? "error" : ending.stoppedBy;
-    return { ...this.progress(), ...result, coverage: checker.coverage, stoppedBy, failure };
+    const findings = result.findings.map((finding): Finding =>
+      this.isUnaudited ? { name: finding.name, verdict: "undecided" } : finding,
+    );
+    return { ...this.progress(), ...result, findings, coverage: checker.coverage, stoppedBy, failure };
   }
 
   private async run(): Promise<Ending> {
@@ -89,12 +93,13 @@ class Supervision<Figures, Details> {
     try {
       // A cache that a slice was filling when it was ended would be taken as full.
       await watchdog.run(() => this.system.watch?.writesOutside() && watchdog.bePatient());
-      const end = await runInSlices(audited(checker.run(), this.system), watchdog, () => this.shouldStop());
+      const end = await runInSlices(audited(checker.run(), this.system, this.watch), watchdog, () => this.shouldStop());
       if (end) return { stoppedBy: end.value };
       if (checker.salvage && !checker.isBuildingCounterexample)
         await runInSlices(checker.salvage(), watchdog, () => this.watch.isOutOfGrace());
       return { stoppedBy: this.limit };
     } catch (error) {
+      this.isUnaudited = error instanceof AuditCutShort;
       if (error instanceof LimitReached) return { stoppedBy: error.reason };
       if (!(error instanceof SpecError)) throw error;
       return { stoppedBy: "error", failure: { error, route: await this.routeToFault() } };

@@ -12,6 +12,9 @@ import {
   sometimes,
 } from "everyrun";
 import { describe, expect, test } from "vitest";
+import { AuditCutShort, audited } from "../../src/checkers/obsolete-messages.js";
+import { Watch } from "../../src/runtime/limits.js";
+import { complete } from "../../src/runtime/task.js";
 import { replayTrace } from "../../src/trace/replay.js";
 
 const { role } = protocol();
@@ -256,4 +259,14 @@ test.for([
   [{ abandoned: true }, /cluster\.network\.abandoned/],
 ])("the network %o cannot be built", ([network, cause]) => {
   expect(() => rounds(network)).toThrow(cause);
+});
+
+test("an audit that goes far past a limit is ended", () => {
+  const dropping = {
+    check({ checkpoint }) {
+      for (;;) checkpoint();
+    },
+  };
+  const task = audited([].values(), { dropping }, new Watch({ timeoutSeconds: 0 }));
+  expect(() => complete(task)).toThrow(AuditCutShort);
 });

@@ -20,6 +20,8 @@ import type { ClusterLink, ClusterNode, NodeState, Topology } from "../topology.
 import { type Claim, coalescingOf, reactionTo, subjectOf } from "./claims.js";
 import { type IdleHandling, keyOfHandling, ruleAbout, type Watchers } from "./watchers.js";
 
+const CHECKPOINT_EVERY = 256;
+
 interface LocalState {
   readonly value: NodeState;
   readonly isUp: boolean;
@@ -73,7 +75,8 @@ export class DropAudit {
   /** Checks all that has been noted. Throws `Reshape` at a new doubt. */
   catchUp(system: System): void {
     const prober = (this.prober ??= new Prober(system));
-    for (let pair; (pair = this.pending.pop());) {
+    for (let pair, count = 1; (pair = this.pending.pop()); count++) {
+      if (count % CHECKPOINT_EVERY === 0) system.checkpoint?.();
       const [state, dropped] = pair;
       const receiver = this.topology.node(dropped.link.ends.to);
       if (state.isUp) this.deliver(dropped, receiver, state, prober);
