@@ -13,6 +13,8 @@ export interface Forbidden {
   readonly message: string;
   /** For one that is harmless with some arguments. */
   readonly when?: (values: unknown[], isConstructed: boolean) => boolean;
+  /** It is the property's getter that is forbidden, and not a function that the property holds. */
+  readonly isGetter?: boolean;
   /** Building a model may use it, as to read a file of settings. */
   readonly inStepsOnly?: boolean;
 }
@@ -37,6 +39,10 @@ function clockReadThrough(name: string, owner: object, key: string, when: Forbid
   return { owner, key, message: `the clock was read through ${name}. ${USE_ACTION}`, when };
 }
 
+function clockBehind(name: string, owner: object, key: string): Forbidden {
+  return { ...clockReadThrough(name, owner, key, undefined), isGetter: true, inStepsOnly: true };
+}
+
 /** Asked for each time that guards go up, since a test may have replaced a global, as fake timers do. */
 export function forbiddenFunctions(): Forbidden[] {
   const { Temporal } = globalThis as { Temporal?: { Now: object } };
@@ -58,6 +64,9 @@ export function forbiddenFunctions(): Forbidden[] {
     clockReadThrough("Date", Date.prototype, "constructor", isPresent),
     clockReadThrough("Intl", Intl.DateTimeFormat.prototype, "format", lacksDate),
     clockReadThrough("Intl", Intl.DateTimeFormat.prototype, "formatToParts", lacksDate),
+    clockBehind("an event's timeStamp", Event.prototype, "timeStamp"),
+    clockBehind("a performance entry", PerformanceEntry.prototype, "startTime"),
+    ...["duration", "idleTime"].map((key) => clockBehind("performance.nodeTiming", performance.nodeTiming, key)),
     ...calls(Temporal?.Now ?? {}, "Temporal.Now.", "instant plainDateISO plainTimeISO", USE_ACTION),
     ...calls(Temporal?.Now ?? {}, "Temporal.Now.", "plainDateTimeISO zonedDateTimeISO", USE_ACTION),
     ...calls(performance, "performance.", "now mark measure eventLoopUtilization toJSON", USE_ACTION),

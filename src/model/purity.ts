@@ -98,15 +98,19 @@ function raiseGuards(): () => void {
 function replace(forbidden: Forbidden): () => void {
   const { owner, key } = forbidden;
   const own = Object.getOwnPropertyDescriptor(owner, key);
-  const guarded: PropertyDescriptor = own?.get
-    ? {
-        get(): Callable {
-          return guardOf(own.get?.call(this), forbidden);
-        },
-      }
-    : { value: guardOf(Reflect.get(owner, key), forbidden), writable: true };
-  Object.defineProperty(owner, key, { configurable: true, ...guarded });
+  Object.defineProperty(owner, key, { configurable: true, ...guardedProperty(own, forbidden) });
   return () => void (own ? Object.defineProperty(owner, key, own) : Reflect.deleteProperty(owner, key));
+}
+
+function guardedProperty(own: PropertyDescriptor | undefined, forbidden: Forbidden): PropertyDescriptor {
+  const getter = own?.get;
+  if (!getter) return { value: guardOf(Reflect.get(forbidden.owner, forbidden.key), forbidden), writable: true };
+  if (forbidden.isGetter) return { get: guardOf(getter, forbidden) };
+  return {
+    get(): Callable {
+      return guardOf(getter.call(this), forbidden);
+    },
+  };
 }
 
 function guardOf(original: Callable, forbidden: Forbidden): Callable {

@@ -1,8 +1,9 @@
 /** Recognizes what a function keeps outside the state for its own convenience: a cache, or a scratch value. */
 import type { Node } from "estree";
 import { baseOf, callOf, staticKeyOf, memberOf, methodOf } from "./expressions.js";
+import { isFilledUnnoticed } from "./lazy.js";
 import { isWithin, type Syntax } from "./syntax.js";
-import { writeFrom } from "./uses.js";
+import { argumentsBehind, writeFrom } from "./uses.js";
 
 /** A value that is computed on first use, or a table of values that follow from their keys, or may not. */
 export type Memo = "lazy value" | "cache" | "unproven cache";
@@ -22,10 +23,7 @@ export function memoKindOf(syntax: Syntax, uses: readonly Node[], reads: readonl
   if (store.keys.length === 0) {
     const isInstance =
       stored.type === "NewExpression" && !/^(Weak)?(Set|Map)$|^Array$/.test(syntax.textOf(stored.callee));
-    const isAlwaysTheSame =
-      needed.length === 0 &&
-      !isFilledAtWill(syntax, uses, stores[0], store.node) &&
-      !isReadUnfilled(syntax, uses, stores[0]);
+    const isAlwaysTheSame = needed.length === 0 && isFilledUnnoticed(syntax, uses, stores[0], stored);
     return isAlwaysTheSame && (isInstance || isComputed(syntax, stored)) ? "lazy value" : undefined;
   }
   const key = keyAt(syntax, stores[0]);
@@ -47,32 +45,6 @@ export function isScratch(syntax: Syntax, uses: readonly Node[]): boolean {
   if (write.node.type !== "AssignmentExpression") return write.keys.length === 1 && methodOf(write.node) === "clear";
   const isEmptied = write.keys.join() === "length" && syntax.textOf(write.node.right) === "0";
   return write.node.operator === "=" && (write.keys.length === 0 || isEmptied);
-}
-
-/** Whether an argument decides if it is filled before it is read. It then remembers which calls there have been. */
-function isFilledAtWill(syntax: Syntax, uses: readonly Node[], filling: Node, store: Node): boolean {
-  return uses.slice(0, uses.indexOf(filling) + 1).some((use) =>
-    [use, ...syntax.ancestorsOf(use)].some((branch) => {
-      const condition = conditionOf(syntax.parentOf(branch));
-      if (!condition || condition === branch || uses.every((other) => isWithin(other, branch))) return false;
-      return argumentsBehind(syntax, condition, store).size > 0;
-    }),
-  );
-}
-
-/** Whether it is read before it is filled, other than in or under a test of itself. The first call then differs. */
-function isReadUnfilled(syntax: Syntax, uses: readonly Node[], filling: Node): boolean {
-  const isUnderTest = (node: Node): boolean => {
-    const condition = conditionOf(syntax.parentOf(node));
-    return condition !== undefined && uses.some((use) => isWithin(use, condition));
-  };
-  return uses.slice(0, uses.indexOf(filling)).some((use) => ![use, ...syntax.ancestorsOf(use)].some(isUnderTest));
-}
-
-function conditionOf(node: Node): Node | undefined {
-  if (node.type === "LogicalExpression") return node.left;
-  if (node.type === "SwitchStatement") return node.discriminant;
-  return "test" in node ? (node.test ?? undefined) : undefined;
 }
 
 function isEviction(syntax: Syntax, use: Node): boolean {
@@ -111,22 +83,4 @@ function isComputed(syntax: Syntax, node: Node, seen = new Set<unknown>()): bool
     const isBuiltUp = write !== undefined && (write.keys.length > 0 || !isPlainStore(write.node));
     return isBuiltUp || (writeExpr ? isComputed(syntax, writeExpr as Node, seen) : false);
   });
-}
-
-/** The parameters, of the functions around `store`, that an expression depends on through local variables. */
-function argumentsBehind(syntax: Syntax, expression: Node, store: Node): Set<unknown> {
-  const found = new Set<unknown>();
-  const sources = new Set([expression]);
-  for (const source of sources) {
-    for (const node of syntax.nodesIn(source)) {
-      const variable = syntax.variableOf(node);
-      const definition = variable?.defs[0];
-      if (definition?.type === "Parameter" && isWithin(store, definition.node)) found.add(variable);
-      for (const { identifier, writeExpr } of variable?.references ?? []) {
-        const origin = (writeExpr as Node | null) ?? writeFrom(syntax, identifier as Node)?.node;
-        if (origin) sources.add(origin);
-      }
-    }
-  }
-  return found;
 }

@@ -1,11 +1,10 @@
 /** Notices when something outside the state, which the model's code reads, has changed. */
 import { types } from "node:util";
 import { withoutGuard } from "../purity.js";
-import { SpecError } from "../spec-error.js";
 import { Cache, canBeEmptied } from "./caches.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
-import { heldIn, type Reach, type Reading } from "./reach.js";
+import { changedOutside, heldIn, type Reach, type Reading } from "./reach.js";
 import { isGetter, ownValue, scopeWith } from "./resolver.js";
 import type { Code } from "./syntax.js";
 
@@ -84,14 +83,6 @@ export class OutsideState {
     if (subject) changedBefore.add(subject);
     throw changedOutside(name, writer ?? reader);
   }
-}
-
-function changedOutside(name: string, code: Code): SpecError {
-  return new SpecError(
-    `"${name}" is outside the state, but the model's code changes it and reads it. The search goes back and forth ` +
-      "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
-    { code },
-  );
 }
 
 function isSameValue(one: unknown, other: unknown): boolean {

@@ -38,6 +38,7 @@ interface Use {
 }
 
 const COLLECTIONS: readonly unknown[] = [Object, Array, Set, Map, Date].map(({ prototype }) => prototype);
+const ITERATOR: object = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
 
 export class Reach {
   readonly resolver: Resolver;
@@ -171,7 +172,7 @@ export class Reach {
     for (const { code, syntax } of place.exports) {
       this.variables.push({ name, reader: code, variable: syntax.textOf(syntax.outward[0]) });
     }
-    if (isPlatform(place.fields[0])) return;
+    if (isPlatform(place.fields[0]) && place.fields[1]?.key !== "env") return;
     for (const field of place.fields) this.fields.push({ ...reading, ...field, isLazy });
     const isCalled = isCode(place.value) && !memberOf(closure.syntax, place.node);
     if (!isFollowed && !place.getter && !isCalled) this.noteValue(place.value, reading, true);
@@ -186,6 +187,7 @@ export class Reach {
 
   private open(value: object, reading: Reading): void {
     if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
+    if (isIterator(value)) throw changedOutside(reading.name, reading.reader);
     if (types.isWeakMap(value) || types.isWeakSet(value)) this.weakCollections.set(value, reading);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
     if (!isUsers) return;
@@ -221,6 +223,7 @@ export class Reach {
 
   /** What an instance of a package's class keeps inside, such as a logger's buffer, is the package's affair. */
   private isUsersData(value: object): boolean {
+    if (value === process.env) return true;
     const prototype = Object.getPrototypeOf(value);
     return !prototype || COLLECTIONS.includes(prototype) || ArrayBuffer.isView(value) || this.isUsersClass(prototype);
   }
@@ -261,6 +264,19 @@ export function heldIn(value: object): unknown[] {
 function isPlatform(field: FollowedField | undefined): boolean {
   if (field?.owner !== globalThis || field.key === "globalThis") return false;
   return Object.getOwnPropertyDescriptor(globalThis, field.key)?.enumerable === false;
+}
+
+/** One of the platform's own, whose position cannot be read. To use it at all is to change it. */
+function isIterator(value: object): boolean {
+  return Object.prototype.isPrototypeOf.call(ITERATOR, value);
+}
+
+export function changedOutside(name: string, code: Code): SpecError {
+  return new SpecError(
+    `"${name}" is outside the state, but the model's code changes it and reads it. The search goes back and forth ` +
+      "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
+    { code },
+  );
 }
 
 function expectGuarded(code: Code, { name, reader }: Reading): void {

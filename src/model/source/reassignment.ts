@@ -1,4 +1,4 @@
-/** `me = next` changes a local variable and leaves the state as it was. */
+/** `me = next` changes a local variable and leaves the state as it was. So does a handler that only returns a sum. */
 import type { Variable } from "eslint-scope";
 import type { CallExpression, Node } from "estree";
 import { SpecError } from "../spec-error.js";
@@ -12,6 +12,9 @@ interface Callee {
   readonly closure: Closure;
   readonly node: FunctionNode;
 }
+
+/** An object that is returned is judged when it is, against the state. */
+const ACTING = /^(Assignment|Update|Call|New|TaggedTemplate|Object|Array)Expression$|^ThrowStatement$/;
 
 const cleared = new WeakSet<Syntax>();
 
@@ -78,7 +81,33 @@ export function expectNoReassignment(handler: Closure, resolver: Resolver): void
     }
   };
 
-  if (handler.syntax.own) visit({ closure: handler, node: handler.syntax.own }, 0, false);
+  if (!handler.syntax.own) return;
+  visit({ closure: handler, node: handler.syntax.own }, 0, false);
+  expectNotOnlyComputing(handler, handler.syntax.own);
+}
+
+/** As in `(state) => state.n + 1`. A handler that assigns or calls anything may return what it likes. */
+function expectNotOnlyComputing({ syntax, code }: Closure, own: FunctionNode): void {
+  const acts = (node: Node): boolean => ACTING.test(node.type) || ("operator" in node && node.operator === "delete");
+  const result = resultsOf(syntax, own).find((result) => result && syntax.nodesIn(result).some(computes));
+  if (!result || syntax.nodes.some(acts)) return;
+  throw new SpecError(
+    `A handler only returns "${syntax.textOf(result)}", which nothing keeps. Change the state in place, as with me.count++.`,
+    { code },
+  );
+}
+
+function computes(node: Node): boolean {
+  return node.type === "BinaryExpression" || (node.type === "UnaryExpression" && node.operator === "!");
+}
+
+function resultsOf(syntax: Syntax, node: FunctionNode): (Node | null | undefined)[] {
+  if (node.body.type !== "BlockStatement") return [node.body];
+  return syntax
+    .nodesIn(node)
+    .flatMap((inner) =>
+      inner.type === "ReturnStatement" && syntax.functionAround(inner) === node ? [inner.argument] : [],
+    );
 }
 
 /** A pattern, and the expression that it takes its values from. */
@@ -96,12 +125,7 @@ function returnsParameter({ closure: { syntax }, node }: Callee, position: numbe
     if (result?.type !== "CallExpression") return result ? syntax.variableOf(result) === variable : false;
     return isObjectAssign(syntax, result, result.arguments[0]) && isParameter(result.arguments[0]);
   };
-  const results = syntax
-    .nodesIn(node)
-    .flatMap((inner) =>
-      inner.type === "ReturnStatement" && syntax.functionAround(inner) === node ? [inner.argument] : [],
-    );
-  if (node.body.type !== "BlockStatement") results.push(node.body);
+  const results = resultsOf(syntax, node);
   return results.length > 0 && results.every(isParameter) && !variable.references.some((use) => use.isWrite());
 }
 

@@ -94,7 +94,8 @@ export class Resolver {
     if (!syntax.isFree(start)) return this.follow(syntax, start, code);
     const scope = scopeWith(start.name, this.internalsOf(code));
     if (scope) return this.follow(syntax, start, ownValue(scope.object, start.name));
-    const global = descriptorOf(globalThis, start.name);
+    const global: PropertyDescriptor | undefined =
+      start.name === "process" ? { value: process } : descriptorOf(globalThis, start.name);
     const place = this.follow(syntax, start, global?.value);
     return global?.get
       ? { ...place, getter: global.get }

@@ -11,7 +11,7 @@ import {
   methodOf,
   MUTATORS,
 } from "./expressions.js";
-import { isFunction, type Syntax } from "./syntax.js";
+import { isFunction, isWithin, type Syntax } from "./syntax.js";
 
 export const ANY_KEY = "*";
 const LOOK_UPS = ["get", "has", "at", "join", "stringify", "toString", "max", "min"];
@@ -50,6 +50,24 @@ export function isObjectAssign(syntax: Syntax, call: Node, target: Node): boolea
   return (
     call.type === "CallExpression" && call.arguments[0] === target && syntax.textOf(call.callee) === "Object.assign"
   );
+}
+
+/** The parameters, of the functions around `store`, that an expression depends on through local variables. */
+export function argumentsBehind(syntax: Syntax, expression: Node, store: Node): Set<unknown> {
+  const found = new Set<unknown>();
+  const sources = new Set([expression]);
+  for (const source of sources) {
+    for (const node of syntax.nodesIn(source)) {
+      const variable = syntax.variableOf(node);
+      const definition = variable?.defs[0];
+      if (definition?.type === "Parameter" && isWithin(store, definition.node)) found.add(variable);
+      for (const { identifier, writeExpr } of variable?.references ?? []) {
+        const origin = (writeExpr as Node | null) ?? writeFrom(syntax, identifier as Node)?.node;
+        if (origin) sources.add(origin);
+      }
+    }
+  }
+  return found;
 }
 
 /** Finds the uses whose values go nowhere but to the console, or to other variables outside the state. */

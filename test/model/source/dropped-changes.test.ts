@@ -22,6 +22,10 @@ const building = (gives, code, top = "") => ({
 });
 
 testForms({
+  "a returned sum is refused": action(/only returns "state\.n \+ 1"/, "(state) => state.n + 1"),
+  "so is a returned negation": action(/only returns/, "({ n }) => { return n > 0 ? !n : n; }"),
+  "a sum that is also stored is allowed": action(HOLDS, "(state) => (state.n = state.n + 1)"),
+  "so is a test that leads to a change": action(HOLDS, "(state) => state.n < 1 && state.votes.add(1).size"),
   "a returned part of the state is refused": node(RETURNED, { run: "return { n: me.n + 1 }" }),
   "so is a state returned after a change": node(RETURNED, { run: "me.log.push(1); return { ...me, n: 5 }" }),
   "so is one returned after a send": node(RETURNED, { run: "send(self, { type: 'PING' }); return { ...me, n: 5 }" }),

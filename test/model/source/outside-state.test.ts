@@ -10,6 +10,17 @@ const refused = (name, top, run, holds, more = {}) => ({
 });
 const allowed = (top, run, holds = "true", lib?) => ({ top, lib, model: pair({ run, holds }), gives: /^holds/ });
 
+const lazily = (body) => `let token; const make = () => "t"; function visit(me) { ${body} }`;
+const refusedLazy = (body) => ["refused", refused("token", lazily(body), "me.log = [visit(me)]", "true")];
+const allowedLazy = (body) => ["allowed", allowed(lazily(body), "me.log = [visit(me)]")];
+const lazyForms = (formOf, bodies) =>
+  Object.fromEntries(
+    Object.entries(bodies).map(([what, body]) => {
+      const [fate, form] = formOf(body);
+      return [`a lazy value that ${what} is ${fate}`, form];
+    }),
+  );
+
 testForms({
   "a set that a property reads is refused": refused(
     "seen",
@@ -140,6 +151,44 @@ testForms({
     "me.log = [visit()]",
     "true",
   ),
+  ...lazyForms(refusedLazy, {
+    "gives its first caller another answer": "if (token) return 'again'; token = make(); return 'first';",
+    "does so in an expression": "return token ? 'again' : (token = make());",
+    "changes the state as it is filled": "if (!token) { token = make(); me.first = true; } return token;",
+    "changes the state once it is full": "if (token) me.again = true; token = make(); return token;",
+    "leaves a flag as it is filled": "let isNew = false; if (!token) { token = make(); isNew = true; } return isNew;",
+    "returns nothing once it is full": "if (!token) { token = make(); return token; }",
+    "is copied before it is filled": "const was = token; if (!was) token = make(); return was;",
+  }),
+  ...lazyForms(allowedLazy, {
+    "is filled under a test": "if (token === undefined) token = make(); return token + me.n;",
+    "is returned early": "if (token) return token; const made = make(); token = made; return made;",
+    "is filled in an expression": "return token ? token : (token = make());",
+    "is tested through a copy": "const known = token; if (known) return known; return (token = make());",
+    "is filled through a copy": "let it = token; if (!it) { it = make(); token = it; } return it + me.n;",
+    "is used alike on both ways": "if (token) return token[me.n]; token = make(); return token[me.n];",
+  }),
+  "a variable of the environment is refused": refused(
+    "process.env.EVERYRUN_LAST",
+    "",
+    "process.env.EVERYRUN_LAST = self + me.n",
+    "process.env.EVERYRUN_LAST !== 'none'",
+  ),
+  "so is one under a computed name": refused(
+    "process.env",
+    "",
+    "process.env[self] += 'x'",
+    "!process.env[world.nodes.node[0].id + 0]",
+  ),
+  "reading the environment is allowed": allowed("", "me.n = process.env.EVERYRUN_UNSET ? 2 : 1"),
+  "a generator is refused": refused(
+    "ids",
+    "const ids = (function* () { yield 1; })();",
+    "me.n = +ids.next().done",
+    "true",
+  ),
+  "so is an iterator in a table": refused("g", "const g = [[1].values()];", "me.n = +g[me.n * 0].next().done", "true"),
+  "an iterator that only a log reads is allowed": allowed("const ids = [].values();", "console.log(ids.next() && '')"),
   "a WeakMap is refused": refused("g", "const g = new WeakMap(), key = {};", "g.set(key, me.n)", "g.get(key) !== 9"),
   "a count that decides an early return is refused": refused(
     "calls",
