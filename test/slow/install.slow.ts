@@ -25,7 +25,9 @@ describe.each(Object.keys(SOURCES))("installed from %s into an empty project", (
     "specs.test.ts": TESTS,
   });
   const shell = async (script, exitCode = 0, env = {}) => {
-    const { code, stdout, output } = await here.start("sh", ["-c", script], { env: { ROOT, ...env } });
+    // CI skips this run's own build with --ignore-scripts, which npm hands down.
+    const inherited = { ROOT, npm_config_ignore_scripts: undefined };
+    const { code, stdout, output } = await here.start("sh", ["-c", script], { env: { ...inherited, ...env } });
     expect(code, `${script}\n${output}`).toBe(exitCode);
     return exitCode === 0 ? stdout : output;
   };
