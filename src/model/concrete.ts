@@ -36,9 +36,13 @@ export function lookUp(state: State): (slot: Slot) => unknown {
   return (slot) => (slot.index < state.length ? state[slot.index] : slot.initial);
 }
 
+const checkedStarts = new WeakSet<System>();
+
 export function initialStates(system: System): Successor[] {
   // No table learns the start, so nothing else checks it.
-  if (system.kind === "cluster" || system.bounds.length > 0) checkOrder(system, system.start, []);
+  const mayListAny = system.kind === "cluster" || system.bounds.length > 0;
+  if (mayListAny && !checkedStarts.has(system)) checkOrder(system, system.start, []);
+  checkedStarts.add(system);
   return successorsBy(system, [], START);
 }
 

@@ -3,7 +3,7 @@ import childProcess from "node:child_process";
 import crypto from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
-import { types } from "node:util";
+import { isDeepStrictEqual, types } from "node:util";
 import v8 from "node:v8";
 import { escapeIfStandIn } from "./stand-in.js";
 
@@ -45,6 +45,8 @@ function clockBehind(name: string, owner: object, key: string): Forbidden {
 
 /** Asked for each time that guards go up, since a test may have replaced a global, as fake timers do. */
 export function forbiddenFunctions(): Forbidden[] {
+  // Node loads this on first use, and would keep the guards on `types`. It must not meet their throws; see stand-in.ts.
+  isDeepStrictEqual(0, 0);
   const { Temporal } = globalThis as { Temporal?: { Now: object } };
   const lacksDate = ([date]: unknown[]): boolean => date === undefined;
   const isPresent = (values: unknown[], isConstructed: boolean): boolean => !isConstructed || values.length === 0;

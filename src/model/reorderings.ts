@@ -30,6 +30,8 @@ export class OtherOrders {
         if (result) gains.set(reordering, result.tally - sortedTally);
         for (const exposure of result?.exposed.values() ?? []) hasGrown = addExposure(exposed, exposure) || hasGrown;
         yield { reordering, result };
+        // The combinations are many, and all of them are about to be tried again.
+        if (hasGrown && reordering.size > 1) break;
       }
     }
   }

@@ -204,8 +204,13 @@ function expectField(fields: Fields, key: Key, owner: string): void {
 
 const ORDER_BLIND = new Set<Key>(["size", "has", "get", "add", "set", "delete", "clear"]);
 
+/** So many late escapes from one stand-in may be a loop that its wrong answers keep going. */
+const MOST_LATE_ESCAPES = 1000;
+
 /** For a `Set` or a `Map`. */
 export abstract class CollectionStandIn extends StandIn {
+  private lateEscapes = 0;
+
   /** The real collection. */
   abstract data(): Collection;
   protected abstract expose(): void;
@@ -217,9 +222,10 @@ export abstract class CollectionStandIn extends StandIn {
 
   protected property(key: Key): unknown {
     // Code that asks what kind of object this is goes on to use what only a real collection has.
-    if (key === Symbol.toStringTag) escape();
+    const asksKind = key === Symbol.toStringTag || key === "constructor";
+    if (asksKind) this.escapeLate();
     if (key === UNWATCHED) return this.contents();
-    if (key === "constructor" || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
+    if (asksKind || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
     const data = this.data();
     if (!ORDER_BLIND.has(key)) this.expose();
     if (key === "delete" || key === "clear") this.inOrderOf = undefined;
@@ -236,11 +242,21 @@ export abstract class CollectionStandIn extends StandIn {
   }
 
   ownKeys(): Key[] {
-    escape();
+    this.escapeLate();
+    return [];
   }
 
   set(): boolean {
     escape();
+  }
+
+  /**
+   * Voids the probe but lets it end. Node 24 takes any throw inside `isDeepStrictEqual` for a cycle, and from then on
+   * calls two maps different if they share a key that is an object.
+   */
+  private escapeLate(): void {
+    if (++this.lateEscapes > MOST_LATE_ESCAPES) escape();
+    escapes.count++;
   }
 }
 
@@ -284,7 +300,7 @@ export class WatchedMap extends WatchedCollection {
     const property = super.property(key);
     if (typeof property !== "function" || key === "values" || key === "get" || key === "has") return property;
     if (key !== "set" && key !== "delete") {
-      if (key !== "constructor") this.seen.fill(DISTINCT);
+      this.seen.fill(DISTINCT);
       return property;
     }
     return (changed: unknown, value: unknown): unknown => {

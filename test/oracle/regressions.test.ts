@@ -1,5 +1,6 @@
 /** Small forms of what the random comparison has found. */
-import { types } from "node:util";
+import { execFileSync } from "node:child_process";
+import { isDeepStrictEqual, types } from "node:util";
 import { always, cluster, count, everyStep, machine, protocol, some } from "everyrun";
 import { describe, expect, test } from "vitest";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
@@ -128,4 +129,40 @@ test.for([
   });
   const model = cluster({ roles: { n: { ...n, count: nodes } } }).properties({ p: always((w) => claim(w.nodes.n)) });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 0" });
+});
+
+describe("isDeepStrictEqual", () => {
+  const filling = (claim) =>
+    machine({ init: { set: new Set() } })
+      .action("add", { each: [0, 1], run: (state, member) => void state.set.add(member) })
+      .properties({ p: always(({ set }) => claim(set)) });
+
+  test("sees a set of the state as its second argument too", async () => {
+    const model = filling((set) => !isDeepStrictEqual(new Set([0, 1]), set));
+    expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 2" });
+  });
+
+  test("answers in a new process after a search as it did before", () => {
+    const script = `
+      import { isDeepStrictEqual } from "node:util";
+      import { always, check, defineSpec, machine } from "everyrun";
+      const p = always(({ set }) => isDeepStrictEqual(set, new Set([0, 1])));
+      const model = () => machine({ init: { set: new Set([0, 1]), n: 0 } }).action("set", { run: (s) => void (s.n = 1) });
+      const { status } = await check(defineSpec({ name: "same", model: () => model().properties({ p }) }));
+      const keys = [{ v: 0 }, { v: 1 }];
+      const holder = () => ({ map: new Map(keys.map((key) => [key, 0])) });
+      console.log(status, isDeepStrictEqual(holder(), holder()));`;
+    const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" });
+    expect(printed).toMatch(/^passed .*true/);
+  });
+
+  test("may end a loop that compares with a set of the state", async () => {
+    const model = filling((set) => {
+      const guesses = [[], [0], [1], [0, 1]].map((members) => new Set(members));
+      let at = 0;
+      while (!isDeepStrictEqual(guesses[at], set)) at = (at + 1) % guesses.length;
+      return at < 3;
+    });
+    expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 2" });
+  });
 });

@@ -46,7 +46,7 @@ export function anyBool(path: string, code: Code): string {
   // A record with a key for each id has them in one fixed order, which tells them apart.
   const mayCompareText = holdsIds && !order ? code.readsOrder && code.mayTellIdsApart() : code.readsOrder || !order;
   return tape.pick([
-    `isDeepStrictEqual(${path}, ${other})`,
+    tape.oneIn(2) ? `isDeepStrictEqual(${path}, ${other})` : `isDeepStrictEqual(${other}, ${path})`,
     `isDeepStrictEqual(${owner}, { ...${owner}, ${name}: ${other} })`,
     `equal(${path}, ${other})`,
     mayCompareText ? `${printer}(${path}) === ${printer}(${other})` : `equal(${other}, ${path})`,
