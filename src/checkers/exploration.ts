@@ -25,8 +25,11 @@ export interface ExploreOptions extends Limits, CheckerOptions<SearchFigures> {
 
 export interface SearchFigures {
   readonly states: number;
-  readonly transitions: number;
-  readonly depth: number;
+  /** The count in decimal, from a search whose counts can pass 2^53. */
+  readonly exactStates?: string;
+  /** Symbolic search counts the steps only once it has every state, and never knows the depth. */
+  readonly transitions?: number;
+  readonly depth?: number;
 }
 
 export interface Progress extends SearchFigures, Usage {}

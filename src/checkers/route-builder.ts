@@ -21,7 +21,7 @@ export class RouteBuilder {
 
   constructor(
     private readonly system: System,
-    private readonly reExpander: ReExpander,
+    private readonly reExpander: Pick<ReExpander, "packed">,
   ) {}
 
   get route(): Route {

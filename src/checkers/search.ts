@@ -21,6 +21,10 @@ export interface SearchContext {
 
 /** `run` returns nothing only if it has seen every state. What it decides goes to the `Verdicts`. */
 export interface Search extends Omit<Checker<SearchFigures, SearchDetails>, "coverage" | "valuesOf" | "result"> {
+  /** If it learns in tables of its own. */
+  readonly ownRelation?: TransitionRelation;
+  /** If it can tell: how many states a search of the shared relation has to visit, at the least. */
+  readonly leastStates?: number;
   result(): SearchResult;
   /** For a search that goes by depth: about how much more work it takes to get there. */
   workDownTo?(depth: number): number;

@@ -14,6 +14,13 @@ export interface Tuning {
   readonly headStart: number;
   /** With the answer known, a search goes on for a shortest trace or whole counts if it is done within this much work. */
   readonly patience: number;
+  /** For symbolic search: the rules that its survey tries, and its work between two pauses. */
+  readonly surveyAttempts: number;
+  readonly symbolicStretch: number;
+  /** The states that it draws to check its result on the handlers, besides those that long work earns. */
+  readonly drawnStates: number;
+  /** The words of diagrams and memos at which they are first collected; at 0, in every pause. */
+  readonly collectAt: number;
   /** How long one call of user code may take; Infinity for no watchdog. */
   readonly handlerSeconds: number;
 }
@@ -26,5 +33,9 @@ export const DEFAULT_TUNING: Tuning = {
   freeLeaves: 20_000,
   headStart: 150_000,
   patience: 1_200_000,
+  surveyAttempts: 20_000,
+  symbolicStretch: 50_000,
+  drawnStates: 32,
+  collectAt: 2 ** 27,
   handlerSeconds: 10,
 };

@@ -1,6 +1,6 @@
 /** Vacuity detection: a check that the assumptions and bounds have left no step to take has tested nothing. */
 import { SpecError } from "../model/spec-error.js";
-import type { RuleKind } from "../model/system.js";
+import type { RuleKind, SystemProperty } from "../model/system.js";
 import type { Task } from "../runtime/task.js";
 import type { TransitionRelation } from "../tables/index.js";
 import type { Failure } from "./checker.js";
@@ -49,4 +49,12 @@ export function* vacuityOf(
   const steps = isAboutProtocol && !system.rules.every(matters) ? "every step but the faults" : "every step";
   const cause = `${culprits.join(" and ")} ${culprits.length === 1 ? "removes" : "remove"} ${steps}`;
   return { error: new SpecError(`Nothing was tested: ${cause}. ${remedies.join(" ")}`) };
+}
+
+/** For a property about rest, in a system that has no resting state. */
+export function neverJudged({ name }: SystemProperty): Failure {
+  const cause = `Property "${name}" was never judged: every run is cut by a bound before it comes to rest.`;
+  return {
+    error: new SpecError(`${cause} Raise the bound, or mark the action that keeps the system going as optional.`),
+  };
 }

@@ -1,3 +1,4 @@
+import { numeral } from "../report/words/text.js";
 import { clearLine, cursorTo } from "node:readline";
 import { cutTo } from "../report/terminal/columns.js";
 import type { RunName } from "../run/options.js";
@@ -48,9 +49,10 @@ function labelOf({ spec, engine, scenario }: RunName): string {
   return [spec, ...[engine, scenario].filter((name) => name !== "default")].join(" ").replace(/\p{Cc}/gu, " ");
 }
 
-function figures({ states, transitions, depth, seconds, memoryBytes }: Progress): string {
-  const number = (value: number): string => Math.round(value).toLocaleString("en-US");
+function figures({ states, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
+  const number = (value: number): string => numeral(Math.round(value));
   const [done, unit] = states > 0 ? [states, "states"] : [transitions, "steps"];
   const size = `${number(memoryBytes / 2 ** 20)} MiB`;
-  return `${number(done)} ${unit}, ${number(done / seconds)} a second, depth ${depth}, ${size}, ${number(seconds)} s`;
+  const pace = depth === undefined ? " so far" : `, ${number(done / seconds)} a second, depth ${depth}`;
+  return `${number(done)} ${unit}${pace}, ${size}, ${number(seconds)} s`;
 }

@@ -56,6 +56,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     evidence = {
       ...evidence,
       strategy: found.strategy,
+      exactStates: found.exactStates ?? String(states),
       states,
       transitions,
       depth,
@@ -124,6 +125,7 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
     hunt: run.hunt,
     expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true),
     states: 0,
+    exactStates: "0",
     transitions: 0,
     depth: 0,
     seconds: 0,

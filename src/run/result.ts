@@ -67,9 +67,14 @@ export interface RunResult extends Pick<
   readonly unexpected: readonly string[];
   /** Under `verify`: expected to break, and shown to hold. */
   readonly missed: readonly string[];
+  /** Rounded, past 2^53. */
   readonly states: number;
-  readonly transitions: number;
-  readonly depth: number;
+  /** The same count in decimal, never rounded. */
+  readonly exactStates: string;
+  /** Absent, as are the entries of `fired` and `cuts`, after a symbolic search that did not finish. */
+  readonly transitions?: number;
+  /** Absent after a symbolic search. */
+  readonly depth?: number;
   readonly seconds: number;
   readonly properties: readonly PropertyResult[];
   /** Absent when every state was explored. */

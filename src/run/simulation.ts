@@ -32,7 +32,7 @@ export async function simulateAll(
         const report = (progress: Progress): void => {
           latest[index] = progress;
           if (index === 0)
-            onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions) }, nameOf(run));
+            onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions ?? 0) }, nameOf(run));
         };
         const share = { index, count, seed, steps, runs: limit };
         const result = await scheduler.schedule(run, { ...request, share }, { signal, onProgress: report });
@@ -67,8 +67,8 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
       isReached(index) ? { ...property, verdict: "holds" } : property,
     ),
     stoppedBy: first.status === "passed" && cutShort ? cutShort.stoppedBy : first.stoppedBy,
-    transitions: sum(shares, (share) => share.transitions),
-    depth: Math.max(...shares.map(({ depth }) => depth)),
+    transitions: sum(shares, (share) => share.transitions ?? 0),
+    depth: Math.max(...shares.map(({ depth = 0 }) => depth)),
     seconds: Math.max(...shares.map(({ seconds }) => seconds)),
     fired: totals((share) => share.fired),
     cuts: totals((share) => share.cuts),

@@ -12,3 +12,5 @@ export { type ExpansionReport, type LearningGenerator, SuccessorGenerator } from
 export { OrbitTooLarge } from "./symmetry/image.js";
 export type { SharedTables } from "./tables.js";
 export { TransitionRelation } from "./transition-relation.js";
+export type { Cursor, Leaf, Passage, Question, Test, TreeView } from "./tree-view.js";
+export { WHOLE_SLOT } from "./tree-view.js";

@@ -12,6 +12,7 @@ import { ReExpander } from "./re-expander.js";
 import { Stepper } from "./stepper.js";
 import { LearningGenerator } from "./successor-generator.js";
 import { type SharedTables, Tables } from "./tables.js";
+import { TreeView } from "./tree-view.js";
 
 interface RelationOptions {
   readonly symmetry: boolean;
@@ -120,6 +121,12 @@ export class TransitionRelation {
   stepper(): Stepper {
     const initial = this.initial.map(({ ids }) => ids);
     return new Stepper(this.resolver, initial, this.options.compileAfter);
+  }
+
+  /** For working on sets of states. */
+  treeView(): TreeView {
+    const initial = this.initial.map(({ ids }) => ids);
+    return new TreeView(this.resolver, initial);
   }
 
   /** How many states have been expanded in all, by which to judge whether learning a rule pays. Its own generators add theirs. */

@@ -9,3 +9,9 @@ export function scramble(value: number): number {
 export function below(bits: number, limit: number): number {
   return ((bits >>> 0) * limit * 2 ** -32) | 0;
 }
+
+/** A seeded stream of numbers strictly between 0 and 1. */
+export function fractions(seed: number): () => number {
+  let counter = scramble(seed);
+  return () => ((scramble((counter = (counter + 0x9e3779b9) | 0)) >>> 0) + 0.5) * 2 ** -32;
+}

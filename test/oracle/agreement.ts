@@ -13,7 +13,7 @@ import { compareSimulation } from "./simulation.js";
 export const LARGE = 10_000;
 
 /** A model is counted if the naive explorer finds this many states; a large one, before its dials are set. */
-const SIZES = {
+export const SIZES = {
   tiny: { least: 4, maxStates: 16, maxBranching: 6 },
   small: { least: 6, maxStates: 48, maxBranching: 8 },
   medium: { least: 49, maxStates: 400 },
@@ -82,7 +82,7 @@ export function explorersAgree(sample: Sample, note: (compared: Compared) => voi
   });
 }
 
-function exploreUpTo(allowance: Allowance, model): NaiveResult {
+export function exploreUpTo(allowance: Allowance, model): NaiveResult {
   try {
     const naive = exploreNaively(model, allowance);
     const { thrown } = naive.graph;
@@ -136,7 +136,7 @@ async function compareEveryWay(random, fresh, naive: NaiveResult, { search, othe
   return { states: states || naive.states, features: [...features], isSearchedToTheEnd: states > 0 };
 }
 
-function featuresOf(real, model): string[] {
+export function featuresOf(real, model): string[] {
   const found = {
     "refused as asymmetric": isRefusedAsAsymmetric(real),
     "reduced by symmetry": real.symmetry && !isRefusedAsAsymmetric(real),

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { explore } from "../../src/checkers/auto/explore.js";
 import type { Exploration, ExploreOptions } from "../../src/checkers/exploration.js";
+import { START, take } from "../../src/model/concrete.js";
 import type { NaiveResult } from "./naive/explore.js";
 import { hasNoStepLeft } from "./naive/vacuity.js";
-import { fairnesses, keepsOrder, rightFindings } from "./order.js";
+import { fairnesses, keepsOrder, lowered, rightFindings } from "./order.js";
 import { checkCounterexample, follow } from "./routes.js";
 
 /** A search that never ends is a disagreement too. */
@@ -54,9 +55,21 @@ function checkThrow(model, naive: NaiveResult, real: Exploration): void {
   assert.ok(!real.findings.some(({ name, verdict }) => verdict === "holds" && !isWitness(name)));
   const { route } = real.failure;
   if (depth < 0) return assert.equal(route, undefined, "no run leads to a throw at the start");
+  if (real.strategy === "symbolic") return checkLongerThrow(model, route, error.message);
   // The last move is the one that throws.
   assert.equal(route?.moves.length, depth + 1, "steps up to the throw");
   follow(model, naive, { ...route, moves: route.moves.slice(0, -1) });
+}
+
+/** The naive explorer stops at the nearest throw, so a longer way is held against the handlers alone. */
+function checkLongerThrow(model, { start, moves }, message: string): void {
+  const system = lowered(model);
+  let taken = take(system, [], { rule: START, choices: start });
+  for (const move of moves) {
+    assert.ok(taken.step, "the way to a throw is a run");
+    taken = take(system, taken.state, move);
+  }
+  assert.ok(taken.error?.message.includes(message), "the last move throws");
 }
 
 /** A search that ran to its end fails only if it tested nothing, or could not judge a property. */
@@ -86,7 +99,12 @@ function checkCounts(model, naive: NaiveResult, real: Exploration): void {
   const transitions = Object.values(fired).reduce((sum, count) => sum + count, 0);
   assert.deepEqual(
     { states: real.states, depth: real.depth, transitions: real.transitions, fired: withoutZeros(real.fired) },
-    { states: counted.length, depth: counted.at(-1).depth, transitions, fired },
+    {
+      states: counted.length,
+      depth: real.strategy === "symbolic" ? undefined : counted.at(-1).depth,
+      transitions,
+      fired,
+    },
   );
   // Which bound cuts a step first, and after how many choices, may differ within an orbit.
   if (symmetry) return;
@@ -103,14 +121,14 @@ function checkFindings(model, naive: NaiveResult, real: Exploration, mayBeUndeci
     naive.findings.map((finding) => finding.name),
   );
   const isOrderKept = keepsOrder(model);
-  real.findings.forEach(({ name, verdict, route }, at) => {
+  real.findings.forEach(({ name, verdict, route, mayBeLonger }, at) => {
     if (mayBeUndecided && verdict === "undecided") return;
     const right = rightFindings(naive, naive.findings[at], isOrderKept).filter((it) => it.verdict === verdict);
     assert.ok(right.length > 0, `${name} is ${verdict}, and naively is not`);
     if (verdict !== "violated" || right[0].kind === "sometimes") return;
     assert.ok(route, `${name} has a counterexample`);
     const [least = 0, steps, most = Infinity] = [right[0].steps, route.moves.length, right.at(-1).steps];
-    assert.ok(least <= steps && steps <= most, `${steps} steps break ${name}, and naively ${most}`);
+    assert.ok(least <= steps && (steps <= most || mayBeLonger), `${steps} steps break ${name}, and naively ${most}`);
     checkCounterexample(model, naive, name, route);
   });
   if (real.stoppedBy === "violation") assert.ok(real.findings.some((finding) => finding.verdict === "violated"));

@@ -9,6 +9,7 @@ import { compile } from "./random/models.js";
 import { roundsModel } from "./random/rounds.js";
 import { Tape } from "./random/tape.js";
 import { checkCounterexample, follow } from "./routes.js";
+import { symbolicTunings, withoutLiveness } from "./symbolic.js";
 
 const MAX_STATES = 600;
 
@@ -19,11 +20,13 @@ const searches = fc.record({
   symmetry: fc.boolean(),
   tuning: fc.record({ compileAfter: fc.constantFrom(Infinity, Infinity, 2), freeLeaves: fc.constantFrom(1e5, 1e5, 0) }),
 });
+export const symbolicSearches = fc.record({ strategy: fc.constant("symbolic"), tuning: symbolicTunings });
 
 /** `note` is told what each comparison exercised. */
-export function droppingChangesNoVerdict(note: (feature: string) => void) {
-  return fc.asyncProperty(fc.noBias(models), fc.noBias(searches), async (random, search) => {
-    const make = compile(random);
+export function droppingChangesNoVerdict(note: (feature: string) => void, ways = searches) {
+  return fc.asyncProperty(fc.noBias(models), fc.noBias(ways), async (random, search) => {
+    const built = compile(random);
+    const make = search.strategy === "symbolic" ? (...given) => withoutLiveness(built(...given)) : built;
     const naive = naiveResultOf(make(undefined, PLAIN_LIBRARY));
     assert.ifError(naive.graph.thrown?.error);
     const model = make();

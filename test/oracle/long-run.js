@@ -1,7 +1,8 @@
 /**
  * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
  * seed. The parts of each seed are shared out among the processes, and the figures do not depend on how. SIGTERM ends
- * it after the parts under way. With SHRINK=1 a disagreement is shrunk, which can take minutes.
+ * it after the parts under way. With SHRINK=1 a disagreement is shrunk, which can take minutes. With
+ * STRATEGY=symbolic it compares that search alone.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -9,12 +10,21 @@ import fc from "fast-check";
 
 const MODELS_PER_SEED = 1000;
 /** The models of one seed. */
-const PARTS = [
+const USUAL_SIZES = [
   { size: "tiny", numRuns: 460, threadOdds: 600 },
   { size: "small", numRuns: 36, threadOdds: 300 },
   { size: "medium", numRuns: 1, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
-].flatMap((part) => ["machine", "cluster"].map((kind) => ({ kind, ...part })));
+];
+const SYMBOLIC_SIZES = [
+  { size: "tiny", numRuns: 460 },
+  { size: "small", numRuns: 37 },
+  { size: "medium", numRuns: 3 },
+];
+const isSymbolic = process.env.STRATEGY === "symbolic";
+const PARTS = (isSymbolic ? SYMBOLIC_SIZES : USUAL_SIZES).flatMap((part) =>
+  ["machine", "cluster"].map((kind) => ({ kind, ...part })),
+);
 /** And these many more that declare some messages obsolete. */
 const DROPPING_MODELS = 5;
 const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
@@ -38,6 +48,8 @@ async function compareAt({ seed, position }) {
 async function comparePart(seed, position, figures, report) {
   // Compiled ahead by `pretest:long`, since a loader's transformed imports slow every hot loop.
   const { explorersAgree, LARGE } = await import("../../.long-run/test/oracle/agreement.js");
+  const { symbolicAgrees } = await import("../../.long-run/test/oracle/symbolic.js");
+  const agree = isSymbolic ? symbolicAgrees : explorersAgree;
   const note = ({ states, isSearchedToTheEnd, features }) => {
     for (const feature of features) add(figures, feature);
     add(figures, `states: up to ${String(SIZE_CLASSES.find((most) => states <= most)).padStart(6)}`);
@@ -49,7 +61,7 @@ async function comparePart(seed, position, figures, report) {
   const options = { seed: seed * PARTS.length + position, numRuns, maxSkipsPerRun: 1000 };
   const shrinks = process.env.SHRINK && sample.size !== "large";
   const before = process.cpuUsage();
-  const result = await fc.check(explorersAgree(sample, note, shrinks ? undefined : report), options);
+  const result = await fc.check(agree(sample, note, shrinks ? undefined : report), options);
   const { user, system } = process.cpuUsage(before);
   const part = `${sample.size} ${sample.kind}s`;
   for (const name of ["CPU seconds", `CPU seconds: ${part}`]) add(figures, name, (user + system) / 1e6);
@@ -58,9 +70,10 @@ async function comparePart(seed, position, figures, report) {
 }
 
 async function compareDropping(seed, figures) {
-  const { droppingChangesNoVerdict } = await import("../../.long-run/test/oracle/dropping.js");
+  const { droppingChangesNoVerdict, symbolicSearches } = await import("../../.long-run/test/oracle/dropping.js");
   const note = (feature) => add(figures, `dropping messages: ${feature}`);
-  const result = await fc.check(droppingChangesNoVerdict(note), { seed, numRuns: DROPPING_MODELS });
+  const claim = droppingChangesNoVerdict(note, isSymbolic ? symbolicSearches : undefined);
+  const result = await fc.check(claim, { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);
   return result;
 }

@@ -37,6 +37,10 @@ export class Member {
     return this.delay + STRATEGIES[this.name].dueAt(this.work);
   }
 
+  get leastStates(): number {
+    return this.built?.leastStates ?? 0;
+  }
+
   /** Returns how the search ended, if it did. */
   *takeTurn(): Task<{ readonly stoppedBy: StopReason | undefined } | undefined> {
     const { search } = this;

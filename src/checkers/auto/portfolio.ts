@@ -14,6 +14,8 @@ import { STRATEGIES } from "./strategies.js";
 
 /** While breadth-first search seems about to finish, it may do this many times its share. */
 const FINISHING_SHARE = 4;
+/** With this many states known to exist for each unit of its work, it is far from done, and gets that much less. */
+const OUTRUN_AT = 8;
 /** A shortest counterexample is seldom shorter than this share of a shrunk one. */
 const LIKELY_SHORTEST = 0.9;
 
@@ -32,10 +34,13 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
 
   constructor(system: System, options: ExploreOptions, tuning: Tuning) {
     const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
-    this.relation = new TransitionRelation(system, { ...tuning, symmetry: (options.symmetry ?? true) && !hasLiveness });
+    const symmetry = (options.symmetry ?? true) && !hasLiveness && options.strategy !== "symbolic";
+    this.relation = new TransitionRelation(system, { ...tuning, symmetry });
     this.verdicts = new Verdicts(this.relation);
     this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning };
-    this.members = namesFor(options).map((name, at) => new Member(name, this.shared, at === 0 ? 0 : tuning.headStart));
+    this.members = namesFor(system, options).map(
+      (name, at) => new Member(name, this.shared, at === 0 ? 0 : tuning.headStart * (STRATEGIES[name].headStarts ?? 1)),
+    );
     this.current = this.answering = this.members[0];
   }
 
@@ -83,7 +88,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   }
 
   valuesOf(slot: Slot): readonly unknown[] {
-    return this.relation.valuesOf(slot);
+    return (this.answering.search.ownRelation ?? this.relation).valuesOf(slot);
   }
 
   result(): Conclusions & SearchDetails {
@@ -107,7 +112,9 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     if (this.isSettled && this.answering === lead && !lead.isBetweenSteps) return lead;
     if (this.isSettled) return this.isWorthGoingOn() ? lead : undefined;
     const useful = others.filter(({ name, isRetired }) => !isRetired && undecided.some(STRATEGIES[name].helpsWith));
-    const next = useful.reduce((first, member) => (member.dueAt < first.dueAt ? member : first), lead);
+    const isOutrun = useful.some(({ leastStates }) => leastStates > OUTRUN_AT * lead.work);
+    const dueAt = (member: Member): number => member.dueAt * (member === lead && isOutrun ? OUTRUN_AT : 1);
+    const next = useful.reduce((first, member) => (dueAt(member) < dueAt(first) ? member : first), lead);
     const isAboutToFinish = (): boolean => (lead.search.workDownTo?.(Infinity) ?? Infinity) < 2 * lead.work;
     return next.dueAt * FINISHING_SHARE > lead.dueAt && next !== lead && isAboutToFinish() ? lead : next;
   }
@@ -162,8 +169,10 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   }
 }
 
-function namesFor({ strategy = "bfs", maxDepth }: ExploreOptions): SearchName[] {
+function namesFor(system: System, options: ExploreOptions): SearchName[] {
+  const { strategy = "bfs", maxDepth } = options;
   if (strategy !== "auto") return [strategy];
   // Only breadth-first search knows a state's depth.
-  return maxDepth === undefined ? (Object.keys(STRATEGIES) as SearchName[]) : ["bfs"];
+  if (maxDepth !== undefined) return ["bfs"];
+  return (Object.keys(STRATEGIES) as SearchName[]).filter((name) => STRATEGIES[name].suits?.(system, options) ?? true);
 }

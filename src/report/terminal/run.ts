@@ -58,7 +58,7 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
       .filter(Boolean)
       .map(pen.dim),
   ];
-  const hasRun = run.states > 0 || run.transitions > 0 || !run.error;
+  const hasRun = run.states > 0 || Boolean(run.transitions) || !run.error;
   return [
     ...spaced(
       title,

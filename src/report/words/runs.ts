@@ -72,18 +72,22 @@ export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResu
 }
 
 export function coverageText(run: RunResult): string {
-  const { simulation } = run;
+  const { simulation, transitions, depth } = run;
   const covered = simulation
-    ? [counted(simulation.runs, "random run"), counted(run.transitions, "step"), `seed ${simulation.seed}`]
+    ? [counted(simulation.runs, "random run"), counted(transitions ?? 0, "step"), `seed ${simulation.seed}`]
     : [
         counted(run.states, "state") + (run.symmetry ? " up to symmetry" : ""),
-        counted(run.transitions, "transition"),
-        `depth ${numeral(run.depth)}`,
+        ...(transitions === undefined ? [] : [counted(transitions, "transition")]),
+        ...(depth === undefined ? [] : [`depth ${numeral(depth)}`]),
       ];
-  return [...covered, duration(run.seconds)].join(", ") + (run.strategy === "guided" ? ", by guided search" : "");
+  return (
+    [...covered, duration(run.seconds)].join(", ") +
+    (run.strategy && run.strategy !== "bfs" ? `, by ${run.strategy} search` : "")
+  );
 }
 
 export function boundTexts(run: RunResult): string[] {
+  if (run.transitions === undefined) return [...run.bounds];
   const cuts = new Map([...run.bounds.map((bound) => [bound, 0] as const), ...Object.entries(run.cuts)]);
   return Array.from(cuts, ([bound, cut]) => {
     const atStart = Object.hasOwn(run.initialCuts, bound) ? run.initialCuts[bound] : 0;

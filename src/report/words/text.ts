@@ -10,8 +10,12 @@ export function visible(text: string): string {
   );
 }
 
+/** From here on, digits are too many to take in, and a sum of counts may have been rounded. */
+const LEAST_IN_POWERS = 1e15;
+
 /** Not `toLocaleString`, whose first call costs more than a small check. */
 export function numeral(count: number): string {
+  if (count >= LEAST_IN_POWERS) return count.toExponential(2).replace("e+", " × 10^");
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 

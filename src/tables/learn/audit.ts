@@ -65,10 +65,14 @@ export class Audit {
   runNext(): boolean {
     const { roots, ids } = this.due.shift() ?? {};
     if (!roots || !ids) return false;
+    this.examine(roots, ids);
+    return true;
+  }
+
+  examine(roots: readonly number[], ids: Int32Array): void {
     this.ids = ids;
     for (const root of roots) this.compare(root, ids);
     this.ids = undefined;
-    return true;
   }
 
   private compare(root: number, ids: Int32Array): void {

@@ -21,7 +21,7 @@ const HOPELESS_MISS_RATE = 0.9;
 const TRICKLE = 16;
 
 /** A run of a rule that is ready to be applied, and the leaf that stands for it. */
-type Answer = Pick<Path, "writes" | "label" | "forks" | "copies"> & { leaf?: number };
+type Answer = Path & { leaf?: number };
 
 /** Answers the walks that ran off the tables by calling user code, and extends the tables with what it did. */
 export class Learner {
@@ -77,19 +77,27 @@ export class Learner {
 
   /** The runs of a rule that begin with these choices, in the walker's state. They are learned if that pays. */
   answer(rule: number, choices: Choices, walker: Walker): Answer[] {
-    const { labels, forest, prober, rules } = this.tables;
     this.enterUserCode(walker);
+    return this.answerInIds(rule, choices, this.isWorthKeeping(rule));
+  }
+
+  /** The same in the state with these ids, for a search that needs every run in the trees. */
+  learnIn(rule: number, choices: Choices, ids: Int32Array): Path[] {
+    this.ids = ids.slice();
+    return this.answerInIds(rule, choices, true);
+  }
+
+  private answerInIds(rule: number, choices: Choices, keeps: boolean): Answer[] {
+    const { labels, forest, prober, rules } = this.tables;
     let answers: Answer[];
     try {
-      const keeps = this.isWorthKeeping(rule);
       answers = keeps || this.orbitCheck ? this.learn(rule, choices, keeps) : this.evaluate(rule, choices);
     } catch (thrown) {
       if (!(thrown instanceof Impurity || thrown instanceof Asymmetry)) throw thrown;
       this.tables.system.slots.expectCurrent();
       const code = thrown.code ?? prober.runPlainly(rules[rule], this.tables.valuesIn(this.ids), () => 0).list[0].code;
-      answers = [
-        { label: labels.ofError(rule, new SpecError(thrown.message, { code })), writes: [], forks: [], copies: 1 },
-      ];
+      const label = labels.ofError(rule, new SpecError(thrown.message, { code }));
+      answers = [{ label, code, reads: [], listed: [], writes: [], forks: [], copies: 1 }];
     }
     this.isInUserCode = false;
     for (const answer of answers) answer.leaf ??= answer.label && forest.bareLeaf(answer.label);

@@ -1,5 +1,5 @@
-import { SpecError } from "../../../model/spec-error.js";
 import type { SystemProperty } from "../../../model/system.js";
+import { neverJudged } from "../../vacuity.js";
 import { Components } from "./components.js";
 import type { Graph, GraphFinding } from "./graph.js";
 import type { Task } from "../../../runtime/task.js";
@@ -7,13 +7,7 @@ import type { Task } from "../../../runtime/task.js";
 /** Judges a property in every state of every component that no step leaves, unless it is an optional one. */
 export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<GraphFinding> {
   const resting = yield* restingStates(graph);
-  if (!resting.includes(1)) {
-    const error = new SpecError(
-      `Property "${property.name}" was never judged: every run is cut by a bound before it comes to rest. ` +
-        "Raise the bound, or mark the action that keeps the system going as optional.",
-    );
-    return { verdict: "undecided", failure: { error } };
-  }
+  if (!resting.includes(1)) return { verdict: "undecided", failure: neverJudged(property) };
   const failing = yield* graph.statesMeeting(property.conditions[0], resting);
   if (!(failing instanceof Uint8Array)) return { verdict: "undecided", failure: failing };
   return failing.includes(1)

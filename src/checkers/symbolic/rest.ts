@@ -1,0 +1,91 @@
+import type { SystemProperty } from "../../model/system.js";
+import type { Task } from "../../runtime/task.js";
+import { fractions } from "../../values/scramble.js";
+import type { Failure, Finding } from "../checker.js";
+import { neverJudged } from "../vacuity.js";
+import { EMPTY } from "./diagrams/nodes.js";
+import { Judge } from "./judge.js";
+import type { KnownLeaf } from "./relation/cases.js";
+import { Preimages } from "./relation/images.js";
+import { failureAt, walkTo } from "./routes.js";
+import { checkJudge } from "./self-check.js";
+import type { Space } from "./space.js";
+
+/** Where a system comes to rest: in the sets of states that no step leaves, other than an optional one. */
+export class RestingStates {
+  private constructor(
+    private readonly space: Space,
+    private readonly steps: Preimages,
+    /** The states with no step that must happen. */
+    private readonly still: number,
+    /** The states that can reach neither those nor a cut. Each is in a resting set that circles, or on the way to one. */
+    private readonly circling: number,
+  ) {}
+
+  static *of(space: Space): Task<RestingStates> {
+    const { sets, reached } = space;
+    const { rules } = space.relation.system;
+    function* backward(pick: Parameters<Space["relationOf"]>[0]): Task<Preimages> {
+      const mustHappen = ({ label }: KnownLeaf): boolean => !rules[label.rule].optional;
+      return new Preimages(sets, yield* space.relationOf((leaf) => mustHappen(leaf) && pick(leaf)));
+    }
+    const steps = yield* backward(({ step }) => step);
+    const moving = yield* (yield* backward(({ step, guard }) => step && guard)).before(reached, reached);
+    const cuts = yield* backward(({ label, guard }) => label.cutBy !== undefined && guard);
+    const cut = yield* cuts.before(reached, reached);
+    const ends = yield* sets.paced(() => sets.union(cut, sets.without(reached, moving)));
+    const ending = yield* steps.reaching(ends, reached);
+    const [still, circling] = yield* sets.paced(() => [sets.without(ends, cut), sets.without(reached, ending)]);
+    return new RestingStates(space, steps, still, circling);
+  }
+
+  *judge(property: SystemProperty): Task<Omit<Finding, "name"> | Failure> {
+    const { space, still, circling } = this;
+    const [condition] = property.conditions;
+    if (still === EMPTY && circling === EMPTY) return neverJudged(property);
+
+    const whenStill = new Judge(space, condition, still);
+    yield* whenStill.run();
+    if (whenStill.fault) return yield* failureAt(space, whenStill.fault.ids, whenStill.fault.error, property);
+    // The predicate need only make sense at rest, so an error on the way there is none.
+    const whenCircling = new Judge(space, condition, circling, true);
+    yield* whenCircling.run();
+    const throwing = yield* this.oneAtRest(yield* whenCircling.statesThat("make it throw"));
+    if (whenCircling.fault && throwing !== EMPTY)
+      return yield* failureAt(space, space.firstOf(throwing), whenCircling.fault.error, property);
+
+    const failing = whenStill.isMet
+      ? yield* whenStill.statesThat("meet it")
+      : yield* this.oneAtRest(yield* whenCircling.statesThat("meet it"));
+    if (failing !== EMPTY)
+      return { verdict: "violated", route: (yield* walkTo(space, failing)).route, mayBeLonger: true };
+    yield* checkJudge(space, condition, still);
+    return { verdict: "holds" };
+  }
+
+  /** A set of one of these circling states that is at rest, or the empty set if none is. */
+  private *oneAtRest(states: number): Task<number> {
+    if (states === EMPTY) return EMPTY;
+    const { sets, census } = this.space;
+    const fraction = fractions(1);
+    let within = yield* this.boundFor(states, this.circling);
+    while (within !== EMPTY) {
+      const drawn = yield* sets.paced(() => sets.of(census.draw(sets.intersection(within, states), fraction)));
+      if ((yield* this.boundFor(drawn, within)) !== EMPTY) return drawn;
+      // What can reach a state that is not at rest is not at rest either.
+      within = yield* this.unableToReach(drawn, within);
+    }
+    return EMPTY;
+  }
+
+  /** The states from which one of the targets can always still be reached. There are some just if a target is at rest. */
+  private *boundFor(targets: number, within: number): Task<number> {
+    return yield* this.unableToReach(yield* this.unableToReach(targets, within), within);
+  }
+
+  private *unableToReach(targets: number, within: number): Task<number> {
+    const { sets } = this.space;
+    const able = yield* this.steps.reaching(targets, within);
+    return yield* sets.paced(() => sets.without(within, able));
+  }
+}
