@@ -13,7 +13,7 @@ import type { Transform } from "../../transform.js";
 import type { StepRun } from "../step-run.js";
 import type { ClusterNode, NodeState, Topology } from "../topology.js";
 import { type LocalState, LocalStates, Outlines } from "./catalogue.js";
-import { type Exchange, exchangesIn, type HasImages, imageOf } from "./images.js";
+import { type Transposition, transpositionsIn, type HasImages, imageOf } from "./images.js";
 import type { LocalCode, Occasion } from "./local-code.js";
 import { enact } from "./outline.js";
 import { DIRECT, LocalRule, type Reaction, Rehearser, SUSPECT, type Untabled } from "./rehearser.js";
@@ -51,7 +51,7 @@ class Reactions {
   private readonly triggers = new Map<LocalCode, Map<string, Trigger>>();
   private readonly outlines = new Outlines();
   private readonly rehearser: Rehearser;
-  private readonly exchanges: readonly Exchange[];
+  private readonly transpositions: readonly Transposition[];
   private states: LocalStates;
   private triggerCount = 0;
   private kept = 0;
@@ -62,7 +62,7 @@ class Reactions {
   ) {
     this.states = new LocalStates(topology);
     this.rehearser = new Rehearser(system, this.outlines);
-    this.exchanges = system.isScouted ? [] : exchangesIn(system.symmetric);
+    this.transpositions = system.isScouted ? [] : transpositionsIn(system.symmetric);
   }
 
   perform(run: StepRun, code: LocalCode, occasion: Occasion): boolean {
@@ -146,9 +146,9 @@ class Reactions {
     origin.reactions.set(originState, first);
     let failure = typeof first === "number" ? first : undefined;
     for (const from of orbit) {
-      for (const exchange of this.exchanges) {
-        const trigger = imageOf(from.trigger, exchange, this.renamed);
-        const state = imageOf(from.state, exchange, states.renamed);
+      for (const transposition of this.transpositions) {
+        const trigger = imageOf(from.trigger, transposition, this.renamed);
+        const state = imageOf(from.state, transposition, states.renamed);
         let reaction = trigger.reactions.get(state);
         if (reaction === undefined) {
           trigger.reactions.set(state, (reaction = failure ?? rehearser.study(trigger.rule, state, states)));
@@ -156,7 +156,7 @@ class Reactions {
             throw (this.system.slots.overflow ??= new Reshape(WITHOUT_REACTIONS));
         }
         if (typeof reaction === "number") failure ??= reaction;
-        else if (!failure && !this.isImage(from.reaction as Reaction, exchange, reaction)) failure = DIRECT;
+        else if (!failure && !this.isImage(from.reaction as Reaction, transposition, reaction)) failure = DIRECT;
       }
     }
     this.system.slots.expectCurrent();
@@ -165,10 +165,10 @@ class Reactions {
     return failure ?? first;
   }
 
-  private isImage({ outline, results }: Reaction, exchange: Exchange, other: Reaction): boolean {
+  private isImage({ outline, results }: Reaction, transposition: Transposition, other: Reaction): boolean {
     return (
-      imageOf(outline, exchange, this.outlines.renamed) === other.outline &&
-      results.every((state, course) => imageOf(state, exchange, this.states.renamed) === other.results[course])
+      imageOf(outline, transposition, this.outlines.renamed) === other.outline &&
+      results.every((state, course) => imageOf(state, transposition, this.states.renamed) === other.results[course])
     );
   }
 
