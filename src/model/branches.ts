@@ -29,8 +29,8 @@ export interface Branch {
   readonly error?: SpecError;
   readonly marks: readonly number[];
   readonly effects: ReadonlyMap<Slot, SlotEffect>;
-  /** What it emitted and sent. */
-  readonly outputs?: Pick<Step, "events" | "sent">;
+  /** What it emitted, sent and chose. */
+  readonly outputs?: Pick<Step, "events" | "sent" | "chosen">;
   /** How many runs it stands for. */
   copies: number;
 }
@@ -94,7 +94,13 @@ class Merger {
 
   branches(): Branch[] {
     const [reads, listed] = [[...this.tests.values()], [...this.listed]];
-    return Array.from(this.byEffects.values(), (branch) => ({ ...branch, reads, listed, forks: [] }));
+    return Array.from(this.byEffects.values(), ({ outputs, ...branch }) => ({
+      ...branch,
+      reads,
+      listed,
+      forks: [],
+      outputs: outputs && { ...outputs, chosen: [] },
+    }));
   }
 }
 
@@ -140,14 +146,23 @@ export function sameResults(left: Branches, right: Branches, valueOf: ValueOf): 
   return sameEffects(left, right) || unmatched(left.list, right.list, valueOf) === undefined;
 }
 
-/** Whether they emit the same events and drop the same messages. No state records those, but a trace shows them. */
+/** Its events, choices and dropped messages, in no order. No state records those, but a trace shows them. */
+function outputsKey({ outputs }: Branch): string {
+  if (!outputs) return "";
+  // An option that is an object may be a stand-in, or no plain data at all.
+  const chosen = outputs.chosen.map((option) => (Object(option) === option ? "an object" : String(option)));
+  const others = [...outputs.events, ...outputs.sent.filter(({ dropped }) => dropped)].map((output) => encode(output));
+  return [...chosen, ...others].sort().join();
+}
+
+/** Whether a trace would show the branches alike, one by one, but for their effects. */
 export function sameOutputs(left: Branches, right: Branches): boolean {
-  const outputsOf = ({ list }: Branches): string[] =>
-    list
-      .flatMap(({ outputs }) => (outputs ? [...outputs.events, ...outputs.sent.filter(({ dropped }) => dropped)] : []))
-      .map((output) => encode(output))
-      .sort();
-  return sameItems(outputsOf(left), outputsOf(right));
+  return sameLists(left.list, right.list, (one, other) => outputsKey(one) === outputsKey(other));
+}
+
+/** Like `sameResults`, and each state must be reached with the same outputs too. */
+export function sameSteps(left: Branches, right: Branches, valueOf: ValueOf): boolean {
+  return unmatched(left.list, right.list, valueOf, outputsKey) === undefined;
 }
 
 /** A branch of one side that the other has less often, and one of the other side's in its place, if there is one. */
@@ -155,12 +170,13 @@ export function unmatched(
   left: readonly Branch[],
   right: readonly Branch[],
   valueOf: ValueOf,
+  furtherKey: (branch: Branch) => string = () => "",
 ): [Branch?, Branch?] | undefined {
   const surplus = new Map<string, { branch: Branch; copies: number }>();
   const tally = (list: readonly Branch[], sign: number): void => {
     for (const branch of list.filter(isEnabled)) {
       const changes = changesBy(branch, valueOf).map(([slot, value]) => `${slot.index}=${encodeInOrder(value)}`);
-      const key = `${endingKey(branch)}:${changes.sort().join(";")}`;
+      const key = `${endingKey(branch)}:${changes.sort().join(";")}:${furtherKey(branch)}`;
       surplus.set(key, { branch, copies: (surplus.get(key)?.copies ?? 0) + sign * branch.copies });
     }
   };

@@ -11,6 +11,7 @@ import {
   sameEffects,
   sameOutputs,
   sameResults,
+  sameSteps,
   unmatched,
   type ValueOf,
 } from "./branches.js";
@@ -213,9 +214,9 @@ export class Prober {
     );
     for (const { reordering, result: other } of trials) {
       const readsAlike = sameLists(sorted.list, other.list, (one, two) => sameReads(one.reads, two.reads));
-      const showsAlike = sameOutputs(sorted, other);
-      if (showsAlike && readsAlike && sameEffects(sorted, other)) continue;
-      if (showsAlike && sameResults(sorted, other, valueOf)) others.push(other);
+      const doesAlike = sameOutputs(sorted, other) && sameEffects(sorted, other);
+      if (doesAlike && readsAlike) continue;
+      if (doesAlike || sameSteps(sorted, other, valueOf)) others.push(other);
       else if (typeof choices === "function" && hasFewBranches(this.system, rule, valueOf)) {
         // The branches may only have changed places. Where they are too many to tell, keeping the order is always right.
         return this.compareOrders(rule, valueOf, [], this.probe(rule, valueOf, []));

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
 import { exploreEveryWay, verdictsOf } from "./every-tuning.js";
 import { exploreNaively } from "./naive/explore.js";
+import { compareSimulation } from "./simulation.js";
 
 const { role } = protocol();
 
@@ -165,4 +166,17 @@ describe("isDeepStrictEqual", () => {
     });
     expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 2" });
   });
+});
+
+test.for([
+  ["how often a step chooses", ({ set }, { choose }) => [...set][0] === 0 && choose([5, 6])],
+  ["what a step chooses", ({ set }, { choose }) => choose([[...set][0], 7])],
+  ["which event goes with which choice", ({ set }, { choose, emit }) => emit([...set][choose([0, 1])])],
+])("an order that shows only in %s is kept, so that a counterexample has the real step", async ([, run]) => {
+  const model = () =>
+    machine({ init: { set: new Set([1, 0]), n: 0 } })
+      .action("go", { run: (state, _, context) => void (run(state, context), (state.n = 1)) })
+      .properties({ p: always(({ n }) => n === 0) });
+  expect(verdictsOf(await exploreEveryWay(model()))).toEqual({ p: "violated in 1" });
+  for (const seed of [1, 2, 3]) await compareSimulation(model(), exploreNaively(model()), { runs: 1, steps: 2, seed });
 });
