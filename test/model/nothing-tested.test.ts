@@ -113,8 +113,10 @@ describe("an error names", () => {
   });
 
   test("the two things that an impure handler did", async () => {
-    const tickets = upTo(100).values();
-    const model = machine({ init: { x: -1 } }).action("draw", { run: (s) => void (s.x = tickets.next().value) });
+    // What an instance of one of Node's classes holds is hidden from the checker.
+    const tickets = new URLSearchParams();
+    const draw = () => (tickets.append("drawn", ""), tickets.size - 1);
+    const model = machine({ init: { x: -1 } }).action("draw", { run: (s) => void (s.x = draw()) });
     const { failure } = await explore(model.properties(fine));
     expect(failure?.error.message).toContain("once it set state.x to 0, and once it set state.x to 1");
   });
