@@ -5,7 +5,7 @@ import type { Exploration, ExploreOptions } from "../../src/checkers/exploration
 import { START, take } from "../../src/model/concrete.js";
 import type { NaiveResult } from "./naive/explore.js";
 import { hasNoStepLeft } from "./naive/vacuity.js";
-import { fairnesses, keepsOrder, lowered, rightFindings } from "./order.js";
+import { fairnesses, keepsOrder, lowered, referenceFor, rightFindings } from "./order.js";
 import { checkCounterexample, follow } from "./routes.js";
 
 /** A search that never ends is a disagreement too. */
@@ -28,11 +28,12 @@ export function joiningAt(level: number, threads: number): () => number {
   return () => (asked++ < level ? 1 : threads);
 }
 
-export async function compare(model, naive: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
+export async function compare(model, exact: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
   const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, ...options } = comparison;
   const workers = joiningAt(threadsJoinAt, threads as number);
   const real = await explore(model, { keepGoing: true, workers, timeoutSeconds: ENDLESS_SECONDS, ...options });
   if (mayBeAsymmetric && isRefusedAsAsymmetric(real)) return real;
+  const naive = referenceFor(model, exact);
   const stoppedEarly =
     (options.keepGoing === false && real.stoppedBy === "violation") ||
     (real.stoppedBy === "max-depth" && real.depth === options.maxDepth);

@@ -23,6 +23,11 @@ export function keepsOrder(model): boolean {
   return lowered(model).orders.kept.length > 0;
 }
 
+/** On a duplicating link, messages with equal contents are copies of one another unless their order is kept. */
+export function referenceFor(model, naive: NaiveResult): NaiveResult {
+  return lowered(model).orders.root("link").keepsAny ? naive : naive.withTwinsAsCopies;
+}
+
 /** The ways to read fairness: a reordering is no change, or it may be one if some order is kept. */
 export function fairnesses(naive: NaiveResult, isOrderKept: boolean): Fairness[] {
   const { rules } = naive.graph.semantics;

@@ -180,3 +180,30 @@ test.for([
   expect(verdictsOf(await exploreEveryWay(model()))).toEqual({ p: "violated in 1" });
   for (const seed of [1, 2, 3]) await compareSimulation(model(), exploreNaively(model()), { runs: 1, steps: 2, seed });
 });
+
+test.for([
+  ["are copies", () => 0, "holds"],
+  ["are two if the receiver can tell", (set) => [...set][0], "violated in 2"],
+])("on a duplicating link, messages that differ only in order %s", async ([, read, verdict]) => {
+  const tell = {
+    run: (_, c) =>
+      c.send(c.self, {
+        type: "P",
+        set: new Set(
+          c.choose([
+            [0, 1],
+            [1, 0],
+          ]),
+        ),
+      }),
+  };
+  const n = role({
+    init: () => ({ first: 0 }),
+    actions: { tell },
+    on: { P: (me, { set }) => void (me.first = read(set)) },
+  });
+  const model = cluster({ roles: { n }, network: { order: "duplicating" } }).properties({
+    one: always((world) => world.inFlightCount() < 2),
+  });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ one: verdict });
+});

@@ -3,10 +3,13 @@ import assert from "node:assert/strict";
 import type { RandomWalkOptions } from "../../src/checkers/random/random-walks.js";
 import { simulateModel } from "../../src/checkers/random/simulate.js";
 import type { NaiveResult } from "./naive/explore.js";
+import { referenceFor } from "./order.js";
 import { checkCounterexample } from "./routes.js";
 
-export async function compareSimulation(model, naive: NaiveResult, options: RandomWalkOptions) {
+export async function compareSimulation(model, exact: NaiveResult, options: RandomWalkOptions) {
   const real = await simulateModel(model, options);
+  const naive = referenceFor(model, exact);
+  if (naive.graph.thrown) return real;
   // A simulation knows only its own steps and those out of the initial states.
   const isStuck = (from) => from.depth > 0 || from.edges.every(({ rule, to }) => rule.isFault || !isChange(from, to));
   const isChange = (from, to) => naive.contentsOf(from) !== naive.contentsOf(to);

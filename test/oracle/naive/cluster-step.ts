@@ -1,6 +1,6 @@
 import type { ClusterState, Layout } from "./layout.js";
 import { Cut, type Pick, stepCalls } from "./semantics.js";
-import { copy, frozen } from "./values.js";
+import { copy, equal, frozen } from "./values.js";
 
 /** One step of a cluster, which changes its own copy of the state. */
 export class ClusterStep {
@@ -84,6 +84,9 @@ export class ClusterStep {
     this.step.sent.push(dropped ? { ...envelope, dropped } : envelope);
     const { name } = layout.lens;
     if (dropped || (layout.order === "duplicating" && ahead.some((it) => name(it) === name(envelope)))) return;
+    const twin = layout.order === "duplicating" ? ahead.findIndex((it) => equal(it, envelope)) : -1;
+    layout.twins.wereMet ||= twin >= 0;
+    if (twin >= 0 && layout.twins.areCopies) return void (state.queues[link] = ahead.with(twin, envelope));
     if (ahead.length >= network.capacity) throw new Cut("capacity");
     state.queues[link] = layout.adding(ahead, envelope);
   }

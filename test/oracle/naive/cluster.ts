@@ -1,14 +1,14 @@
 import { ClusterStep } from "./cluster-step.js";
 import { faultRules } from "./faults.js";
-import { type ClusterState, Layout } from "./layout.js";
+import { type ClusterState, Layout, type Twins } from "./layout.js";
 import type { Lens, Shelf } from "./lens.js";
 import { type NaiveRule, newStep, type Pick, type Semantics, stepCalls } from "./semantics.js";
 import { copy, frozen } from "./values.js";
 
 type Rule = NaiveRule<ClusterState>;
 
-export function clusterSemantics(plan, shelf: Shelf, lens: Lens): Semantics<ClusterState> {
-  const layout = new Layout(plan, shelf, lens);
+export function clusterSemantics(plan, shelf: Shelf, lens: Lens, twins: Twins): Semantics<ClusterState> {
+  const layout = new Layout(plan, shelf, lens, twins);
   return {
     rules: [
       ...layout.everyone.flatMap((id) => actionRules(layout, id)),

@@ -4,6 +4,7 @@
  */
 import { clusterSemantics } from "./cluster.js";
 import { type Allowance, Graph, type Vertex } from "./graph.js";
+import type { Twins } from "./layout.js";
 import { Lens, Shelf } from "./lens.js";
 import { Fairness, reachable, restingStates } from "./loops.js";
 import { machineSemantics } from "./machine.js";
@@ -21,6 +22,7 @@ export interface NaiveFinding {
 export interface NaiveOptions extends Allowance {
   /** Takes states that differ only in insertion order for one. That is right only if no code depends on it. */
   readonly ignoresOrder?: boolean;
+  readonly twinsAreCopies?: boolean;
 }
 
 export const LIVENESS = ["eventually", "leadsTo", "eventuallyAlways", "alwaysEventually"];
@@ -32,6 +34,7 @@ export function exploreNaively(model, options: NaiveOptions = {}): NaiveResult {
 
 export class NaiveResult {
   readonly graph: Graph;
+  private readonly twins: Twins;
   private readonly shelf = new Shelf();
   private readonly withoutOrder = new Lens(false);
   private readonly contents: string[] = [];
@@ -41,11 +44,12 @@ export class NaiveResult {
 
   constructor(
     readonly model,
-    { ignoresOrder = false, ...allowance }: NaiveOptions,
+    { ignoresOrder = false, twinsAreCopies = false, ...allowance }: NaiveOptions,
   ) {
+    this.twins = { areCopies: twinsAreCopies, wereMet: false };
     const lens = new Lens(!ignoresOrder);
     const semantics = model.plan
-      ? clusterSemantics(model.plan, this.shelf, lens)
+      ? clusterSemantics(model.plan, this.shelf, lens, this.twins)
       : machineSemantics(model.config, model.actions, this.shelf);
     const onSteps = Object.entries(model.declared.properties).filter(([, property]) => property.ofSteps);
     this.graph = new Graph(semantics as never, model.declared, lens);
@@ -82,6 +86,13 @@ export class NaiveResult {
     return this.once("orderless", () =>
       this.hasReorderings ? exploreNaively(this.model, { ignoresOrder: true }) : this,
     );
+  }
+
+  get withTwinsAsCopies(): NaiveResult {
+    const { areCopies, wereMet } = this.twins;
+    return wereMet && !areCopies
+      ? this.once("twins", () => exploreNaively(this.model, { twinsAreCopies: true }))
+      : this;
   }
 
   /** Equal for two states that differ at most in insertion order. */

@@ -19,6 +19,13 @@ export interface ClusterState {
   spent: number[];
 }
 
+/** Messages on one duplicating link that differ only in insertion order. */
+export interface Twins {
+  /** Whether the later takes the place of the earlier, and so needs no room. */
+  readonly areCopies: boolean;
+  wereMet: boolean;
+}
+
 export class Layout {
   readonly order: string;
   readonly channels: string[];
@@ -33,6 +40,7 @@ export class Layout {
     readonly shelf: Shelf,
     /** Says which envelopes are copies of one another. */
     readonly lens: Lens,
+    readonly twins: Twins,
   ) {
     this.casts = Object.entries(plan.roles).map(([role, { ids, count }]) => [
       role,
