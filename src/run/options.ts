@@ -77,9 +77,9 @@ export interface VerifyOptions extends SearchOptions {
 
 export interface SimulateOptions
   extends Selection, Controls, Pick<CheckOptions, "set" | "from" | "at" | "timeoutSeconds" | "maxMemoryMiB"> {
-  /** By default 10,000, or with a timeout as many as fit. */
+  /** By default 10,000, and more for up to 30 seconds while they cover new states; or with a timeout as many as fit. */
   readonly runs?: number;
-  /** The most steps in one run; 1,000 by default. */
+  /** The most steps in one run. By default it varies from run to run, up to 1,000. */
   readonly steps?: number;
   /** A whole number below 2^32; random by default. */
   readonly seed?: number;

@@ -17,6 +17,9 @@ export interface Share {
   readonly count: number;
   readonly seed: number;
   readonly steps: number;
+  readonly variesLength: boolean;
+  /** If no number of runs was asked for: make this many, and then more while they cover new states, for this long. */
+  readonly usual?: { readonly runs: number; readonly seconds: number };
   /**
    * One number in shared memory: how many runs to make in all. A failure lowers it to its own index, so the other
    * threads finish the runs before it, and the failure that is reported does not depend on their number or speed.

@@ -88,6 +88,10 @@ export interface RunResult extends Pick<
     readonly seed: number;
     readonly runs: number;
     readonly steps: number;
+    /** About how many different states the runs passed through, leaving aside the messages in flight. */
+    readonly covered: number;
+    /** What `covered` is estimated from, until the shares of the threads are joined. */
+    readonly sketch?: Uint8Array;
     /** With this seed, the failing run comes first. */
     readonly failingRun?: { readonly index: number; readonly seed: number };
   };

@@ -1,6 +1,7 @@
 /** Random runs of one model, dealt out over threads. */
 import { randomInt } from "node:crypto";
 import type { Progress } from "../checkers/exploration.js";
+import { distinctIn, mergeSketches } from "../checkers/random/coverage.js";
 import { mergeProfiles } from "../profile/merge.js";
 import { type Evidence, judge } from "./judge.js";
 import type { SimulateOptions } from "./options.js";
@@ -9,7 +10,7 @@ import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 import { nameOf, Scheduler } from "./schedule.js";
 
-const DEFAULT_RUNS = 10_000;
+const USUAL = { runs: 10_000, seconds: 30 };
 const DEFAULT_STEPS = 1000;
 
 export async function simulateAll(
@@ -18,7 +19,8 @@ export async function simulateAll(
   options: SimulateOptions & { workers: number },
 ): Promise<RunResult[]> {
   const { seed = randomInt(2 ** 32), steps = DEFAULT_STEPS, workers, signal, onProgress, onRun } = options;
-  const wanted = options.runs ?? (options.timeoutSeconds === undefined ? DEFAULT_RUNS : Infinity);
+  const wanted = options.runs ?? Infinity;
+  const usual = options.runs === undefined && options.timeoutSeconds === undefined ? USUAL : undefined;
   const scheduler = new Scheduler(workers, workers);
   // The shares of a run must be under way together, or a timeout would apply to each in turn.
   scheduler.widen();
@@ -34,7 +36,7 @@ export async function simulateAll(
           if (index === 0)
             onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions ?? 0) }, nameOf(run));
         };
-        const share = { index, count, seed, steps, runs: limit };
+        const share = { index, count, seed, steps, variesLength: options.steps === undefined, usual, runs: limit };
         const result = await scheduler.schedule(run, { ...request, share }, { signal, onProgress: report });
         if (result.error || result.verdict === "violated") limit[0] = Math.min(limit[0], failureIndex(result));
         return result;
@@ -76,7 +78,12 @@ function combine(shares: readonly RunResult[], settings: { seed: number; steps: 
     threads: shares.length,
     growing: shares.find(({ growing }) => growing.length > 0)?.growing ?? [],
     profile: mergeProfiles(shares.flatMap(({ profile }) => profile ?? [])),
-    simulation: { ...first.simulation, ...settings, runs: sum(shares, (share) => share.simulation?.runs ?? 0) },
+    simulation: {
+      ...settings,
+      runs: sum(shares, (share) => share.simulation?.runs ?? 0),
+      covered: distinctIn(mergeSketches(shares.flatMap(({ simulation }) => simulation?.sketch ?? []))),
+      failingRun: first.simulation?.failingRun,
+    },
   };
   return judge("simulate", whole, "sampled");
 }

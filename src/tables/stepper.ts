@@ -51,6 +51,12 @@ export class Stepper {
     pack(this.walker.layout, this.initial[start], this.walker.state, 0);
   }
 
+  /** The position of a slot's value among its values. */
+  idOf(slot: number): number {
+    const { state, layout } = this.walker;
+    return slot < layout.fields.length ? idAt(state, 0, layout.fields[slot]) : 0;
+  }
+
   /** A quick look that spares most attempts. */
   isIdle(rule: number): boolean {
     const id = idAt(this.walker.state, 0, this.rootFields[rule]);

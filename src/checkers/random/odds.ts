@@ -54,6 +54,10 @@ export class Odds {
     for (let rule = 0; rule < weights.length; rule++) weights[rule] *= scale;
   }
 
+  kindWeightOf(rule: number): number {
+    return this.kindWeights[this.kindOf[rule]];
+  }
+
   /** Weights are rounded at random, so a slow rule is left out of most deals and not of all. */
   deal(): void {
     const { weights, deck, order } = this;

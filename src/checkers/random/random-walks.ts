@@ -8,13 +8,16 @@ import { totalsOf } from "../totals.js";
 import type { Tuning } from "../tuning.js";
 import { vacuityOf } from "../vacuity.js";
 import { Verdicts } from "../verdicts.js";
-import { Simulator } from "./simulator.js";
+import { distinctIn } from "./coverage.js";
+import { type RunLength, Simulator } from "./simulator.js";
 
-export interface RandomWalkOptions extends CheckerOptions<WalkFigures> {
+const LEAST_GROWTH = 1.05;
+
+export interface RandomWalkOptions extends CheckerOptions<WalkFigures>, RunLength {
   /** How many runs to make, over all shares. Without it, runs go on until something stops them. A function is asked before each. */
   readonly runs?: number | (() => number);
-  /** The most steps in one run. */
-  readonly steps: number;
+  /** After this many runs, it goes on only for as long as each doubling of them still covers new states. */
+  readonly leastRuns?: number;
   /** A whole number below 2^32. */
   readonly seed: number;
   /** For one of several threads: makes only the runs `index`, `index + count` and so on. */
@@ -28,6 +31,8 @@ export interface WalkFigures {
 }
 
 export interface WalkDetails {
+  /** Of the states that the runs passed through, links aside. */
+  readonly sketch?: Uint8Array;
   /** A simulation that starts from this seed makes the failing run first. */
   readonly failingRun?: { readonly index: number; readonly seed: number };
 }
@@ -59,13 +64,20 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
   }
 
   *run(): Task<StopReason | undefined> {
-    const { share = { index: 0, count: 1 }, runs = Infinity, steps } = this.options;
+    const { share = { index: 0, count: 1 }, runs = Infinity, leastRuns = Infinity } = this.options;
     const wanted = typeof runs === "function" ? runs : () => runs;
     this.relation.start();
     const simulator = (this.simulator = new Simulator(this.relation, this.verdicts));
+    let [reviewAt, covered] = [leastRuns / 2, 0];
     for (let index = share.index; index < wanted(); index += share.count) {
+      if (index >= reviewAt) {
+        const before = covered;
+        covered = distinctIn(simulator.coverage.sketch);
+        if (covered < before * LEAST_GROWTH) break;
+        reviewAt *= 2;
+      }
       const seed = (this.options.seed ^ scramble(index)) >>> 0;
-      const hasFailed = yield* simulator.run(seed, steps);
+      const hasFailed = yield* simulator.run(seed, this.options);
       this.runs++;
       if (hasFailed) {
         this.failingRun = { index, seed };
@@ -103,6 +115,6 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
     // The shares are added up, and an initial state is cut once.
     const initialCuts = this.options.share?.index ? [] : this.relation.initialCuts;
     const totals = totalsOf(this.relation, this.simulator?.counts ?? [], initialCuts);
-    return { ...totals, findings, failure, failingRun: this.failingRun };
+    return { ...totals, findings, failure, failingRun: this.failingRun, sketch: this.simulator?.coverage.sketch };
   }
 }

@@ -3,12 +3,24 @@ import type { Move, Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 import { type Label, NO_LABEL, type Stepper, type TransitionRelation } from "../../tables/index.js";
 import { below } from "../../values/scramble.js";
+import { shortenViolation } from "../shorten.js";
+import { shrink } from "../shrink.js";
 import { isMarked, type Verdicts } from "../verdicts.js";
+import { StateCoverage } from "./coverage.js";
 import { Dice } from "./dice.js";
 import { Odds } from "./odds.js";
-import { shrink } from "../shrink.js";
+import { NO_RULE, TiringOdds } from "./tiring-odds.js";
 
 const STEPS_PER_DEAL = 32;
+/** The least that a run is allowed, of steps and of steps in a row that reach nothing new. */
+const LEAST_LENGTH = 64;
+const LEAST_PATIENCE = 8;
+
+export interface RunLength {
+  readonly steps: number;
+  /** Whether most runs are to be allowed fewer. */
+  readonly variesLength?: boolean;
+}
 
 /** Makes random runs, and judges the properties that a finite run can decide. */
 export class Simulator {
@@ -19,15 +31,22 @@ export class Simulator {
   readonly counts: number[] = [];
   /** A 1 for each rule that has changed a state. */
   readonly hasMoved: Uint8Array;
+  readonly coverage: StateCoverage;
   private readonly starts: TransitionRelation["starts"];
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
   private readonly odds: Odds;
+  private readonly tiringOdds: TiringOdds;
+  /** Which of the two the run under way goes by. */
+  private isTiring = false;
   /** The label that ends the run under way. */
   private fatal: Label | undefined;
   /** The run under way, when it is being repeated in order to write it down. */
   private moves: Move[] | undefined;
   private start = 0;
+  /** How many steps in a row have reached nothing new to this run, and how many may. */
+  private stale = 0;
+  private patience = 0;
 
   constructor(
     private readonly relation: TransitionRelation,
@@ -36,12 +55,14 @@ export class Simulator {
     this.starts = relation.starts;
     this.hasMoved = new Uint8Array(relation.system.rules.length);
     this.stepper = relation.stepper();
+    this.coverage = new StateCoverage(relation, this.stepper);
+    this.tiringOdds = new TiringOdds(relation.system.rules, this.stepper);
     this.odds = new Odds(relation.system.rules, this.dice);
   }
 
   /** Makes one run. Returns true if it broke a property or met a mistake in the spec. */
-  *run(seed: number, mostSteps: number): Task<boolean> {
-    yield* this.wander(seed, mostSteps);
+  *run(seed: number, length: RunLength): Task<boolean> {
+    yield* this.wander(seed, length);
     const { fatal } = this;
     if (!fatal) return false;
 
@@ -49,7 +70,7 @@ export class Simulator {
     const [steps, counts] = [this.steps, [...this.counts]];
     const moves: Move[] = (this.moves = []);
     this.stepper.keepsChoices = true;
-    yield* this.wander(seed, mostSteps);
+    yield* this.wander(seed, length);
     const broken = fatal.error ? undefined : this.verdicts.brokenBy(fatal);
     const isTheSame = (label: Label): boolean => (broken ? isMarked(label, broken) : label.error !== undefined);
     this.verdicts.keepOpen(broken ? [broken] : this.verdicts.open);
@@ -57,7 +78,7 @@ export class Simulator {
       start: this.starts[this.start].choices,
       moves: yield* shrink(moves, (candidate) => this.replay(candidate, isTheSame)),
     };
-    if (broken) this.verdicts.refuteProvisionally(broken, route);
+    if (broken) this.verdicts.refuteProvisionally(broken, yield* shortenViolation(this.relation.system, route, broken));
     else {
       assert(this.fatal?.error, "A run that breaks no property ends with an error.");
       this.verdicts.failure = { error: this.fatal.error, route };
@@ -67,11 +88,17 @@ export class Simulator {
     return true;
   }
 
-  private *wander(seed: number, mostSteps: number): Task {
+  private *wander(seed: number, { steps, variesLength }: RunLength): Task {
     this.dice.seed(seed);
     this.odds.startRun();
+    this.isTiring = this.dice.roll() < 0;
+    if (this.isTiring) this.tiringOdds.startRun(this.odds);
     this.start = below(this.dice.roll(), this.starts.length);
+    const mostSteps = variesLength ? Math.min(steps, this.drawDoubling(LEAST_LENGTH)) : steps;
+    this.patience = this.drawDoubling(LEAST_PATIENCE);
+    this.stale = 0;
     this.restart();
+    this.coverage.startRun();
     let length = 0;
     for (let taken = STEPS_PER_DEAL; taken === STEPS_PER_DEAL && length < mostSteps; length += taken) {
       if (length > 0) yield;
@@ -82,20 +109,40 @@ export class Simulator {
   }
 
   private takeSteps(most: number): number {
-    this.odds.deal();
+    if (!this.isTiring) this.odds.deal();
     let taken = 0;
-    for (; taken < most && !this.fatal && this.takeAnyStep(); taken++) this.judge();
+    for (; taken < most && !this.fatal && this.stale < this.patience && this.takeAnyStep(); taken++) {
+      this.stale = this.coverage.visit() ? 0 : this.stale + 1;
+      this.judge();
+    }
     return taken;
+  }
+
+  /** Each doubling is half as likely as the one before, so every scale gets about the same time, as in Luby's restarts. */
+  private drawDoubling(least: number): number {
+    return least * 2 ** Math.clz32(this.dice.roll());
   }
 
   /** Picks a rule by the odds, or the next that is enabled. One that was dealt no card goes only if no other can. */
   private takeAnyStep(): boolean {
     const { order, dealt } = this.odds;
     const roll = this.dice.roll();
+    if (this.isTiring) return this.takeTiringStep(roll);
     return (
       this.takeFirstStep(0, dealt, this.odds.pick(roll), roll) ||
       this.takeFirstStep(dealt, order.length, dealt + below(roll, order.length - dealt), roll)
     );
+  }
+
+  private takeTiringStep(roll: number): boolean {
+    const { tiringOdds } = this;
+    tiringOdds.startStep(roll);
+    for (let rule = tiringOdds.next(); rule !== NO_RULE; rule = tiringOdds.next()) {
+      if (!this.attempt(rule, roll)) continue;
+      tiringOdds.tire(rule);
+      return true;
+    }
+    return false;
   }
 
   /** Tries the rules at these positions of the order, going round from `first`. */

@@ -10,6 +10,7 @@ import {
   paramsText,
   propertyText,
   runName,
+  sampleText,
   surprisesOf,
   totalText,
   verdictText,
@@ -121,6 +122,7 @@ function runView(run: RunResult, anchor: string, isJudged: boolean): Markup {
     element("p", { class: "crumbs" }, element("a", { href: "#" }, "← All runs")),
     element("h1", {}, runName(run)),
     element("p", { class: "name" }, coverageText(run)),
+    run.simulation && element("p", { class: "name" }, sampleText(run)),
     run.scenarioDescription && element("p", {}, run.scenarioDescription),
     notes.length > 0 &&
       element(

@@ -9,7 +9,7 @@ import {
   paramsText,
   placeText,
 } from "../words/runs.js";
-import { propertyText, runName, surprisesOf, verdictText } from "../words/runs.js";
+import { propertyText, runName, sampleText, surprisesOf, verdictText } from "../words/runs.js";
 import { counted, duration, numeral } from "../words/text.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
@@ -92,6 +92,9 @@ function propertyLines(run: RunResult, pen: Pen): string[] {
 function coverageLines(run: RunResult, pen: Pen): string[] {
   return [
     pen.plain(coverageText(run)),
+    ...wrap([sampleText(run) ?? ""], pen.width, "")
+      .filter(Boolean)
+      .map(pen.plain),
     ...listed("Within these bounds", boundTexts(run), pen).map(pen.dim),
     ...run.assumptions.flatMap((assumption) => listed("Assuming", [assumption], pen)).map(pen.dim),
     ...listed("Never fired", neverFired(run), pen).map(pen.yellow),

@@ -86,6 +86,13 @@ export function coverageText(run: RunResult): string {
   );
 }
 
+/** What random runs saw, which their number does not say. */
+export function sampleText({ simulation, transitions, depth }: RunResult): string | undefined {
+  if (!simulation?.runs) return undefined;
+  const lengths = `${counted(Math.round(transitions / simulation.runs), "step")} on average, and at most ${numeral(depth)}`;
+  return `Covered about ${counted(simulation.covered, "state")}, apart from messages in flight. A run took ${lengths}.`;
+}
+
 export function boundTexts(run: RunResult): string[] {
   if (run.transitions === undefined) return [...run.bounds];
   const cuts = new Map([...run.bounds.map((bound) => [bound, 0] as const), ...Object.entries(run.cuts)]);
@@ -96,9 +103,9 @@ export function boundTexts(run: RunResult): string[] {
   });
 }
 
-/** Only a search that saw everything can say that an action never fires. */
+/** Only a search that saw everything, or random runs that went on to their end, can say that an action never fired. */
 export function neverFired(run: RunResult): string[] {
-  if (run.stoppedBy || run.error) return [];
+  if ((run.stoppedBy && run.verdict !== "nothing-found") || run.error) return [];
   return Object.keys(run.fired).filter((action) => run.fired[action] === 0);
 }
 
