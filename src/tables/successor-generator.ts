@@ -27,7 +27,7 @@ export class SuccessorGenerator {
   protected readonly expander: Expander;
   protected readonly walker: Walker;
   /** How many of the successors, from the first, are known to be representatives. */
-  private representatives = 0;
+  protected representatives = 0;
   private lastPartitioner: Partitioner | undefined;
 
   constructor(shared: SharedTables, reduction: Reduction, compileAfter: number) {
@@ -150,7 +150,12 @@ export class LearningGenerator extends SuccessorGenerator {
     return this.resolver.runAudit(this.expander, repackStored);
   }
 
-  absorb({ counts, misses }: ExpansionReport): void {
+  /** `successors` are those that the other thread drained, and this one must have drained its own. */
+  absorb({ counts, misses }: ExpansionReport, successors?: Int32Array): void {
+    if (successors) {
+      this.walker.successors.append(successors);
+      this.representatives = this.walker.successors.count;
+    }
     for (let label = 0; label < counts.length; label++) this.walker.counts[label] += counts[label];
     this.walker.misses.append(misses);
   }

@@ -2,6 +2,7 @@ import type { Task } from "../../runtime/task.js";
 import { CROWDED, CROWDED_ON_THE_WANE, MAX_STATES_PER_THREAD, type StateStore } from "../../store/index.js";
 import type { LearningGenerator, TransitionRelation } from "../../tables/index.js";
 import type { ExploreOptions } from "../exploration.js";
+import { claimThreads } from "../search-thread.js";
 import type { Tuning } from "../tuning.js";
 import { type Pass, Searcher } from "./searcher.js";
 import { WorkerPool } from "./workers/pool.js";
@@ -123,7 +124,7 @@ export class Levels {
     const isForced = tuning.threadsFrom === 0;
     const isWide = width >= tuning.threadsFrom * (this.relation.isSymmetric ? 1 : SYMMETRY_COST);
     const pays = isWide && this.missesInLastPass < width * MOST_MISSES_FOR_THREADS;
-    if (!pool.hasSpawned && (pays || isForced)) pool.spawn(typeof workers === "function" ? workers() : workers);
+    if (!pool.hasSpawned && (pays || isForced)) pool.spawn(claimThreads(workers));
     if (pool.hasSpawned) yield* pool.admit(isForced);
   }
 

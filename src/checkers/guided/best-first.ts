@@ -33,7 +33,7 @@ export class BestFirstSearch {
   private forgettings = 0;
 
   constructor(readonly context: SearchContext) {
-    this.expansion = new Expansion(context.relation);
+    this.expansion = new Expansion(context);
     this.agenda = new Agenda(context.relation);
     this.inspector = new Inspector(context, this.expansion);
   }
@@ -89,7 +89,7 @@ export class BestFirstSearch {
   result(): SearchResult {
     const { relation } = this.context;
     const totals = totalsOf(relation, this.counts, relation.initialCuts);
-    return { ...totals, symmetry: relation.isSymmetric, threads: 1 };
+    return { ...totals, symmetry: relation.isSymmetric, threads: this.expansion.crew.size };
   }
 
   *someStepMoves(rules: readonly number[]): Task<boolean> {
@@ -100,7 +100,9 @@ export class BestFirstSearch {
     return false;
   }
 
-  dispose(): void {}
+  dispose(): void {
+    this.expansion.crew.dismiss();
+  }
 
   /** Ranks and judges the states from `first` on. */
   private *admit(first: number): Task {

@@ -1,8 +1,10 @@
 import type { Task } from "../../runtime/task.js";
-import { CROWDED } from "../../store/index.js";
+import { CROWDED, type StateBatch } from "../../store/index.js";
 import { IS_FAULT } from "../../model/step-kinds.js";
 import type { Edges, Label, LearningGenerator, TransitionRelation } from "../../tables/index.js";
+import type { SearchContext } from "../search.js";
 import { NO_STATE } from "./bucket-queue.js";
+import { Crew } from "./crew.js";
 import { costAfter, SearchTree } from "./tree.js";
 
 const NO_SLEEP_SETS = new Int32Array(0);
@@ -18,15 +20,19 @@ export interface Sighting {
 export class Expansion {
   tree: SearchTree;
   readonly generator: LearningGenerator;
+  readonly crew: Crew;
   /** Of the batch last expanded: a 1 for each state in which something has to happen. */
   isRestless = new Uint8Array(0);
+  private readonly relation: TransitionRelation;
   private readonly isFault: readonly boolean[];
   /** For each new state, where in the batch its parent is. */
   private readonly positions: number[] = [];
   private numbers = new Int32Array(0);
 
-  constructor(private readonly relation: TransitionRelation) {
+  constructor(context: SearchContext) {
+    const relation = (this.relation = context.relation);
     this.generator = relation.generator("none");
+    this.crew = new Crew(context, this.generator);
     this.tree = new SearchTree(this.words);
     this.isFault = relation.system.rules.map(({ kind }) => kind !== "judge" && IS_FAULT[kind]);
   }
@@ -47,12 +53,13 @@ export class Expansion {
 
   /** Stores the successors of these states. */
   *expand(batch: readonly number[]): Task<Sighting[]> {
-    const { generator, tree } = this;
+    const { tree } = this;
     const sightings: Sighting[] = [];
     const firstNew = tree.store.size;
     this.isRestless = new Uint8Array(batch.length);
-    generator.expand(this.relation.stepRoots, this.gather(batch));
-    yield* this.settle((edges) => this.store(edges, batch, firstNew, sightings));
+    const store = (edges: Edges): void => this.store(edges, batch, firstNew, sightings);
+    yield* this.crew.expand(this.gather(batch), () => this.drain(store));
+    yield* this.settle(store);
     if (tree.store.load > CROWDED) yield* tree.store.rebuild(GROWTH, this.words, undefined);
     return sightings;
   }
@@ -68,7 +75,7 @@ export class Expansion {
     return sightings;
   }
 
-  private gather(batch: readonly number[]): Parameters<LearningGenerator["expand"]>[1] {
+  private gather(batch: readonly number[]): StateBatch {
     const { tree, words } = this;
     const states = new Int32Array(batch.length * words);
     batch.forEach((state, position) => tree.copyState(state, words, states, position * words));
@@ -80,10 +87,17 @@ export class Expansion {
     const { generator } = this;
     const repack = (layOut: () => void): Task => this.repack(layOut);
     for (;;) {
-      generator.drain(() => (take(generator.edges), 0));
+      this.drain(take);
       if (generator.missCount === 0) return yield* generator.audit(repack);
       yield* generator.resolveMisses(repack);
     }
+  }
+
+  private drain(take: (edges: Edges) => void): void {
+    this.generator.drain(() => {
+      take(this.generator.edges);
+      return 0;
+    });
   }
 
   /** Of several ways to a new state it keeps the cheapest, and of those the first in the batch. */

@@ -1,24 +1,13 @@
 import assert from "node:assert";
-import { createRequire } from "node:module";
-import { MessageChannel, Worker } from "node:worker_threads";
 import type { Task } from "../../../runtime/task.js";
-import type { LearningGenerator, SharedTables, TransitionRelation } from "../../../tables/index.js";
+import type { LearningGenerator, TransitionRelation } from "../../../tables/index.js";
+import { SearchThread } from "../../search-thread.js";
 import type { Instruction, Searcher } from "../searcher.js";
 import { Exchange, newExchangeBuffer } from "./exchange.js";
 import type { GeneratorSettings, WorkerReply, WorkerRequest, WorkerSetUp } from "./protocol.js";
-import { Wire, type WireEnd } from "./wire.js";
-
-/** Past this the barriers cost more than the threads bring. */
-const MAX_THREADS = 32;
-const WAIT_MILLISECONDS = 20;
 
 interface Member {
-  readonly worker: Worker;
-  readonly wire: Wire<WorkerRequest, WorkerReply>;
-  isReady: boolean;
-  /** Requests not answered yet; more than one only if a task was abandoned while it waited. */
-  owed: number;
-  shared?: SharedTables;
+  readonly thread: SearchThread<WorkerRequest, WorkerReply>;
   stored: number;
 }
 
@@ -32,7 +21,6 @@ export class WorkerPool {
   private starting: Member[] = [];
   private members: Member[] = [];
   private exchangeBuffer: SharedArrayBuffer | undefined;
-  private failure: Error | undefined;
 
   constructor(
     private readonly relation: TransitionRelation,
@@ -60,31 +48,19 @@ export class WorkerPool {
   }
 
   /** Starts threads. The search goes on without them until `admit` finds them all ready. */
-  spawn(wanted: number): void {
-    const threads = Math.min(wanted, MAX_THREADS);
+  spawn(threads: number): void {
     if (threads < 2) return;
     const exchangeBuffer = (this.exchangeBuffer = newExchangeBuffer(threads));
-    const file = createRequire(import.meta.url).resolve("#search-worker");
     for (let self = 1; self < threads; self++) {
-      const { port1, port2 } = new MessageChannel();
-      const posted = new Int32Array(new SharedArrayBuffer(8));
-      const wireEnd: WireEnd = { port: port2, posted, side: 1 };
-      const workerData: WorkerSetUp = { wireEnd, settings: this.settings, exchangeBuffer, threads, self };
-      const worker = new Worker(file, { workerData, transferList: [port2], execArgv: [] });
-      worker.on("error", (error) => (this.failure ??= new Error(`A search thread failed: ${error.message}`)));
-      worker.on("exit", () => (this.failure ??= new Error("A search thread ended before the search did.")));
-      const wire = new Wire<WorkerRequest, WorkerReply>({ port: port1, posted, side: 0 });
-      this.starting.push({ worker, wire, isReady: false, owed: 1, stored: 0 });
+      const setUp: Omit<WorkerSetUp, "wireEnd"> = { settings: this.settings, exchangeBuffer, threads, self };
+      this.starting.push({ thread: new SearchThread("#search-worker", setUp), stored: 0 });
     }
   }
 
   /** Between levels: brings the new threads in, if they are ready or `waits`. */
   *admit(waits: boolean): Task {
     if (!this.exchangeBuffer || this.starting.length === 0) return;
-    for (const member of this.starting) {
-      if (!member.isReady) member.isReady = Boolean(waits ? yield* this.replyOf(member) : this.receive(member, 0));
-    }
-    if (!this.starting.every((member) => member.isReady)) return;
+    for (const { thread } of this.starting) if (!(yield* thread.isReady(waits))) return;
     [this.members, this.starting] = [this.starting, []];
     this.coordinator.join(new Exchange(this.exchangeBuffer, this.size, 0));
     yield* this.finish({ kind: "hand-over" });
@@ -101,13 +77,10 @@ export class WorkerPool {
   /** Returns whether every thread has finished the instruction. */
   *round(instruction: Instruction): Task<boolean> {
     const { shared } = this.relation;
-    for (const member of this.members) {
-      this.post(member, { kind: "round", instruction, shared: member.shared === shared ? undefined : shared });
-      member.shared = shared;
-    }
+    for (const { thread } of this.members) thread.post({ kind: "round", instruction, shared: thread.newsOf(shared) });
     let isDone = this.work(instruction);
     for (const member of this.members) {
-      const round = yield* this.replyOf(member);
+      const round = yield* member.thread.reply();
       assert(round.kind === "round");
       this.generator.absorb(round.report);
       member.stored = round.stored;
@@ -131,8 +104,8 @@ export class WorkerPool {
   *level(depth: number): Task<Int32Array[]> {
     const states = this.coordinator.store.level(depth);
     for (const member of this.members) {
-      this.post(member, { kind: "level", depth });
-      const reply = yield* this.replyOf(member);
+      member.thread.post({ kind: "level", depth });
+      const reply = yield* member.thread.reply();
       assert(reply.kind === "level");
       states.push(...reply.states);
     }
@@ -140,26 +113,6 @@ export class WorkerPool {
   }
 
   dismiss(): void {
-    for (const { worker } of [...this.starting, ...this.members]) void worker.terminate();
-  }
-
-  private post(member: Member, request: WorkerRequest): void {
-    member.owed++;
-    member.wire.post(request);
-  }
-
-  private receive(member: Member, milliseconds: number): WorkerReply | undefined {
-    if (this.failure) throw this.failure;
-    const reply = member.wire.receive(milliseconds);
-    return reply && --member.owed === 0 ? reply : undefined;
-  }
-
-  /** Yields while it waits, because a thread's death is announced only through the event loop. */
-  private *replyOf(member: Member): Task<WorkerReply> {
-    for (;;) {
-      const reply = this.receive(member, WAIT_MILLISECONDS);
-      if (reply) return reply;
-      yield;
-    }
+    for (const { thread } of [...this.starting, ...this.members]) thread.dismiss();
   }
 }

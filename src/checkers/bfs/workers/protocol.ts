@@ -1,7 +1,7 @@
 /** What the coordinator and a search thread say to each other. */
 import type { ExpansionReport, Reduction, SharedTables } from "../../../tables/index.js";
 import type { Instruction } from "../searcher.js";
-import type { WireEnd } from "./wire.js";
+import type { WireEnd } from "../../wire.js";
 
 export interface GeneratorSettings {
   readonly reduction: Reduction;

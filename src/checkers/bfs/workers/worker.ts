@@ -5,20 +5,13 @@ import { SuccessorGenerator } from "../../../tables/index.js";
 import { Searcher } from "../searcher.js";
 import { Exchange } from "./exchange.js";
 import type { WorkerReply, WorkerRequest, WorkerSetUp } from "./protocol.js";
-import { Wire } from "./wire.js";
+import { Wire } from "../../wire.js";
 
 const { wireEnd, settings, exchangeBuffer, threads, self }: WorkerSetUp = workerData;
 const wire = new Wire<WorkerReply, WorkerRequest>(wireEnd);
 wire.post({ kind: "ready" });
 
-function nextRequest(): WorkerRequest {
-  for (;;) {
-    const request = wire.receive(Infinity);
-    if (request) return request;
-  }
-}
-
-const first = nextRequest();
+const first = wire.next();
 assert(first.kind === "round" && first.shared, "The first request brings the tables.");
 const generator = new SuccessorGenerator(first.shared, settings.reduction, settings.compileAfter);
 const searcher = new Searcher(generator);
@@ -33,4 +26,4 @@ function serve(request: WorkerRequest): WorkerReply {
   return { kind: "round", isDone, load: store.load, stored: store.owned, report: generator.takeReport() };
 }
 
-for (let request: WorkerRequest = first; ; request = nextRequest()) wire.post(serve(request));
+for (let request: WorkerRequest = first; ; request = wire.next()) wire.post(serve(request));

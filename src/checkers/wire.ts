@@ -23,6 +23,13 @@ export class Wire<Outgoing, Incoming> {
     Atomics.notify(posted, side);
   }
 
+  next(): Incoming {
+    for (;;) {
+      const message = this.receive(Infinity);
+      if (message) return message;
+    }
+  }
+
   /** The next message, or undefined if none came in time. */
   receive(milliseconds: number): Incoming | undefined {
     const { port, posted, side } = this.end;
