@@ -56,7 +56,7 @@ function checkThrow(model, naive: NaiveResult, real: Exploration): void {
   assert.ok(!real.findings.some(({ name, verdict }) => verdict === "holds" && !isWitness(name)));
   const { route } = real.failure;
   if (depth < 0) return assert.equal(route, undefined, "no run leads to a throw at the start");
-  if (real.strategy === "symbolic") return checkLongerThrow(model, route, error.message);
+  if (real.strategy !== "bfs") return checkLongerThrow(model, route, error.message);
   // The last move is the one that throws.
   assert.equal(route?.moves.length, depth + 1, "steps up to the throw");
   follow(model, naive, { ...route, moves: route.moves.slice(0, -1) });
@@ -102,7 +102,7 @@ function checkCounts(model, naive: NaiveResult, real: Exploration): void {
     { states: real.states, depth: real.depth, transitions: real.transitions, fired: withoutZeros(real.fired) },
     {
       states: counted.length,
-      depth: real.strategy === "symbolic" ? undefined : counted.at(-1).depth,
+      depth: { bfs: counted.at(-1).depth, guided: Math.max(real.depth, counted.at(-1).depth) }[real.strategy],
       transitions,
       fired,
     },

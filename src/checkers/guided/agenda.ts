@@ -1,4 +1,5 @@
 import type { TransitionRelation } from "../../tables/index.js";
+import { scramble } from "../../values/scramble.js";
 import { BucketQueue, NO_STATE } from "./bucket-queue.js";
 import { Column } from "./column.js";
 import { Features } from "./features.js";
@@ -15,10 +16,10 @@ interface Weights {
 }
 
 /** No one formula finds every bug, so there is a queue for each, and they take turns. */
-export const QUEUES: readonly Weights[] = [
-  { field: 2, pair: 0, tuple: 1, messages: 2, faults: 8 },
+const QUEUES: readonly Weights[] = [
+  { field: 2, pair: 0, tuple: 1, messages: 3, faults: 8 },
   { field: 1, pair: 1, tuple: 0, messages: 2, faults: 8 },
-  { field: 0, pair: 2, tuple: 0, messages: 0, faults: 8 },
+  { field: 2, pair: 0, tuple: 1, messages: 1, faults: 8 },
 ];
 
 /** A sort key holds a fingerprint above a position, within the 53 bits of a double. */
@@ -54,7 +55,8 @@ export class Agenda {
     const { novelty, queues } = this;
     const features = this.read(tree, state, words);
     const faults = faultsIn(tree.costs.get(state));
-    novelty.count(features, faults);
+    // A state with many messages or faults must not use up what is new in one with few.
+    novelty.count(features, scramble(faults) + features.messages);
     for (let queue = 0; queue < queues.length; queue++) {
       const weights = QUEUES[queue];
       const rarity = weights.field * novelty.field + weights.pair * novelty.pair + weights.tuple * novelty.tuple;

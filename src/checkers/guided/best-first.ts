@@ -74,7 +74,7 @@ export class BestFirstSearch {
 
   /** From now on it holds no more states than it does now. */
   economize(): void {
-    this.capacity = Math.min(this.capacity, this.expansion.tree.store.size);
+    if (this.capacity === MAX_STATES_PER_THREAD) this.capacity = this.expansion.tree.store.size;
   }
 
   progress(): SearchFigures {
