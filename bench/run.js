@@ -2,7 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 
-const USUAL = ["spin", "symmetry", "scale", "naive", "liveness", "simulation", "interfaces"];
+const USUAL = ["spin", "symmetry", "scale", "naive", "liveness", "simulation", "deep-bugs", "interfaces"];
 const SECTIONS = [...USUAL, "five-primaries"];
 
 const { values, positionals } = parseArgs({

@@ -1,5 +1,9 @@
 /* Raft with a log on three servers and FIFO links, as in specs/raft-commit: the fixed engine, with no faults.
- * Parameters: -DTERMS, -DWRITES and -DCAP, for its terms, writes and capacity. Each d_step is one step of the model. */
+ * Parameters: -DTERMS, -DWRITES and -DCAP, for its terms, writes and capacity. Each d_step is one step of the model.
+ * -DBUGGY gives the buggy engine. */
+#ifndef BUGGY
+#define BUGGY 0
+#endif
 #define N 3
 #define FOLLOWER 0
 #define CANDIDATE 1
@@ -88,7 +92,7 @@ inline receive(i, j, o) {
        s[i].next[j] = (a || s[i].match[j] + 1 > s[i].next[j] - 1 -> s[i].match[j] + 1 : s[i].next[j] - 1);
        n = (s[i].match[j] > s[i].match[o] -> s[i].match[j] : s[i].match[o]);
        if
-       :: n > s[i].commit && s[i].log[n - 1] == s[i].term ->
+       :: n > s[i].commit && (BUGGY || s[i].log[n - 1] == s[i].term) ->
           s[i].commit = n;
           do
           :: committed < n -> committedEntry[committed] = s[i].log[committed]; committedIn[committed] = s[i].term; committed++

@@ -41,6 +41,13 @@ export default defineSpec({
       expect: FIGURE_8,
       slow: true,
     },
+    natural: {
+      description: "Four terms, with a loss and a restart, and no bound on the whole network",
+      params: { terms: 4, writes: 2, network: "unordered", capacity: 2, losses: 1, restarts: 1 },
+      expect: { buggy: ["leader-completeness"] },
+      hunt: true,
+      slow: true,
+    },
     faults: {
       description: "Two terms, with reordering, a loss and a restart",
       params: { network: "unordered", capacity: 2, inFlight: 2, losses: 1, restarts: 1 },

@@ -1,5 +1,6 @@
 /** Shortens a route on the user's own handlers, so it serves any strategy and needs no tables. */
 import {
+  checkOrderOf,
   lookUp,
   type Move,
   meets,
@@ -18,7 +19,7 @@ import type { Failure } from "./checker.js";
 import { shrink } from "./shrink.js";
 
 /** Steps to try in all, which take a second or so. */
-const EFFORT = 30_000;
+const EFFORT = 20_000;
 /** With more ways than this to take a rule, only the one with the same choices is tried. */
 const MOST_WAYS = 16;
 
@@ -144,7 +145,7 @@ class Replayer {
   /** No table need have made these steps, so nothing else has checked them. Throws `Reshape`. */
   checkOrder(steps: readonly Taken[]): void {
     const checking = { ...this.system, checksOrder: true, isScouted: false };
-    for (const { from, move } of steps) successorsBy(checking, from, move.rule);
+    for (const { from, move } of steps) checkOrderOf(checking, from, move);
     this.goal(checking, steps.at(-1)?.outcome ?? this.start);
   }
 

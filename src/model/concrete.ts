@@ -4,6 +4,7 @@ import { choicesOf, execute, executeOnce, type Outcome } from "./execute.js";
 import { Prober } from "./prober.js";
 import { Reshape, type Slot } from "./slots.js";
 import type { Condition, Rule, System } from "./system.js";
+import type { Choices } from "./transaction.js";
 
 /** A value for each slot, by index. Slots past the end hold their initial values. */
 export type State = readonly unknown[];
@@ -75,10 +76,15 @@ export function untilSettled<Result>(attempt: () => Result): Result {
 
 const probers = new WeakMap<System, Prober>();
 
-function checkOrder(system: System, rule: Rule, state: State): void {
+/** Throws `Reshape` if the move depends on an order that the state has lost. Its rule's other branches may be too many to list. */
+export function checkOrderOf(system: System, state: State, { rule, choices }: Move): void {
+  checkOrder(system, ruleAt(system, rule), state, (fork, options) => (choices[fork] ?? 0) % options);
+}
+
+function checkOrder(system: System, rule: Rule, state: State, choices: Choices = []): void {
   let prober = probers.get(system);
   if (!prober) probers.set(system, (prober = new Prober(system)));
-  prober.evaluate(rule, lookUp(state), []);
+  prober.evaluate(rule, lookUp(state), choices);
 }
 
 export function take(system: System, state: State, move: Move): Successor {

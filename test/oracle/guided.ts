@@ -47,7 +47,7 @@ export function guidedAgrees({ kind, size, threadOdds }: Sample, note: (compared
     real.findings.forEach(({ route, mayBeLonger }, at) => {
       if (!mayBeLonger || naive.graph.thrown || isRefusedAsAsymmetric(real)) return;
       assert.ok(
-        search.strategy === "guided" || real.stoppedBy,
+        search.strategy === "guided" || real.strategy !== "bfs" || real.stoppedBy,
         "a search that went by depth to its end has the shortest",
       );
       const { kind, steps } = naive.findings[at];

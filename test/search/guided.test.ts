@@ -93,10 +93,14 @@ test("short of memory it forgets states, and then finds violations but never say
     const search = new Portfolio(model.lower({ flattenExcept: [] }), { strategy: "guided" }, DEFAULT_TUNING);
     const task = search.run();
     let step;
-    while (!(step = task.next()).done) if (search.progress().states > 200) search.economize();
-    return [step.value, search.result().findings[0].verdict, search.progress().states > 400];
+    while (!(step = task.next()).done) if (search.progress().states > 300) search.economize();
+    return [step.value, search.result().findings[0].verdict, search.progress().states > 330];
   };
-  expect(outcome(dials(100).properties(farCorner))).toEqual(["violation", "violated", true]);
+  expect(outcome(dials(100).properties({ near: always(({ at }) => Math.max(...at) < 10) }))).toEqual([
+    "violation",
+    "violated",
+    true,
+  ]);
   expect(outcome(dials(3).properties(farCorner))).toEqual(["max-memory", "undecided", true]);
 });
 

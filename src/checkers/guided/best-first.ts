@@ -17,7 +17,8 @@ const MOST_BATCH = 2048;
 /** The work of ranking and judging a new state, and of following one edge. Symmetry doubles it. */
 const STATE_WORK = 2;
 /** When memory is short, this share of the states is kept; and after this many times the search gives up. */
-const KEPT_SHARE = 1 / 64;
+const KEPT_SHARE = 1 / 16;
+const MOST_KEPT = 2 ** 18;
 const MOST_FORGETTINGS = 8;
 
 /** Expands the most promising states first, over a relation that has been started. */
@@ -115,7 +116,7 @@ export class BestFirstSearch {
 
   private forget(): void {
     const { expansion, agenda } = this;
-    const best = agenda.take(Math.ceil(this.capacity * KEPT_SHARE));
+    const best = agenda.take(Math.min(MOST_KEPT, Math.ceil(this.capacity * KEPT_SHARE)));
     const { tree, kept } = expansion.tree.prunedTo(best, expansion.words);
     expansion.tree = tree;
     agenda.clear();
