@@ -25,6 +25,8 @@ export class MissResolver {
     let resolved = 0;
     for (; misses.end > 0; resolved++) {
       if (resolved > 0) yield;
+      // Another search of the same system may have met a new member of a set.
+      while (this.tables.domains.outgrowsLayout) yield* this.makeRoom(expander, repack);
       if (this.tables.symmetry?.resolveMiss(misses, successors, this.tables.layout)) expander.adopt(this.tables.shared);
       else this.learner.resolveOne(expander);
       if (this.tables.domains.outgrowsLayout) yield* this.makeRoom(expander, repack);

@@ -36,6 +36,18 @@ test("auto gives breadth-first search's own result where that is cheap, whoever 
   }
 });
 
+test("strategies that take turns may each meet new members of a set", async () => {
+  const add = { when: (me) => me.n < 6, run: (me, { emit }) => emit(++me.n) };
+  const model = cluster({
+    roles: { node: { init: () => ({ n: 0 }), actions: { add }, count: 3, symmetric: true } },
+    ghost: { seen: new Set() },
+  })
+    .observe((ghost, { node, events }) => events.forEach(({ event }) => ghost.seen.add({ node, event })))
+    .properties({ fine: always(({ ghost }) => ghost.seen.size <= 18) });
+  const found = await explore(model, { strategy: "auto", maxStates: 1000, tuning: { headStart: 0 } });
+  expect(found).toMatchObject({ strategy: "bfs", states: 84, findings: [{ verdict: "holds" }] });
+});
+
 test("guided search gives the same figures and trace on any number of threads, and with no tables", async () => {
   const model = raft.model({ params: { ...raft.params, writes: 2 }, engine: raft.engines.fixed }).properties({
     short: always(({ nodes }) => count(nodes.server, ({ state }) => state.commit > 0) < 2),
