@@ -33,26 +33,35 @@ function leavingOut(kinds, model) {
   return model;
 }
 
-export function guidedAgrees({ kind, size, threadOdds }: Sample, note: (compared: Compared) => void) {
+/** With `report`, a disagreement is passed to that, and is not shrunk and ends nothing. */
+export function guidedAgrees({ kind, size, threadOdds }: Sample, note: (compared: Compared) => void, report?) {
   return fc.asyncProperty(randomModels(kind, size), fc.noBias(searches(threadOdds)), async (random, plan) => {
     const { without, ...search } = plan;
     const make = compile(random);
     const { least, ...allowance } = SIZES[size];
     const naive = exploreUpTo(allowance, leavingOut(without, make(TRIAL, PLAIN_LIBRARY)));
     fc.pre(naive.states >= least);
-    const tuning = search.workers > 1 ? { ...search.tuning, threadsFrom: 0 } : search.tuning;
-    const model = leavingOut(without, make(TRIAL));
-    const real = await compare(model, naive, { ...search, tuning, mayBeAsymmetric: random.style === "skewed" });
-    const features = [...featuresOf(real, model), `${real.strategy} ${real.stoppedBy ?? "finished"}`];
-    real.findings.forEach(({ route, mayBeLonger }, at) => {
-      if (!mayBeLonger || naive.graph.thrown || isRefusedAsAsymmetric(real)) return;
-      assert.ok(
-        search.strategy === "guided" || real.strategy !== "bfs" || real.stoppedBy,
-        "a search that went by depth to its end has the shortest",
-      );
-      const { kind, steps } = naive.findings[at];
-      features.push(`shrunk ${kind}`, route.moves.length <= Math.ceil(1.25 * steps) ? "near the shortest" : "long");
-    });
-    note({ states: naive.states, features });
+    try {
+      note(await compareGuided(random, leavingOut(without, make(TRIAL)), naive, search));
+    } catch (error) {
+      if (!report) throw error;
+      report([random, plan], error);
+    }
   });
+}
+
+async function compareGuided(random, model, naive, search): Promise<Compared> {
+  const tuning = search.workers > 1 ? { ...search.tuning, threadsFrom: 0 } : search.tuning;
+  const real = await compare(model, naive, { ...search, tuning, mayBeAsymmetric: random.style === "skewed" });
+  const features = [...featuresOf(real, model), `${real.strategy} ${real.stoppedBy ?? "finished"}`];
+  real.findings.forEach(({ route, mayBeLonger }, at) => {
+    if (!mayBeLonger || naive.graph.thrown || isRefusedAsAsymmetric(real)) return;
+    assert.ok(
+      search.strategy === "guided" || real.strategy !== "bfs" || real.stoppedBy,
+      "a search that went by depth to its end has the shortest",
+    );
+    const { kind, steps } = naive.findings[at];
+    features.push(`shrunk ${kind}`, route.moves.length <= Math.ceil(1.25 * steps) ? "near the shortest" : "long");
+  });
+  return { states: naive.states, features };
 }

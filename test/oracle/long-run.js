@@ -2,28 +2,31 @@
  * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
  * seed. The parts of each seed are shared out among the processes, and the figures do not depend on how. SIGTERM ends
  * it after the parts under way. With SHRINK=1 a disagreement is shrunk, which can take minutes. With
- * STRATEGY=symbolic it compares that search alone.
+ * STRATEGY=symbolic or STRATEGY=guided it compares that search alone.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import fc from "fast-check";
 
 const MODELS_PER_SEED = 1000;
-/** The models of one seed. */
-const USUAL_SIZES = [
+/** The models of one seed, for each of machines and clusters. */
+const USUAL = [
   { size: "tiny", numRuns: 460, threadOdds: 600 },
   { size: "small", numRuns: 36, threadOdds: 300 },
   { size: "medium", numRuns: 1, threadOdds: 5 },
   { size: "large", numRuns: 3, threadOdds: 1 },
+  // These are further models, and are counted apart.
+  { size: "small", numRuns: 8, threadOdds: 100, strategy: "guided" },
+  { size: "small", numRuns: 8, strategy: "symbolic" },
 ];
-const SYMBOLIC_SIZES = [
-  { size: "tiny", numRuns: 460 },
-  { size: "small", numRuns: 37 },
-  { size: "medium", numRuns: 3 },
+const ALONE = [
+  { size: "tiny", numRuns: 460, threadOdds: 600 },
+  { size: "small", numRuns: 37, threadOdds: 100 },
+  { size: "medium", numRuns: 3, threadOdds: 5 },
 ];
-const isSymbolic = process.env.STRATEGY === "symbolic";
-const PARTS = (isSymbolic ? SYMBOLIC_SIZES : USUAL_SIZES).flatMap((part) =>
-  ["machine", "cluster"].map((kind) => ({ kind, ...part })),
+const { STRATEGY = "bfs" } = process.env;
+const PARTS = (STRATEGY === "bfs" ? USUAL : ALONE).flatMap((part) =>
+  ["machine", "cluster"].map((kind) => ({ kind, strategy: STRATEGY, ...part })),
 );
 /** And these many more that declare some messages obsolete. */
 const DROPPING_MODELS = 5;
@@ -49,30 +52,34 @@ async function comparePart(seed, position, figures, report) {
   // Compiled ahead by `pretest:long`, since a loader's transformed imports slow every hot loop.
   const { explorersAgree, LARGE } = await import("../../.long-run/test/oracle/agreement.js");
   const { symbolicAgrees } = await import("../../.long-run/test/oracle/symbolic.js");
-  const agree = isSymbolic ? symbolicAgrees : explorersAgree;
+  const { guidedAgrees } = await import("../../.long-run/test/oracle/guided.js");
+  const { numRuns, strategy, ...sample } = PARTS[position];
+  const agree = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAgrees }[strategy];
+  const isFurther = strategy !== STRATEGY;
   const note = ({ states, isSearchedToTheEnd, features }) => {
+    if (isFurther) return;
     for (const feature of features) add(figures, feature);
     add(figures, `states: up to ${String(SIZE_CLASSES.find((most) => states <= most)).padStart(6)}`);
     if (!isSearchedToTheEnd || states <= LARGE) return;
     for (const feature of features) add(figures, `over ${LARGE} states: ${feature}`);
   };
-  const { numRuns, ...sample } = PARTS[position];
   // Each part has a seed of its own, or the parts would begin with the same models.
   const options = { seed: seed * PARTS.length + position, numRuns, maxSkipsPerRun: 1000 };
   const shrinks = process.env.SHRINK && sample.size !== "large";
   const before = process.cpuUsage();
   const result = await fc.check(agree(sample, note, shrinks ? undefined : report), options);
   const { user, system } = process.cpuUsage(before);
-  const part = `${sample.size} ${sample.kind}s`;
+  const part = isFurther ? strategy : `${sample.size} ${sample.kind}s`;
+  const counts = isFurther ? [`further models: ${part}`] : ["models", `models: ${part}`];
   for (const name of ["CPU seconds", `CPU seconds: ${part}`]) add(figures, name, (user + system) / 1e6);
-  for (const name of ["models", `models: ${part}`]) add(figures, name, result.numRuns);
+  for (const name of counts) add(figures, name, result.numRuns);
   return result;
 }
 
 async function compareDropping(seed, figures) {
   const { droppingChangesNoVerdict, symbolicSearches } = await import("../../.long-run/test/oracle/dropping.js");
   const note = (feature) => add(figures, `dropping messages: ${feature}`);
-  const claim = droppingChangesNoVerdict(note, isSymbolic ? symbolicSearches : undefined);
+  const claim = droppingChangesNoVerdict(note, STRATEGY === "symbolic" ? symbolicSearches : undefined);
   const result = await fc.check(claim, { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);
   return result;

@@ -207,3 +207,13 @@ test.for([
   });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ one: verdict });
 });
+
+test("a counterexample may list the messages of an unordered link in any order", async () => {
+  const lists = [new Array(2), Object.assign([], { 0: 0, 2: 1 })];
+  const tell = { budget: 1, run: (_, c) => lists.forEach((list) => c.send(c.self, { type: "P", list })) };
+  const n = role({ init: () => ({}), actions: { tell }, on: { P() {} } });
+  const model = cluster({ roles: { n }, network: { order: "unordered" } }).properties({
+    quiet: always((world) => world.inFlightCount() === 0),
+  });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ quiet: "violated in 1" });
+});

@@ -16,6 +16,7 @@ const stepText = (step) =>
 export function follow(model, naive: NaiveResult, route: Route): Arrival[][] {
   const { graph } = naive;
   const system = lowered(model);
+  const pictureText = (picture) => textOfPicture(picture, (model.plan?.network?.order ?? "fifo") === "fifo");
   let taken = take(system, [], { rule: START, choices: route.start });
   const matching = (arrivals: Arrival[]) => {
     const [step, picture] = [stepText(taken.step), pictureText(system.picture(lookUp(taken.state)))];
@@ -36,8 +37,10 @@ export function follow(model, naive: NaiveResult, route: Route): Arrival[][] {
   return runs;
 }
 
-function pictureText({ partition, ...rest }): string {
-  return text([rest, new Set(partition?.map((side) => new Set(side)))]);
+/** Only a queue has an order. Each explorer lists the messages of any other link as suits it. */
+function textOfPicture({ partition, inFlight, ...rest }, hasQueues: boolean): string {
+  const messages = inFlight.map((envelope) => text(envelope));
+  return text([rest, hasQueues ? messages : messages.sort(), new Set(partition?.map((side) => new Set(side)))]);
 }
 
 export function checkCounterexample(model, naive: NaiveResult, name: string, route: Route): void {
