@@ -3,7 +3,7 @@
  * level or below add nothing to it, and it is in no gap that begins there.
  *
  * A new cube lies inside the gap that it closes, so it begins no lower, and it holds no state that was ever found clear.
- * So learning leaves every saturated node saturated, and every remembered image right.
+ * So learning leaves every saturated node saturated.
  */
 import assert from "node:assert";
 import type { Task } from "../../runtime/task.js";
@@ -17,11 +17,14 @@ import type { Cases } from "./relation/cases.js";
 import type { Clause } from "./relation/clause.js";
 import { BOTTOM, type Trie } from "./relation/relation.js";
 
+/** In place of a trie: what a node grows to when it is saturated. */
+const SATURATED = -1;
+
 /** The work under way at one level. Nodes move in a pause, so they are kept here and not in variables. */
 class Frame {
   source = EMPTY;
-  /** The child that steps are being fired on. */
-  child = EMPTY;
+  /** The row as it was before it was saturated. */
+  unsaturated = EMPTY;
   /** The edge and the clause that the level below is working for. */
   id = 0;
   clause: Clause | undefined = undefined;
@@ -87,60 +90,94 @@ export class Saturation implements Holder {
     this.finder.follow(moved);
   }
 
-  /** The image of a saturated node under a trie, saturated in its turn. */
+  /** The image of a saturated node under a trie, saturated in its turn. It must not be empty. */
   private *fire(level: number, source: number, trie: Trie): Task<number> {
-    const { sets, cases } = this;
+    const { sets } = this;
     const frame = this.frames[level];
     const { row } = frame;
-    const size = sets.words[source];
+    const { version } = trie;
     frame.source = source;
+    frame.unsaturated = EMPTY;
     this.active = level + 1;
-
-    // First the source's edges go through the trie. Then the row's own go through the steps that begin at this level.
-    for (let at = 0; ; at += 2) {
-      const isImaging = at < size;
-      const id = isImaging ? sets.words[frame.source + HEADER + at] : row.take();
-      if (id === NO_ID) break;
-      frame.id = id;
-      frame.child = isImaging ? sets.words[frame.source + HEADER + at + 1] : row.childOf(id);
-      if (!isImaging) {
-        while (!this.finder.isClear(level, id, frame.child)) if (this.isPauseDue) yield;
-        if (this.isPauseDue) yield;
-      }
-      const arcs = (isImaging ? trie : cases.steps.tops[level]).arcsFor(level, id);
+    for (let at = HEADER, end = HEADER + sets.words[source]; at < end; at += 2) {
+      const id = (frame.id = sets.words[frame.source + at]);
+      const arcs = trie.arcsFor(level, id);
       sets.effort.done += 1 + arcs.length;
-      for (let position = 0; position < arcs.length; position++) {
-        const { clause, next } = arcs[position];
-        if (next === undefined || !clause.admits(id)) continue;
-        let image = this.knownImage(frame.child, next);
-        if (image === MISSING) {
-          frame.clause = clause;
-          image = yield* this.fire(level + 1, frame.child, next);
-        }
-        if (image !== EMPTY) row.add(clause.after(id), image);
+      for (let position = 0; position <= arcs.length; position++) {
+        const clause = position < arcs.length ? arcs[position].clause : undefined;
+        const next = clause ? arcs[position].next : trie.past(level);
+        if (next === undefined || clause?.admits(id) === false) continue;
+        const child = sets.words[frame.source + at + 1];
+        let image = this.knownImage(level + 1, child, next);
+        frame.clause = clause;
+        if (image === MISSING) image = yield* this.fire(level + 1, child, next);
+        if (image !== EMPTY) row.add(frame.target, image);
       }
-      const rest = isImaging ? trie.past(level) : undefined;
-      if (rest === undefined) continue;
-      let image = this.knownImage(frame.child, rest);
-      if (image === MISSING) {
-        frame.clause = undefined;
-        image = yield* this.fire(level + 1, frame.child, rest);
-      }
-      if (image !== EMPTY) row.add(id, image);
     }
-
-    const image = this.images.set(frame.source, trie.serial, 0, row.toNode());
+    frame.unsaturated = row.toNode();
+    let image = this.images.get(frame.unsaturated, SATURATED);
+    if (image === MISSING) {
+      yield* this.saturate(level);
+      image = this.images.set(frame.unsaturated, SATURATED, 0, row.toNode());
+      this.images.set(image, SATURATED, 0, image);
+    }
     row.clear();
     this.active = level;
-    return image;
+    return this.images.set(frame.source, version, 0, image);
+  }
+
+  /** Fires the steps that begin at a level on its row, until they add nothing. */
+  private *saturate(level: number): Task {
+    const frame = this.frames[level];
+    const { row } = frame;
+    const steps = this.cases.steps.tops[level];
+    for (let id = row.take(); id !== NO_ID; id = row.take()) {
+      if (this.isPauseDue) yield;
+      const { version } = steps;
+      const arcs = steps.arcsFor(level, id);
+      this.sets.effort.done += 1 + arcs.length;
+      frame.id = id;
+      // First the steps that keep the id. The others wait until those are done, so that they do not fire on every stage.
+      for (let round = 0; round < 2; round++) {
+        for (let position = 0; position < arcs.length; position++) {
+          const { clause, next } = arcs[position];
+          if (next === undefined || clause.writes !== (round === 1) || !clause.admits(id)) continue;
+          let image = this.knownImage(level + 1, row.childOf(id), next);
+          frame.clause = clause;
+          if (image === MISSING) image = yield* this.fire(level + 1, row.childOf(id), next);
+          if (image !== EMPTY) row.add(clause.after(id), image);
+        }
+        if (round === 1 || row.isWaiting(id)) break;
+        while (!this.finder.isClear(level, id, row.childOf(id))) if (this.isPauseDue) yield;
+        if (steps.version === version) continue;
+        row.wake(id);
+        break;
+      }
+    }
   }
 
   private get isPauseDue(): boolean {
     return this.sets.effort.isPauseDue || this.cases.news.length > 0;
   }
 
-  private knownImage(node: number, trie: Trie): number {
-    return trie.level === BOTTOM || node === ACCEPT ? node : this.images.get(node, trie.serial);
+  /** `MISSING` unless the image is known or empty. Most are empty, and plain recursion shows that faster than `fire`. */
+  private knownImage(level: number, node: number, trie: Trie): number {
+    if (trie.level === BOTTOM || node === ACCEPT) return node;
+    const known = this.images.get(node, trie.version);
+    if (known !== MISSING) return known;
+    const { words, effort } = this.sets;
+    const rest = trie.past(level);
+    for (let at = node + HEADER, end = at + words[node]; at < end; at += 2) {
+      if (rest !== undefined && this.knownImage(level + 1, words[at + 1], rest) !== EMPTY) return MISSING;
+      const arcs = trie.arcsFor(level, words[at]);
+      effort.done += 1 + arcs.length;
+      for (let position = 0; position < arcs.length; position++) {
+        const { clause, next } = arcs[position];
+        if (next === undefined || !clause.admits(words[at])) continue;
+        if (this.knownImage(level + 1, words[at + 1], next) !== EMPTY) return MISSING;
+      }
+    }
+    return this.images.set(node, trie.version, 0, EMPTY);
   }
 
   /** The frames above lead to the row, so with their ids the vector is a reachable state. */
@@ -162,7 +199,7 @@ export class Saturation implements Holder {
     this.result = newNode(this.result);
     for (const frame of this.frames.slice(0, this.active)) {
       frame.source = newNode(frame.source);
-      frame.child = newNode(frame.child);
+      frame.unsaturated = newNode(frame.unsaturated);
       frame.row.mapChildren(newNode);
     }
   }

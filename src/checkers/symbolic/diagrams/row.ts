@@ -6,7 +6,7 @@ export const NO_ID = -1;
 /** A node that is still growing, with the ids whose children have changed since they were last taken. */
 export class Row {
   private children = new Int32Array(16);
-  private isWaiting = new Int32Array(16);
+  private isQueued = new Int32Array(16);
   private ids = new Int32Array(16);
   private size = 0;
   /** A ring of the waiting ids. */
@@ -27,8 +27,16 @@ export class Row {
     if (grown === old) return;
     if (old === EMPTY) this.ids[this.size++] = id;
     this.children[id] = grown;
-    if (this.isWaiting[id] === 1) return;
-    this.isWaiting[id] = 1;
+    this.wake(id);
+  }
+
+  isWaiting(id: number): boolean {
+    return this.isQueued[id] === 1;
+  }
+
+  wake(id: number): void {
+    if (this.isQueued[id] === 1) return;
+    this.isQueued[id] = 1;
     this.queue[(this.head + this.waiting++) & (this.queue.length - 1)] = id;
   }
 
@@ -38,7 +46,7 @@ export class Row {
     const id = this.queue[this.head];
     this.head = (this.head + 1) & (this.queue.length - 1);
     this.waiting--;
-    this.isWaiting[id] = 0;
+    this.isQueued[id] = 0;
     return id;
   }
 
@@ -52,6 +60,7 @@ export class Row {
   }
 
   clear(): void {
+    while (this.waiting > 0) this.take();
     while (this.size > 0) this.children[this.ids[--this.size]] = EMPTY;
   }
 
@@ -66,7 +75,7 @@ export class Row {
     this.queue = enlarged(ring, length);
     this.queue.set(ring, ring.length);
     this.children = enlarged(this.children, length);
-    this.isWaiting = enlarged(this.isWaiting, length);
+    this.isQueued = enlarged(this.isQueued, length);
     this.ids = enlarged(this.ids, length);
   }
 }

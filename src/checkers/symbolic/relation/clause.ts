@@ -1,6 +1,13 @@
 import { type TreeView, WHOLE_SLOT } from "../../../tables/index.js";
+import { enlarged } from "../diagrams/nodes.js";
 
 export const ANY_ID = -1;
+
+/** A clause remembers what it made of the lowest ids. */
+const REMEMBERED_IDS = 4096;
+const ADMITTED = 1;
+const REFUSED = 2;
+const NO_VERDICTS = new Int32Array(0);
 
 /** What a case asks of each slot that it touches, from the top level down. */
 export type Cube = readonly Clause[];
@@ -20,6 +27,8 @@ export class Clause {
   private excluded: Outcomes | undefined = undefined;
   /** As in a leaf: a new id, or a negated map. */
   private result: number | undefined = undefined;
+  private mayShrink = false;
+  private verdicts = NO_VERDICTS;
   private derived: Map<string, Clause> | undefined = undefined;
 
   constructor(
@@ -34,6 +43,12 @@ export class Clause {
 
   admits(id: number): boolean {
     if (this.pinned !== ANY_ID) return id === this.pinned;
+    if (id >= REMEMBERED_IDS || this.mayShrink) return this.passes(id);
+    if (id >= this.verdicts.length) this.verdicts = enlarged(this.verdicts, id + 1);
+    return (this.verdicts[id] ||= this.passes(id) ? ADMITTED : REFUSED) === ADMITTED;
+  }
+
+  private passes(id: number): boolean {
     const { tests, excluded } = this;
     const { trees } = this.family;
     for (let at = 0; at < tests.length; at += 2) if (trees.apply(tests[at], id) !== tests[at + 1]) return false;
@@ -61,6 +76,7 @@ export class Clause {
     return this.derive(name && `${view}!${name}`, (it) => {
       it.excludedView = view;
       it.excluded = outcomes;
+      it.mayShrink = name === undefined;
     });
   }
 

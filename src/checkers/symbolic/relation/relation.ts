@@ -16,6 +16,8 @@ export interface Arc {
 }
 
 export class Trie {
+  /** Like `serial`, but a wide trie gets a new one whenever it changes. */
+  version: number;
   /** For a wide trie: its arcs by clause, those that pin no id, and for each id the arcs that may admit it. */
   private byClause: Map<Clause, Arc> | undefined = undefined;
   private loose: Arc[] | undefined = undefined;
@@ -31,6 +33,7 @@ export class Trie {
     readonly weight: number,
     readonly isShared: boolean,
   ) {
+    this.version = serial;
     if (isShared) return;
     [this.byClause, this.loose, this.byId, this.arcs] = [new Map(), [], [], NO_ARCS];
     for (const { clause, next } of arcs) this.setArc(clause, next);
@@ -103,6 +106,7 @@ export class Tries {
     const clause = cube[from];
     if (!trie || level < trie.level)
       return this.of(level, [{ clause, next: this.adding(undefined, cube, copies, from + 1) }], trie);
+    if (!trie.isShared) trie.version = this.count++;
     if (level > trie.level) {
       const skip = this.adding(trie.skip, cube, copies, from);
       if (trie.isShared) return this.of(trie.level, trie.arcs, skip);
