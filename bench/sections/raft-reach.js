@@ -1,0 +1,1 @@
+export { towardFigure8 as default } from "./symbolic.js";

@@ -1,0 +1,1 @@
+export { atLength as default } from "./symbolic.js";
