@@ -2,8 +2,8 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 
-const USUAL = ["spin", "symmetry", "scale", "naive", "liveness", "simulation", "deep-bugs", "interfaces"];
-const SECTIONS = [...USUAL, "five-primaries"];
+const USUAL = ["spin", "symmetry", "symbolic", "scale", "naive", "liveness", "simulation", "deep-bugs", "interfaces"];
+const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

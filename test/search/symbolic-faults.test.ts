@@ -45,7 +45,7 @@ const FAULTS = {
   "a gap that is passed over": () =>
     plant(GapFinder, "isClear", (real, level, id, child) => level === 0 || real(level, id, child)),
   "a step that is learned with a write missing": () =>
-    plant(Cases, "addLeaf", (real, leaf, ...rest) => real({ ...leaf, writes: leaf.writes.slice(0, 1) }, ...rest)),
+    plant(Cases, "addLeaf", (real, leaf, ...rest) => real({ ...leaf, writes: leaf.writes.slice(1) }, ...rest)),
   "a property that is judged on no state": () => plant(Judge, "run", function* () {}),
 };
 

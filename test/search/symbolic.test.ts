@@ -8,7 +8,8 @@ import { verdictsOf } from "../oracle/every-tuning.js";
 import { exploreNaively } from "../oracle/naive/explore.js";
 
 const search = (model, options = {}) => explore(model, { strategy: "symbolic", ...options });
-const agreed = (model) => compare(model, exploreNaively(model), { strategy: "symbolic", tuning: { surveyAttempts: 0 } });
+const agreed = (model) =>
+  compare(model, exploreNaively(model), { strategy: "symbolic", tuning: { surveyAttempts: 0 } });
 
 const grid = (top, axes = ["x", "y"]) =>
   machine({ init: Object.fromEntries(axes.map((axis) => [axis, 0])) }).action("raise", {
@@ -20,10 +21,15 @@ const grid = (top, axes = ["x", "y"]) =>
 const MANY_AXES = Array.from({ length: 16 }, (_, at) => `axis${at}`);
 
 test("two-phase commit with n managers has exactly 6^n + 4^n + 2^n states, past 2^53 too", async () => {
-  const { runs } = await check(twoPhaseCommit, { strategy: "symbolic", set: { managers: 22 } });
-  const exact = 6n ** 22n + 4n ** 22n + 2n ** 22n;
-  expect(runs[0]).toMatchObject({ verdict: "holds", strategy: "symbolic", exactStates: String(exact), depth: undefined });
-  expect(coverageText(runs[0])).toMatch(/^1\.32 × 10\^17 states, .* transitions, [\d.]+ s, by symbolic search$/);
+  const { runs } = await check(twoPhaseCommit, { strategy: "symbolic", set: { managers: 21 } });
+  const exact = 6n ** 21n + 4n ** 21n + 2n ** 21n;
+  expect(runs[0]).toMatchObject({
+    verdict: "holds",
+    strategy: "symbolic",
+    exactStates: String(exact),
+    depth: undefined,
+  });
+  expect(coverageText(runs[0])).toMatch(/^2\.19 × 10\^16 states, .* transitions, [\d.]+ s, by symbolic search$/);
 });
 
 test("auto hands a space that cannot be enumerated to symbolic search, and a small one to breadth-first search", async () => {
@@ -81,6 +87,15 @@ describe("user code", () => {
     expect(failure.error.message).toMatch(/finish.*TypeError/);
   });
 
+  test("that throws only after a property was broken does not hide the violation", async () => {
+    const model = inStep
+      .action("assert", { when: ({ x }) => x === 3, run: fail })
+      .properties({ low: always(({ x }) => x < 2) });
+    const result = await search(model);
+    expect(result).toMatchObject({ stoppedBy: "violation", failure: undefined });
+    expect(verdictsOf(result)).toEqual({ low: "violated in 2" });
+  });
+
   test("that never returns is reported with the way there", async () => {
     const hang = ({ x }) => {
       while (x === 2);
@@ -106,7 +121,8 @@ test("a step with too many branches for a tree is followed all the same", async 
   const model = machine({ init: { n: 0, rolled: false } })
     .action("roll", {
       when: ({ rolled }) => !rolled,
-      run: (state, { choose }) => void Object.assign(state, { n: (choose(digits) + choose(digits)) % 3, rolled: true }),
+      run: (state, _, { choose }) =>
+        void Object.assign(state, { n: (choose(digits) + choose(digits)) % 3, rolled: true }),
     })
     .properties({ fine: always(({ n }) => n < 3) });
   expect(await search(model, { tuning: { surveyAttempts: 0, drawnStates: 0 } })).toMatchObject({

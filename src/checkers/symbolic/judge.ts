@@ -15,7 +15,7 @@ class TooNarrow extends Error {}
 export class Judge {
   /** The first error that the predicate gave, and where. */
   fault: { readonly error: SpecError; readonly ids: Int32Array } | undefined;
-  /** Parts of the set's shadow. Where the predicate throws, `met` means nothing. */
+  /** Parts of the set's shadow. */
   private met = EMPTY;
   private throwing = EMPTY;
   private readonly rule: number;
@@ -44,7 +44,8 @@ export class Judge {
       this.projection = space.projectionOn(this.levels);
       this.throwing = EMPTY;
       try {
-        this.met = yield* this.meeting(space.trees.rootOf(this.rule), yield* this.projection.shadowOf(this.set));
+        const met = yield* this.meeting(space.trees.rootOf(this.rule), yield* this.projection.shadowOf(this.set));
+        this.met = this.fault && !this.goesOnAfterErrors ? EMPTY : space.sets.without(met, this.throwing);
         return;
       } catch (thrown) {
         if (!(thrown instanceof TooNarrow)) throw thrown;

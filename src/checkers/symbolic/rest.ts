@@ -69,8 +69,12 @@ export class RestingStates {
     const { sets, census } = this.space;
     const fraction = fractions(1);
     let within = yield* this.boundFor(states, this.circling);
-    while (within !== EMPTY) {
-      const drawn = yield* sets.paced(() => sets.of(census.draw(sets.intersection(within, states), fraction)));
+    // The first candidate tends to be the nearest. Later ones are drawn, which leaves a long way in few tries.
+    for (let tries = 0; within !== EMPTY; tries++) {
+      const drawn = yield* sets.paced(() => {
+        const candidates = sets.intersection(within, states);
+        return sets.of(tries === 0 ? sets.first(candidates) : census.draw(candidates, fraction));
+      });
       if ((yield* this.boundFor(drawn, within)) !== EMPTY) return drawn;
       // What can reach a state that is not at rest is not at rest either.
       within = yield* this.unableToReach(drawn, within);

@@ -43,6 +43,18 @@ export function* checkJudge(space: Space, condition: Condition, set: number): Ta
   );
 }
 
+/** For a state that was found to meet the condition, or to have a step that does. */
+export function checkWitness({ relation: { system }, trees }: Space, condition: Condition, ids: Int32Array): void {
+  const state = trees.stateOf(ids);
+  const isMet = condition.judge
+    ? meets(system, state, condition)
+    : [...successors(system, state)].some(
+        ({ step, transaction }) => step && transaction.marks.includes(condition.mark),
+      );
+  if (!isMet) trees.audit(condition.judge ? [trees.judgeOf(condition)] : [...system.rules.keys()], ids);
+  assert(isMet, fault("a witness was misjudged"));
+}
+
 /** The audit goes first, since it can tell when a difference is the spec's fault. */
 function* onDrawnStates(space: Space, set: number, rules: readonly number[], check: (state: State) => void): Task {
   if (set === EMPTY) return;

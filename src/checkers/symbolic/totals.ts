@@ -16,7 +16,8 @@ export function* countsOf(space: Space): Task<number[]> {
   const counts = labels.map(() => 0);
   for (const name of new Set(space.cases.leaves.map(({ label }) => names[label.index]))) {
     const guards = yield* space.relationOf(({ label, guard }) => names[label.index] === name && guard);
-    counts[names.indexOf(name)] = yield* new Tally(space.sets, space.census).of(space.reached, guards);
+    const count = yield* new Tally(space.sets, space.census).of(space.reached, guards);
+    counts[names.indexOf(name)] = Math.min(count, Number.MAX_VALUE);
   }
   return counts;
 }

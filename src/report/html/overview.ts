@@ -91,7 +91,7 @@ function cellOf(run: RunResult, anchor: string, isJudged: boolean, exhibits: rea
       confirmations.map(confirmationTag),
     ];
   });
-  const size = run.simulation ? counted(run.simulation.runs, "run") : counted(run.states, "state");
+  const size = run.simulation ? counted(run.simulation.runs, "run") : counted(BigInt(run.exactStates), "state");
   const tone = run.error ? "bad" : run.verdict === "holds" ? "good" : "warn";
   return element(
     "td",

@@ -76,7 +76,9 @@ function oneLine(run: RunResult, pen: Pen): string {
   const isForeseen = run.status === "passed" && run.verdict === "violated";
   const verdict = verdictText(run) + (isForeseen ? ", as expected" : isCut ? " within its bounds" : "");
   const ending = run.properties.reduce((sum, { endsAtBound = 0 }) => sum + endsAtBound, 0);
-  const size = counted(run.states, "state") + (ending > 0 ? `, of which ${numeral(ending)} end a run at a bound` : "");
+  const size =
+    counted(BigInt(run.exactStates), "state") +
+    (ending > 0 ? `, of which ${numeral(ending)} end a run at a bound` : "");
   const figures = pen.dim(`(${size}, ${duration(run.seconds)})`);
   return `${pen[colour](mark)} ${pen.plain(runName(run))}: ${pen[run.status === "passed" ? "plain" : colour](verdict)} ${figures}`;
 }

@@ -76,7 +76,7 @@ export function coverageText(run: RunResult): string {
   const covered = simulation
     ? [counted(simulation.runs, "random run"), counted(transitions ?? 0, "step"), `seed ${simulation.seed}`]
     : [
-        counted(run.states, "state") + (run.symmetry ? " up to symmetry" : ""),
+        counted(BigInt(run.exactStates), "state") + (run.symmetry ? " up to symmetry" : ""),
         ...(transitions === undefined ? [] : [counted(transitions, "transition")]),
         ...(depth === undefined ? [] : [`depth ${numeral(depth)}`]),
       ];

@@ -14,13 +14,21 @@ export function visible(text: string): string {
 const LEAST_IN_POWERS = 1e15;
 
 /** Not `toLocaleString`, whose first call costs more than a small check. */
-export function numeral(count: number): string {
-  if (count >= LEAST_IN_POWERS) return count.toExponential(2).replace("e+", " × 10^");
+export function numeral(count: number | bigint): string {
+  if (count >= LEAST_IN_POWERS && count !== Infinity) return inPowers(String(BigInt(count)));
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${numeral(count)} ${count === 1 ? noun : plural}`;
+/** From the digits, since a count may be too large for a number. */
+function inPowers(digits: string): string {
+  const [lead, carry] = Number(`${digits[0]}.${digits.slice(1, 6)}`)
+    .toExponential(2)
+    .split("e+");
+  return `${lead} × 10^${digits.length - 1 + Number(carry)}`;
+}
+
+export function counted(count: number | bigint, noun: string, plural = `${noun}s`): string {
+  return `${numeral(count)} ${Number(count) === 1 ? noun : plural}`;
 }
 
 export function duration(seconds: number): string {
