@@ -11,14 +11,17 @@ export type Collection = Set<unknown> | Map<unknown, unknown>;
 function byContents(prototype: Collection, ...names: string[]): PropertyDescriptorMap {
   const wrap = (native: (key: unknown, value: unknown) => unknown) =>
     function (this: Collection, key: unknown, value: unknown): unknown {
-      return native.call(this, isObject(key) && !prototype.has.call(this, key) ? equalKeyIn(this, key) : key, value);
+      return native.call(this, keyIn(this, key), value);
     };
   return Object.fromEntries(
     names.map((name) => [name, { value: wrap(Reflect.get(prototype, name)), configurable: true }]),
   );
 }
 
-function equalKeyIn(collection: Collection, wanted: object): unknown {
+/** The key with the same contents, if there is one. */
+function keyIn(collection: Collection, wanted: unknown): unknown {
+  if (!isObject(wanted) || (collection instanceof Set ? Set : Map).prototype.has.call(collection, wanted))
+    return wanted;
   const contents = encode(wanted);
   for (const key of collection.keys()) if (isObject(key) && encode(key) === contents) return key;
   return wanted;
@@ -31,8 +34,9 @@ const MAP_LOOK_UPS = byContents(Map.prototype, "has", "get", "set", "delete");
 function untilObject(prototype: Collection, name: string): PropertyDescriptor {
   const native: (key: unknown, value: unknown) => unknown = Reflect.get(prototype, name);
   function insert(this: Collection, key: unknown, value: unknown): unknown {
-    if (isObject(key) && !Object.hasOwn(this, "has") && Object.isExtensible(this)) findingByContents(this);
-    return native.call(this, key, value);
+    if (isObject(key) && !Object.hasOwn(this, "has")) findingByContents(this);
+    // A bound `set` comes here even after the map has another.
+    return native.call(this, this instanceof Map ? keyIn(this, key) : key, value);
   }
   return { value: insert, configurable: true };
 }

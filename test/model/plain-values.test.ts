@@ -191,6 +191,19 @@ describe.for([
     expect(await verdicts(model)).toEqual({ p: "violated in 3" });
   });
 
+  test("a Map's bound set finds an equal key that it has just been given", async () => {
+    const putTwice = (s) => {
+      const put = s.map.set.bind(s.map);
+      for (const value of [1, 2]) put([1, 2], value);
+    };
+    const model = build(
+      () => ({ map: new Map() }),
+      putTwice,
+      (s) => s.map.get([1, 2]) !== 2,
+    );
+    expect(await verdicts(model)).toEqual({ p: "violated in 1" });
+  });
+
   test("a Map gets and sets under an equal key", async () => {
     const tally = (s) => void s.map.set([1, 2], (s.map.get([1, 2]) ?? 0) + 1);
     expect(
