@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { always, cluster, everyStep, protocol, sometimes } from "everyrun";
 import { describe, expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
@@ -88,6 +89,17 @@ describe("a call whose function closes over", () => {
     model = model.environment("step", { budget: 1, run: ({ call }) => call("c", "c2", (me) => void me.time++) });
     expect(verdictsOf(await exploreEveryWay(model.properties(reachesFive)))).toEqual({ five: "holds" });
   });
+});
+
+test("a call sees what its action hands it through an object of the platform's", async () => {
+  const storage = new AsyncLocalStorage<number>();
+  const model = cluster({ roles: { c: clock(1) } })
+    .environment("tick", {
+      run: ({ call }) =>
+        storage.run(1, () => call("c", "c1", (me) => void (me.time = (me.time + (storage.getStore() ?? 0)) % 4))),
+    })
+    .properties(fine);
+  expect((await exploreEveryWay(model)).states).toBe(4);
 });
 
 test("a handler that singles out a node in one of its states is refused, though all that it sends is alike", async () => {

@@ -9,6 +9,8 @@ export class Closures {
 
   /** A key that only functions which behave alike have in common, if there is one. */
   keyOf(code: Code): Code | string | undefined {
+    // The step may hand it something through such an object, as with `AsyncLocalStorage`.
+    if (this.reach.readsForeignObject) return undefined;
     if (this.reach.functions.has(code)) return code;
     const source = sourceOf(code);
     let isFixed = this.verdicts.get(source);

@@ -55,6 +55,8 @@ export class Reach {
   /** The keys under which those objects and their classes have functions of the user's, and getters. */
   readonly methodNames = new Set<string | symbol>();
   readonly getterNames = new Set<string | symbol>();
+  /** Whether it reads an instance of a class that is not the user's, which may hide data or functions. */
+  readsForeignObject = false;
   private readonly visits = new Map<Code, unknown[][]>();
   /** Caches and scratch space in the fields of an instance, which do not count when it is read as a whole. */
   private readonly claimed = new Set<unknown>();
@@ -174,6 +176,7 @@ export class Reach {
     }
     if (isPlatform(place.fields[0]) && place.fields[1]?.key !== "env") return;
     for (const field of place.fields) this.fields.push({ ...reading, ...field, isLazy });
+    this.readsForeignObject ||= place.fields.some(({ owner }) => this.isForeign(owner));
     const isCalled = isCode(place.value) && !memberOf(closure.syntax, place.node);
     if (!isFollowed && !place.getter && !isCalled) this.noteValue(place.value, reading, true);
   }
@@ -189,6 +192,7 @@ export class Reach {
     if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
     if (isIterator(value)) throw changedOutside(reading.name, reading.reader);
     if (types.isWeakMap(value) || types.isWeakSet(value)) this.weakCollections.set(value, reading);
+    this.readsForeignObject ||= this.isForeign(value);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
     if (!isUsers) return;
     this.objects.set(value, reading);
@@ -226,6 +230,10 @@ export class Reach {
     if (value === process.env) return true;
     const prototype = Object.getPrototypeOf(value);
     return !prototype || COLLECTIONS.includes(prototype) || ArrayBuffer.isView(value) || this.isUsersClass(prototype);
+  }
+
+  private isForeign(value: object): boolean {
+    return !isCode(value) && value !== globalThis && !this.isUsersData(value);
   }
 
   private isUsersClass(prototype: object): boolean {
