@@ -102,6 +102,33 @@ test("a call sees what its action hands it through an object of the platform's",
   expect((await exploreEveryWay(model)).states).toBe(4);
 });
 
+describe("an environment action that catches an error from a call", () => {
+  const catching = (failing) =>
+    cluster({ roles: { c: clock(2) } })
+      .environment("tick", {
+        run({ call }) {
+          try {
+            call("c", "c1", failing);
+          } catch {
+            call("c", "c2", (me) => void (me.time = 1));
+          }
+        },
+      })
+      .properties(fine);
+
+  test("may go on to make another", async () => {
+    expect((await exploreEveryWay(catching((me) => void me.missing.field))).states).toBe(2);
+  });
+
+  test("is refused if the call had changed its node, since nothing keeps that", async () => {
+    const { failure } = await explore(
+      catching((me) => void (me.time++ + me.missing.field)),
+      {},
+    );
+    expect(failure?.error.message).toMatch(/caught an error from a call that had changed the state of c1/);
+  });
+});
+
 test("a handler that singles out a node in one of its states is refused, though all that it sends is alike", async () => {
   const node = role({
     init: () => ({ n: 0 }),

@@ -51,12 +51,28 @@ function copiesOf<T>(given: T, place: Place): [stored: T, shown: T] {
 /** What a node's code can do besides changing its state. */
 export type Outlet = Omit<NodeContext<Typed, unknown>, keyof NodeIdentity>;
 
+interface Loan {
+  readonly node: ClusterNode;
+  readonly me: NodeState;
+  /** The node's state when the call ended. */
+  readonly stored: NodeState;
+  readonly hasThrown: boolean;
+}
+
+function lostChange({ node, hasThrown }: Loan): SpecError {
+  return new SpecError(
+    hasThrown
+      ? `it caught an error from a call that had changed the state of ${node.id}. Catch it inside the call.`
+      : `it changed the state of ${node.id} after its call had ended. Change it inside the call.`,
+  );
+}
+
 /** One step of a cluster while it runs: the things that handlers, the environment and faults can do in it. */
 export class StepRun {
   private ghostEdit: Edit | undefined;
   isInHandler = false;
   /** What the calls of an environment action were handed as `me`, which the action may still hold. */
-  private readonly lent: { node: ClusterNode; me: NodeState; stored: NodeState }[] = [];
+  private readonly lent: Loan[] = [];
 
   constructor(
     readonly topology: Topology,
@@ -81,11 +97,19 @@ export class StepRun {
     this.isInHandler = true;
     this.transaction.meter?.identify(this.step);
     this.transaction.enter((this.transaction.handler = code));
-    const result: unknown = handler(me, context);
+    let result: unknown;
+    try {
+      result = handler(me, context);
+    } catch (thrown) {
+      this.lent.push({ node, me, stored: before, hasThrown: true });
+      throw thrown;
+    } finally {
+      this.isInHandler = false;
+    }
     expectSynchronous(result, "the handler");
-    this.isInHandler = false;
     const isChanged = this.transaction.replace(node.state, before, me);
-    if (this.step.kind === "environment") this.lent.push({ node, me, stored: this.transaction.read(node.state) });
+    if (this.step.kind === "environment")
+      this.lent.push({ node, me, stored: this.transaction.read(node.state), hasThrown: false });
     if (isCheckedForDrops(result, this.transaction)) expectNoDroppedState(result, before, me);
     if (isChanged || this.step.kind === "start") this.enforceBounds(node);
   }
@@ -133,10 +157,8 @@ export class StepRun {
   finish(): StepRecord {
     const { topology, transaction } = this;
     const { observers } = topology.plan;
-    for (const { node, me, stored } of this.lent) {
-      if (snapshotAfter(stored, me, node.state.place) === stored) continue;
-      throw new SpecError(`it changed the state of ${node.id} after its call had ended. Change it inside the call.`);
-    }
+    const changed = this.lent.find(({ node, me, stored }) => snapshotAfter(stored, me, node.state.place) !== stored);
+    if (changed) throw lostChange(changed);
     if (this.step.sent.length > 0) topology.messageCount.enforceBound(transaction);
     const ghostWriters = observers.length + Number(this.ghostEdit !== undefined);
     for (const observer of observers) {
