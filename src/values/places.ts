@@ -1,7 +1,7 @@
 /**
  * Where in a model's state insertion order is kept. Keeping it everywhere would multiply the states, so sets and maps
  * are stored sorted, and so are records once the same keys have come in two orders. Where a rule turns out to depend
- * on an order that sorting has lost (see model/order-check.ts), that place keeps its order from then on.
+ * on an order that sorting has lost (see model/prober.ts), that place keeps its order from then on.
  */
 import { type Arrangement, SORTED } from "./arrangement.js";
 import { sameItems } from "./plain.js";

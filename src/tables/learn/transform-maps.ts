@@ -9,7 +9,7 @@ interface Tabled {
   resultOf(id: number): number;
 }
 
-/** Views and changes as maps from id to id (plus one), filled in as they are needed and without user code. */
+/** Views and changes as maps from id to id (plus one), filled in as they are needed. A reaction's runs user code. */
 export class TransformMaps {
   /** For each slot, the maps by their transforms' keys. */
   private readonly views: Map<string, number>[] = [];
