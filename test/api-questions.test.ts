@@ -69,7 +69,7 @@ describe("from a trace", async () => {
   const properties = ["off-the-diagonal"];
 
   test("the search takes its engine and parameters, and gives whole runs that begin as it does", async () => {
-    for (const command of [check, simulate]) {
+    for (const command of [check, simulate, (spec, options) => check(spec, { ...options, strategy: "guided" })]) {
       const trace = traceOf(await command(walk(), { from, at: 2, properties }));
       expect(trace).toMatchObject({ engine: "rash", params: { limit: 5 }, after: { step: 2 }, shortest: false });
       expect([namesIn(trace).slice(0, 2), namesIn(trace).length]).toEqual([["right", "right"], 6]);

@@ -148,7 +148,7 @@ function expectationOf({ spec, scenario, engine }: PlannedRun): readonly string[
 function assumptionsOf({ spec, scenario, prefix }: PlannedRun): string[] {
   const { assumptions = [] } = spec.scenarios[scenario];
   if (!prefix) return [...assumptions];
-  return [...assumptions, `every run begins as ${prefix.file ?? "the given trace"} does, up to step ${prefix.step}`];
+  return [...assumptions, `only what can follow step ${prefix.step} of ${prefix.file ?? "the given trace"} is judged`];
 }
 
 function originOf({ spec, source, engine, scenario, params, overrides, prefix }: PlannedRun): Origin {

@@ -66,7 +66,7 @@ export function buildTrace(counterexample: Counterexample): Trace {
     assumptions: [...(assumptions ?? []), ...system.assumptions],
     bounds: system.bounds,
     violation,
-    shortest: shortest && !violation.loop,
+    shortest: (shortest || route.moves.length === 0) && !violation.loop,
     ...executionOf(system, trail),
     comparisons: [],
   };

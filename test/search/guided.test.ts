@@ -48,6 +48,12 @@ test("strategies that take turns may each meet new members of a set", async () =
   expect(found).toMatchObject({ strategy: "bfs", states: 84, findings: [{ verdict: "holds" }] });
 });
 
+test("guided search starts from initial states that are wider than a word", async () => {
+  const inits = [0, 1, 2].map((n) => ({ at: Array(24).fill(n) }));
+  const model = machine({ inits }).properties({ level: always(({ at }) => at[0] === at[23]) });
+  expect(await explore(model, { strategy: "guided" })).toMatchObject({ states: 3, findings: [{ verdict: "holds" }] });
+});
+
 test("guided search gives the same figures and trace on any number of threads, and with no tables", async () => {
   const model = raft.model({ params: { ...raft.params, writes: 2 }, engine: raft.engines.fixed }).properties({
     short: always(({ nodes }) => count(nodes.server, ({ state }) => state.commit > 0) < 2),

@@ -3,8 +3,8 @@ import type { Task } from "../../runtime/task.js";
 import { MAX_STATES_PER_THREAD } from "../../store/index.js";
 import type { StopReason } from "../checker.js";
 import type { SearchFigures } from "../exploration.js";
-import type { SearchContext, SearchResult } from "../search.js";
-import { totalsOf, transitionsOf } from "../totals.js";
+import type { SearchContext } from "../search.js";
+import { transitionsOf } from "../totals.js";
 import { Agenda } from "./agenda.js";
 import { Expansion } from "./expansion.js";
 import { Inspector } from "./inspector.js";
@@ -42,6 +42,10 @@ export class BestFirstSearch {
   /** How often each label was reached. */
   get counts(): Float64Array {
     return this.expansion.generator.counts;
+  }
+
+  get threads(): number {
+    return this.expansion.crew.size;
   }
 
   get isBuildingCounterexample(): boolean {
@@ -85,12 +89,6 @@ export class BestFirstSearch {
 
   routeToFault(): Task<Route | undefined> {
     return this.inspector.routeToFault();
-  }
-
-  result(): SearchResult {
-    const { relation } = this.context;
-    const totals = totalsOf(relation, this.counts, relation.initialCuts);
-    return { ...totals, symmetry: relation.isSymmetric, threads: this.expansion.crew.size };
   }
 
   *someStepMoves(rules: readonly number[]): Task<boolean> {

@@ -58,7 +58,6 @@ export class Inspector {
     const broken = earliest(({ label }) => label.error !== undefined);
     this.isBusy = true;
     if (broken?.label.error) {
-      verdicts.failure = { error: broken.label.error };
       verdicts.failure = endInError(relation, yield* this.walkTo(broken.state), broken.label.error, judged);
       verdicts.failure = yield* shortenFailure(relation.system, verdicts.failure, judged);
     }

@@ -5,6 +5,7 @@ import type { StopReason } from "../checker.js";
 import type { SearchFigures } from "../exploration.js";
 import { isDeadEnd } from "../route-builder.js";
 import type { Search, SearchContext, SearchResult } from "../search.js";
+import { totalsOf } from "../totals.js";
 import { vacuityOf } from "../vacuity.js";
 import { BestFirstSearch } from "./best-first.js";
 
@@ -14,23 +15,20 @@ import { BestFirstSearch } from "./best-first.js";
  * of its own without them, and checks only the routes that it finds. If that ends, it searches again on the real tables.
  */
 export class GuidedSearch implements Search {
-  private search: BestFirstSearch;
+  private search: BestFirstSearch | undefined;
 
-  constructor(private readonly context: SearchContext) {
-    const { relation, tuning } = context;
-    const scouted = new TransitionRelation(
-      { ...relation.system, isScouted: true },
-      { ...tuning, symmetry: relation.isSymmetric },
-    );
-    this.search = new BestFirstSearch({ ...context, relation: scouted });
+  constructor(private readonly context: SearchContext) {}
+
+  get ownRelation(): TransitionRelation {
+    return (this.search?.context ?? this.context).relation;
   }
 
   get isFull(): boolean {
-    return this.search.context.relation.isFull;
+    return this.ownRelation.isFull;
   }
 
   get isBuildingCounterexample(): boolean {
-    return this.search.isBuildingCounterexample;
+    return this.search?.isBuildingCounterexample ?? false;
   }
 
   *run(): Task<StopReason | undefined> {
@@ -38,33 +36,38 @@ export class GuidedSearch implements Search {
     if (stoppedBy) return stoppedBy;
     // Beside breadth-first search it has done its part: that one counts as fast, and knows the depths.
     if (this.context.options.strategy === "auto") return "decided";
-    this.search.dispose();
-    this.search = new BestFirstSearch(this.context);
-    return (yield* this.search.run()) ?? (yield* this.conclude());
+    this.dispose();
+    const search = (this.search = new BestFirstSearch(this.context));
+    return (yield* search.run()) ?? (yield* this.conclude(search));
   }
 
   economize(): void {
-    this.search.economize();
+    this.search?.economize();
   }
 
   progress(): SearchFigures {
-    return this.search.progress();
+    return this.search?.progress() ?? { states: 0, transitions: 0, depth: 0 };
   }
 
-  routeToFault(): Task<Route | undefined> {
-    return this.search.routeToFault();
+  *routeToFault(): Task<Route | undefined> {
+    return this.search && (yield* this.search.routeToFault());
   }
 
   result(): SearchResult {
-    return this.search.result();
+    const { ownRelation: relation, search } = this;
+    const totals = totalsOf(relation, search?.counts ?? [], relation.initialCuts);
+    return { ...totals, symmetry: relation.isSymmetric, threads: search?.threads ?? 1 };
   }
 
   dispose(): void {
-    this.search.dispose();
+    this.search?.dispose();
   }
 
   private *scout(): Task<StopReason | undefined> {
-    this.search.context.relation.start();
+    const { system, isSymmetric: symmetry } = this.context.relation;
+    const relation = new TransitionRelation({ ...system, isScouted: true }, { ...this.context.tuning, symmetry });
+    relation.start();
+    this.search = new BestFirstSearch({ ...this.context, relation });
     try {
       return yield* this.search.run();
     } catch (error) {
@@ -74,9 +77,9 @@ export class GuidedSearch implements Search {
     }
   }
 
-  private *conclude(): Task<StopReason | undefined> {
+  private *conclude(search: BestFirstSearch): Task<StopReason | undefined> {
     const { relation, verdicts } = this.context;
-    verdicts.failure = yield* vacuityOf(relation, this.search.counts, (rules) => this.search.someStepMoves(rules));
+    verdicts.failure = yield* vacuityOf(relation, search.counts, (rules) => search.someStepMoves(rules));
     if (verdicts.failure) return "error";
     verdicts.close();
     return undefined;

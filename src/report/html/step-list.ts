@@ -1,11 +1,11 @@
 /** Each step told in words, in a row beside its place in the diagram. */
-import type { Trace } from "../../trace/trace.js";
+import { isWitness, type Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
 import { groupBy } from "../words/text.js";
 import type { Frame } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
-import { isCured, loopStart, partingOf } from "../words/verdict.js";
+import { verbFor, isCured, loopStart, partingOf } from "../words/verdict.js";
 import { during } from "./timed.js";
 
 /** A row has room for little, so the most telling effects come first. The panel has them all. */
@@ -24,7 +24,7 @@ export function stepList(trace: Trace, frames: readonly Frame[]): Markup {
       : `back to ${loopsFrom}`
     : trace.violation.rest
       ? "at rest, violated"
-      : "violated";
+      : verbFor(trace);
   const rows = frames.map((frame, at) => {
     const { number, effects } = frame;
     const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
@@ -33,7 +33,7 @@ export function stepList(trace: Trace, frames: readonly Frame[]): Markup {
       element("span", { class: "headline", title: frame.headline }, at === 0 ? frame.headline : shortHeadline(frame)),
 
       number === loopsFrom && tag("loop", "loop starts"),
-      number === last && tag("bad", ending),
+      number === last && tag(isWitness(trace) ? "good" : "bad", ending),
     ];
     const subtitle = [
       element(

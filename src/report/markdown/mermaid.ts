@@ -5,7 +5,7 @@ import { type EffectLine, effectText, WHY_DROPPED } from "../words/steps.js";
 import { shortened, firstFew, visible } from "../words/text.js";
 import type { Frame, Timeline } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
-import { loopStart } from "../words/verdict.js";
+import { verbFor, loopStart } from "../words/verdict.js";
 
 /** Mermaid refuses a diagram of more than 50,000 characters. */
 const MAX_CHARACTERS = 45_000;
@@ -65,7 +65,7 @@ export function mermaidLines(trace: Trace, { frames }: Timeline): string[] {
     ...note(all, drawn[0]?.number === 0 ? [] : ["the earlier steps are left out"]),
     ...linesOf(false),
     ...(trace.violation.loop ? ["loop for ever", ...loop.map((line) => `  ${line}`), "end"] : []),
-    ...note(all, [`${trace.violation.property} is violated`]),
+    ...note(all, [`${trace.violation.property} is ${verbFor(trace)}`]),
   ];
   return ["sequenceDiagram", ...body.map((line) => `  ${line}`)];
 }

@@ -2,6 +2,7 @@
 import type { CommandResult, RunResult } from "../../run/result.js";
 import { brokenIn, leftUndecided, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
 import { counted } from "../words/text.js";
+import { isWitness } from "../../trace/trace.js";
 import type { Saved } from "../saved.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
@@ -60,7 +61,9 @@ function matrixLines({ spec, engines, rows }: Matrix, pen: Pen): string[] {
 
 function savedLines({ files, index }: Saved, pen: Pen): string[] {
   const isFew = files.size <= MAX_FILES_LISTED;
-  const holding = isFew ? "" : `, with ${counted(files.size, "counterexample")}`;
+  const holding = isFew
+    ? ""
+    : `, with ${counted(files.size, [...files.keys()].every(isWitness) ? "saved run" : "counterexample")}`;
   return [
     ...(isFew ? Array.from(files.values(), (file) => pen.dim(`Saved ${file}`)) : []),
     ...(index ? [pen.dim(`Report: ${index}${holding}`)] : []),

@@ -87,7 +87,7 @@ export function coverageText(run: RunResult): string {
 }
 
 /** What random runs saw, which their number does not say. */
-export function sampleText({ simulation, transitions, depth }: RunResult): string | undefined {
+export function sampleText({ simulation, transitions = 0, depth = 0 }: RunResult): string | undefined {
   if (!simulation?.runs) return undefined;
   const lengths = `${counted(Math.round(transitions / simulation.runs), "step")} on average, and at most ${numeral(depth)}`;
   return `Covered about ${counted(simulation.covered, "state")}, apart from messages in flight. A run took ${lengths}.`;

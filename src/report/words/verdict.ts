@@ -12,7 +12,11 @@ import { fieldTexts } from "./values.js";
 export function titleOf(trace: Trace): string {
   const loops = trace.violation.loop ? ", and for ever after" : "";
   const length = lengthOf(trace) === 0 ? "at the start" : `in ${counted(lengthOf(trace), "step")}`;
-  return `${trace.violation.property} is ${isWitness(trace) ? "reached" : "violated"} ${length}${loops}${detourNote(trace)}`;
+  return `${trace.violation.property} is ${verbFor(trace)} ${length}${loops}${detourNote(trace)}`;
+}
+
+export function verbFor(trace: Trace): string {
+  return isWitness(trace) ? "reached" : "violated";
 }
 
 export function claimLabel(trace: Trace): string {
