@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { always, check, defineSpec, machine, replay, simulate, verify } from "everyrun";
+import { always, atQuiescence, check, defineSpec, machine, replay, simulate, verify } from "everyrun";
 import { expect, test } from "vitest";
 import { SpareThreads } from "../src/run/budget.js";
 import { LOCK, project, ROOT } from "./cli/project.js";
@@ -79,4 +79,15 @@ test("runs go to other threads from a program given with --eval", async () => {
     console.log(status, runs[0].threads);`;
   const { output } = await here.start(process.execPath, ["--input-type=module", "--eval", program]);
   expect(output).toBe("passed 2\n");
+});
+
+test("a counterexample can end at rest among more states than could be listed", async () => {
+  const digits = [0, 1, 2, 3, 4, 5, 6];
+  const model = () =>
+    machine({ init: { wheels: digits.map(() => 0), done: false } })
+      .action("turn", { each: digits, run: ({ wheels }, at) => void (wheels[at] = (wheels[at] + 1) % 20) })
+      .properties({ done: atQuiescence((state) => state.done) });
+  const { runs } = await check(defineSpec({ name: "wheels", model }), { strategy: "symbolic" });
+  expect(runs[0].states).toBe(20 ** 7);
+  expect(runs[0].properties[0].trace.violation.rest).toMatchObject({ partial: true, circling: ["turn"] });
 });

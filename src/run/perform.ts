@@ -1,4 +1,5 @@
 /** Carries out one run: builds the model, searches it, and re-checks what the search found. */
+import type { Finding } from "../checkers/checker.js";
 import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
@@ -80,18 +81,14 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       error = { ...error, story: guarded("Retracing the failure", secondsToRetrace("always"), retrace) };
     }
     for (const [index, property] of properties.entries()) {
-      const {
-        verdict = "undecided",
-        route,
-        mayBeLonger,
-        endsAtBound,
-      } = found.findings.find(({ name }) => name === property.name) ?? {};
+      const finding = found.findings.find(({ name }) => name === property.name);
+      const { verdict = "undecided", route, endsAtBound } = finding ?? {};
       try {
         properties[index] = {
           ...property,
           verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
           endsAtBound,
-          trace: route && (await traceOf(run, model, property, route, !mayBeLonger)),
+          trace: route && (await traceOf(run, model, property, route, finding)),
         };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
@@ -187,7 +184,7 @@ async function traceOf(
   model: Model,
   { name: property, kind }: PropertyResult,
   route: Route,
-  shortest: boolean,
+  { mayBeLonger, isRestUnlisted }: Partial<Finding> = {},
 ): Promise<Trace> {
   const { buildTrace } = await import("../trace/build.js");
   const { spec, engine, params } = run;
@@ -197,7 +194,8 @@ async function traceOf(
     model,
     property,
     route,
-    shortest,
+    shortest: !mayBeLonger,
+    isRestUnlisted,
     assumptions: assumptionsOf(run),
     otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
   };

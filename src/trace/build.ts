@@ -18,6 +18,8 @@ import { advance, type TraceNode, executionOf } from "./walk.js";
 
 /** A step takes about 3 kB of the heap while its reports are made. */
 const MAX_STEPS = 250_000;
+/** How many states of a resting place are checked again, if it may have more than any search could list. */
+const MOST_UNLISTED_REST_STATES = 2000;
 
 export interface Counterexample {
   readonly origin: Origin;
@@ -26,6 +28,8 @@ export interface Counterexample {
   readonly route: Route;
   /** False if there may be a shorter route. */
   readonly shortest?: boolean;
+  /** See `Finding`. */
+  readonly isRestUnlisted?: boolean;
   /** The scenario's. */
   readonly assumptions?: readonly string[];
   /** The same steps are tried on each of these, to show where it parts ways. */
@@ -42,9 +46,14 @@ export function buildTrace(counterexample: Counterexample): Trace {
   }
   const system = model.lower({ properties: [property] });
   const trail = [...follow(system, route)];
+  const maxRestStates = counterexample.isRestUnlisted ? MOST_UNLISTED_REST_STATES : Infinity;
   const violation =
     trail.length === route.moves.length + 1
-      ? violationAtEnd(system, system.properties[0], trail, { backTo: route.loopFrom, maxRestStates: Infinity })
+      ? violationAtEnd(system, system.properties[0], trail, {
+          backTo: route.loopFrom,
+          maxRestStates,
+          isRestKnown: true,
+        })
       : `step ${trail.length} cannot happen`;
   if (typeof violation === "string") {
     throw new Error(

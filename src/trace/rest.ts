@@ -11,6 +11,13 @@ export function outcomesOf(system: System, state: State, rule: number): Successo
   return outcomes;
 }
 
+export interface RestLimit {
+  /** How far to look for the way back to the state. */
+  readonly maxRestStates: number;
+  /** A search has shown the state to be at rest, and has the last word where there are more states than that. */
+  readonly isRestKnown?: boolean;
+}
+
 interface Visit {
   readonly order: number;
   readonly next: State[];
@@ -30,7 +37,7 @@ export class RestUndecided extends Error {
  * This is Tarjan's search, stopped at the first component that it completes: that one is terminal, so the state is at
  * rest only if it is the state's own.
  */
-export function restAt(system: System, state: State, maxStates: number): Rest | string {
+export function restAt(system: System, state: State, { maxRestStates, isRestKnown }: RestLimit): Rest | string {
   const rules = system.rules.map((rule, index) => ({ ...rule, index }));
   const orders = new Map<string, number>();
   const circling = new Set<string>();
@@ -47,7 +54,8 @@ export function restAt(system: System, state: State, maxStates: number): Rest | 
   visit(state, keyOf(state));
   for (let top = path.at(-1); top; top = path.at(-1)) {
     if (cutBy !== undefined) return `the system is not at rest: it goes on to the bound "${cutBy}"`;
-    if (orders.size > maxStates) throw new RestUndecided(maxStates);
+    if (orders.size > maxRestStates && isRestKnown) break;
+    if (orders.size > maxRestStates) throw new RestUndecided(maxRestStates);
     const next = top.next.pop();
     if (next) {
       const key = keyOf(next);
@@ -62,7 +70,8 @@ export function restAt(system: System, state: State, maxStates: number): Rest | 
     if (parent) parent.earliest = Math.min(parent.earliest, top.earliest);
   }
   const optional = rules.flatMap((rule) => (rule.optional ? successorsBy(system, state, rule.index) : []));
-  return { states: orders.size, circling: [...circling], optional: [...new Set(namesOf(optional))] };
+  const rest = { states: orders.size, circling: [...circling], optional: [...new Set(namesOf(optional))] };
+  return path.length > 0 ? { ...rest, partial: true } : rest;
 }
 
 function namesOf(outcomes: readonly Successor[]): string[] {

@@ -89,6 +89,8 @@ export interface Execution {
 export interface Rest {
   /** How many states the system goes round among; 1 if nothing changes any more. */
   readonly states: number;
+  /** Set if they are too many to list. `states` and `circling` then cover only those that were. */
+  readonly partial?: true;
   /** The actions and deliveries that can still happen there. */
   readonly circling: readonly string[];
   /** The faults and optional actions that are possible in the last state. Nothing obliges them to happen. */

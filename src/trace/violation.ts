@@ -6,15 +6,13 @@ import type { System, SystemProperty } from "../model/system.js";
 import { Transaction } from "../model/transaction.js";
 import { defined } from "./json.js";
 import { loopOf } from "./loop.js";
-import { restAt } from "./rest.js";
+import { restAt, type RestLimit } from "./rest.js";
 import type { Violation } from "./trace.js";
 import type { TraceNode } from "./walk.js";
 
-export interface Ending {
+export interface Ending extends RestLimit {
   /** Where the run's loop begins, if it has one. */
   readonly backTo?: number;
-  /** How far to look for the way back to the last state. */
-  readonly maxRestStates: number;
 }
 
 /** Whether one step, or the state after it, breaks an `always` or an `everyStep`. */
@@ -48,7 +46,7 @@ export function violationAtEnd(
   }
   if (property.kind === "atQuiescence") {
     if (!meets(system, last.state, property.conditions[0])) return "the last state satisfies the property";
-    const rest = restAt(system, last.state, ending.maxRestStates);
+    const rest = restAt(system, last.state, ending);
     return typeof rest === "string" ? rest : { ...violationAt(system, property, last), rest };
   }
   if (isMetAt(system, property, last)) return violationAt(system, property, last);

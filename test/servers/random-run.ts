@@ -37,7 +37,8 @@ export function randomRun(seed) {
     const { state } = stop;
     const next = [...successors(system, state)];
     const isOver =
-      next.every(({ step }) => step.name === "ping") && typeof restAt(system, state, Infinity) !== "string";
+      next.every(({ step }) => step.name === "ping") &&
+      typeof restAt(system, state, { maxRestStates: Infinity }) !== "string";
     if (isOver) break;
     stop = advance(system, stop, pick(next, weightOf));
   }

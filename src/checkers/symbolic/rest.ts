@@ -58,7 +58,12 @@ export class RestingStates {
       ? yield* whenStill.statesThat("meet it")
       : yield* this.oneAtRest(yield* whenCircling.statesThat("meet it"));
     if (failing !== EMPTY)
-      return { verdict: "violated", route: (yield* walkTo(space, failing)).route, mayBeLonger: true };
+      return {
+        verdict: "violated",
+        route: (yield* walkTo(space, failing)).route,
+        mayBeLonger: true,
+        isRestUnlisted: true,
+      };
     yield* checkJudge(space, condition, still);
     return { verdict: "holds" };
   }

@@ -47,8 +47,9 @@ export function endingOf(execution: Execution, violation: Violation): string[] {
   return violation.loop ? loopSentences(violation, violation.loop, lengthOf(execution)) : [];
 }
 
-function restSentences({ states, circling, optional }: Rest): string[] {
-  const outcome = states === 1 ? "changes nothing" : `only goes round among ${counted(states, "state")}`;
+function restSentences({ states, partial, circling, optional }: Rest): string[] {
+  const among = `${partial ? "at least " : ""}${counted(states, "state")}`;
+  const outcome = states === 1 ? "changes nothing" : `only goes round among ${among}`;
   return [
     circling.length === 0
       ? "The system is at rest: no step is left to take."
