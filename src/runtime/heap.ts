@@ -1,5 +1,6 @@
 import { totalmem } from "node:os";
-import { getHeapStatistics } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { resourceLimits } from "node:worker_threads";
 
 export const MIB = 2 ** 20;
@@ -35,6 +36,12 @@ export function oldGenerationLimit(): number {
 export function ownMemory(): number {
   const { used_heap_size: heap, external_memory: buffers } = getHeapStatistics();
   return heap + buffers;
+}
+
+/** Memory that has been let go of counts toward the limit until V8 comes round to freeing it. */
+export function collectGarbage(): void {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc()");
 }
 
 /** The bytes that one call of user code may take. Enough is left to end it, and to go on with other runs. */

@@ -34,6 +34,8 @@ export class Watch {
   private readonly startedAt = performance.now();
   private readonly memoryLimit: number;
   private readonly heapLimit = oldGenerationLimit();
+  /** How much of the tighter limit is in use. */
+  private memoryShare = 0;
   private reportedAt = 0;
   private graceEnds = Infinity;
 
@@ -48,7 +50,7 @@ export class Watch {
 
   /** As of the last `reasonToStop`. */
   get isMemoryShort(): boolean {
-    return this.memoryBytes > this.memoryLimit * SHORT_OF_MEMORY;
+    return this.memoryShare > SHORT_OF_MEMORY;
   }
 
   isTimeToReport(): boolean {
@@ -69,7 +71,7 @@ export class Watch {
     this.memoryBytes = process.memoryUsage.rss();
     const { used_heap_size: heap } = getHeapStatistics();
     const headroom = heap * HEAP_HEADROOM;
-    const isFull = this.memoryBytes + headroom > this.memoryLimit || heap + headroom > this.heapLimit;
-    return isFull ? "max-memory" : undefined;
+    this.memoryShare = Math.max((this.memoryBytes + headroom) / this.memoryLimit, (heap + headroom) / this.heapLimit);
+    return this.memoryShare > 1 ? "max-memory" : undefined;
   }
 }

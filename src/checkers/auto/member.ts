@@ -64,6 +64,12 @@ export class Member {
     this.built?.dispose?.();
   }
 
+  /** Lets go of all that it has found. Nothing may be asked of it afterward. */
+  release(): void {
+    this.dispose();
+    this.built = this.task = undefined;
+  }
+
   private *spend(work: number): Task {
     this.work += work;
     this.isBetweenSteps = true;

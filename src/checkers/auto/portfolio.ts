@@ -2,6 +2,7 @@ import type { Route } from "../../model/concrete.js";
 import { isLiveness } from "../../model/properties.js";
 import type { Slot } from "../../model/slots.js";
 import type { System } from "../../model/system.js";
+import { collectGarbage } from "../../runtime/heap.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
 import type { Checker, Conclusions, StopReason } from "../checker.js";
@@ -26,11 +27,12 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   private readonly verdicts: Verdicts;
   private readonly shared: Omit<SearchContext, "spend">;
   /** The first leads: when it ends, so does the run. */
-  private readonly members: Member[];
+  private members: Member[];
   /** The one whose turn it is. */
   private current: Member;
   /** The one whose figures are reported. */
   private answering: Member;
+  private isMemoryShort = false;
 
   constructor(system: System, options: ExploreOptions, tuning: Tuning) {
     const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
@@ -56,6 +58,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     this.relation.start();
     this.verdicts.judgeStart();
     for (;;) {
+      if (this.isMemoryShort && this.members.length > 1 && !this.isSettled) this.leaveMemoryToOne();
       const next = this.nextMember();
       if (!next) return this.endSettled();
       const undecided = this.verdicts.undecided.length;
@@ -69,8 +72,8 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     }
   }
 
-  /** One that shares the memory with breadth-first search would gain nothing by forgetting. */
   economize(): void {
+    this.isMemoryShort = true;
     if (this.members.length === 1) this.lead.search.economize?.();
   }
 
@@ -112,11 +115,24 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     if (this.isSettled && this.answering === lead && !lead.isBetweenSteps) return lead;
     if (this.isSettled) return this.isWorthGoingOn() ? lead : undefined;
     const useful = others.filter(({ name, isRetired }) => !isRetired && undecided.some(STRATEGIES[name].helpsWith));
-    const isOutrun = useful.some(({ leastStates }) => leastStates > OUTRUN_AT * lead.work);
+    const isOutrun = useful.some((member) => this.outrunsLead(member));
     const dueAt = (member: Member): number => member.dueAt * (member === lead && isOutrun ? OUTRUN_AT : 1);
     const next = useful.reduce((first, member) => (dueAt(member) < dueAt(first) ? member : first), lead);
     const isAboutToFinish = (): boolean => (lead.search.workDownTo?.(Infinity) ?? Infinity) < 2 * lead.work;
     return next.dueAt * FINISHING_SHARE > lead.dueAt && next !== lead && isAboutToFinish() ? lead : next;
+  }
+
+  private outrunsLead({ leastStates }: Member): boolean {
+    return leastStates > OUTRUN_AT * this.lead.work;
+  }
+
+  /** Together they would all run out. The lead goes on, unless the states are known to be far too many for it. */
+  private leaveMemoryToOne(): void {
+    const heir = this.members.find((member) => !member.isRetired && this.outrunsLead(member)) ?? this.lead;
+    for (const member of this.members) if (member !== heir) member.release();
+    this.members = [heir];
+    this.current = this.answering = heir;
+    collectGarbage();
   }
 
   private get isSettled(): boolean {
