@@ -78,6 +78,11 @@ export class TreeView {
     return result < 0 ? this.tables.maps.apply(-result, id) : result;
   }
 
+  /** The same, but -1 if no step has changed that id yet. To work it out would number a value that may be in no state. */
+  writtenSoFar(result: number, id: number): number {
+    return result < 0 ? this.tables.heap.get(-result, id) - 1 : result;
+  }
+
   idsOf(state: State): Int32Array {
     return this.tables.idsOf(state);
   }

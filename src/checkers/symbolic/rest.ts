@@ -6,7 +6,7 @@ import { neverJudged } from "../vacuity.js";
 import { EMPTY } from "./diagrams/nodes.js";
 import { Judge } from "./judge.js";
 import type { KnownLeaf } from "./relation/cases.js";
-import { Preimages } from "./relation/images.js";
+import { Preimages } from "./relation/preimages.js";
 import { failureAt, walkTo } from "./routes.js";
 import { checkJudge } from "./self-check.js";
 import type { Space } from "./space.js";

@@ -8,7 +8,8 @@ import { isDeadEnd, RouteBuilder } from "../route-builder.js";
 import { endInError, endInViolation } from "../route-ends.js";
 import { shortenFailure, shortenViolation } from "../shorten.js";
 import { EMPTY } from "./diagrams/nodes.js";
-import { Preimages } from "./relation/images.js";
+import { Pile } from "./diagrams/pile.js";
+import { Preimages } from "./relation/preimages.js";
 import type { Space } from "./space.js";
 
 /** Searches backward from some reached states to an initial one, then takes that way on the user's handlers. */
@@ -16,9 +17,10 @@ export function* walkTo(space: Space, targets: number): Task<RouteBuilder> {
   const { sets, trees } = space;
   const preimages = new Preimages(sets, space.cases.steps);
   const layers = [targets];
-  for (let seen = targets, layer = targets; sets.intersection(space.initial, layer) === EMPTY; layers.push(layer)) {
+  const seen = new Pile(sets);
+  for (let layer = seen.add(targets); sets.intersection(space.initial, layer) === EMPTY; layers.push(layer)) {
     const before = yield* preimages.before(layer, space.reached);
-    [layer, seen] = yield* sets.paced(() => [sets.without(before, seen), sets.union(before, seen)]);
+    layer = yield* sets.paced(() => seen.add(before));
     assert(layer !== EMPTY, "Every state that was reached has a way to it.");
   }
   const walk = new RouteBuilder(space.relation.system, { packed: (state) => trees.idsOf(state) });

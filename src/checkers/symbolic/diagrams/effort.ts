@@ -13,8 +13,9 @@ export class Effort {
   done = 0;
   /** The part of it that went into asking user code. */
   onLessons = 0;
-  /** While it is set, a pause lets no other search have a turn. */
+  /** While it is set, a pause lets no other search have a turn, until the work has doubled. */
   keepsTurn = false;
+  private lastSharedAt = 0;
   private spent = 0;
   private pausedAt = 0;
   private pauseAt = Infinity;
@@ -42,7 +43,8 @@ export class Effort {
     const work = this.done - this.onLessons - this.spent;
     this.spent += work;
     this.pausedAt = this.done;
-    if (this.keepsTurn) yield;
+    if (!this.keepsTurn) this.lastSharedAt = this.done;
+    if (this.keepsTurn && this.done <= 2 * this.lastSharedAt) yield;
     else yield* this.spend(work / EDGES_PER_MICROSECOND);
   }
 

@@ -61,6 +61,12 @@ export class Clause {
     return result === undefined ? id : this.family.trees.written(result, id);
   }
 
+  /** For a caller that does not know whether the step is ever taken with this id. If it never was, that may be no id. */
+  afterIfTaken(id: number): number {
+    const { result } = this;
+    return result === undefined ? id : this.family.trees.writtenSoFar(result, id);
+  }
+
   /** Whether all the ids that it admits look alike through a view. */
   settles(view: number): boolean {
     return this.pinned !== ANY_ID || this.tests.some((word, at) => at % 2 === 0 && word === view);

@@ -2,7 +2,7 @@
 import type { Task } from "../../../runtime/task.js";
 import type { Census } from "../diagrams/census.js";
 import { NodeMemo, MISSING } from "../diagrams/memo.js";
-import { ACCEPT, HEADER, EMPTY } from "../diagrams/nodes.js";
+import { HEADER, EMPTY } from "../diagrams/nodes.js";
 import type { Sets } from "../diagrams/sets.js";
 import { BOTTOM, type Relation, type Trie } from "./relation.js";
 
@@ -53,7 +53,7 @@ export function* isClosedUnder(sets: Sets, set: number, steps: Relation): Task<b
       const id = words[at];
       for (const { clause, next } of trie.arcsFor(level, id)) {
         if (!next || !clause.admits(id)) continue;
-        if (!leadsInto(level + 1, words[at + 1], sets.childOf(target, clause.after(id)), next)) return false;
+        if (!leadsInto(level + 1, words[at + 1], sets.childOf(target, clause.afterIfTaken(id)), next)) return false;
       }
       if (rest && !leadsInto(level + 1, words[at + 1], sets.childOf(target, id), rest)) return false;
     }
@@ -62,79 +62,4 @@ export function* isClosedUnder(sets: Sets, set: number, steps: Relation): Task<b
     return true;
   };
   return yield* sets.paced(() => leadsInto(0, set, set, steps.whole));
-}
-
-/** Steps taken backward, within a set. It is good until the next collection, and while the relation stays as it is. */
-export class Preimages {
-  private readonly plain = new NodeMemo();
-  private readonly saturated = new NodeMemo();
-  private readonly closures = new NodeMemo();
-
-  constructor(
-    private readonly sets: Sets,
-    private readonly relation: Relation,
-  ) {}
-
-  /** The members of `within` that have a step into `targets`. */
-  *before(targets: number, within: number): Task<number> {
-    return yield* this.sets.paced(() => this.step(0, within, targets, this.relation.whole, false));
-  }
-
-  /** The members of `within` that can reach one of `targets`, which it holds, without leaving it. */
-  *reaching(targets: number, within: number): Task<number> {
-    return yield* this.sets.paced(() => this.saturate(0, within, targets));
-  }
-
-  private step(level: number, within: number, targets: number, trie: Trie, saturates: boolean): number {
-    if (targets === EMPTY) return EMPTY;
-    const { sets } = this;
-    const memo = saturates ? this.saturated : this.plain;
-    let found = trie.level === BOTTOM ? sets.intersection(within, targets) : memo.get(within, targets, trie.serial);
-    if (found === MISSING) {
-      const top = this.pushSteps(level, within, targets, trie, trie.past(level), saturates);
-      found = sets.finish(top, memo, within, targets, trie.serial);
-    }
-    return saturates ? this.saturate(level, within, found) : found;
-  }
-
-  /** Pushes the edges of a preimage, and returns where they begin. */
-  private pushSteps(
-    level: number,
-    within: number,
-    targets: number,
-    trie: Trie,
-    rest: Trie | undefined,
-    saturates: boolean,
-  ): number {
-    const { sets } = this;
-    const { words, top } = sets;
-    for (let at = within + HEADER, end = sets.endOf(within); at < end; at += 2) {
-      const id = words[at];
-      let found = rest ? this.step(level + 1, words[at + 1], sets.childOf(targets, id), rest, saturates) : EMPTY;
-      for (const { clause, next } of trie.arcsFor(level, id)) {
-        if (!next || !clause.admits(id)) continue;
-        const after = sets.childOf(targets, clause.after(id));
-        found = sets.union(found, this.step(level + 1, words[at + 1], after, next, saturates));
-      }
-      sets.push(id, found);
-    }
-    return top;
-  }
-
-  /** Constrained saturation (Zhao and Ciardo): the levels below are closed first, and again after each step. */
-  private saturate(level: number, within: number, targets: number): number {
-    if (targets <= ACCEPT || targets === within) return targets;
-    const known = this.closures.get(within, targets);
-    if (known !== MISSING) return known;
-    const { sets } = this;
-    const { words, top } = sets;
-    for (let at = targets + HEADER, end = sets.endOf(targets); at < end; at += 2)
-      sets.push(words[at], this.saturate(level + 1, sets.childOf(within, words[at]), words[at + 1]));
-    let closure = sets.make(top);
-    for (let fresh = closure, before; fresh !== EMPTY; fresh = sets.without(closure, before)) {
-      const base = this.pushSteps(level, within, fresh, this.relation.tops[level], undefined, true);
-      closure = sets.union((before = closure), sets.make(base));
-    }
-    return this.closures.set(within, targets, 0, closure);
-  }
 }
