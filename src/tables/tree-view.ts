@@ -172,18 +172,16 @@ export class TreeView {
     return node;
   }
 
-  /** Trees hold no errors and no merged branches. If their reads are not known, they stand for this state alone. */
+  /** Trees hold no errors and no merged branches. Past a choice their reads may not be known, so they stand for this state alone. */
   private passageOutsideTree(paths: readonly Path[], choices: readonly number[], ids: Int32Array): Passage {
     const { maps, system } = this.tables;
     const reads = new Set(paths.flatMap((path) => [path.reads, path.extraReads ?? []]));
-    const tested = choices.length === 0 ? [...reads].flatMap(testsIn) : [];
+    const everySlot = system.slots.list.map((slot) => ({ slot, view: undefined }));
+    const tested = choices.length === 0 ? [...reads].flatMap(testsIn) : everySlot;
     const testOf = ({ slot, view }: Omit<TestRead, "kind">): Test => {
       const map = view ? maps.viewMap(slot, view) : WHOLE_SLOT;
       return { slot: slot.index, view: map, outcome: this.apply(map, ids[slot.index] ?? 0) };
     };
-    const tests = (tested.length > 0 ? tested : system.slots.list.map((slot) => ({ slot, view: undefined }))).map(
-      testOf,
-    );
     const leaves = paths.flatMap(({ label, writes, copies }): Leaf[] => {
       const results = writes.map(({ slot, id, change }) => ({
         slot: slot.index,
@@ -191,7 +189,7 @@ export class TreeView {
       }));
       return label ? [{ label, writes: results, copies }] : [];
     });
-    return { tests, spareItems: [], options: 0, leaves };
+    return { tests: tested.map(testOf), spareItems: [], options: 0, leaves };
   }
 
   private cursorAt(cell: number): Cursor {

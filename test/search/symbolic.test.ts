@@ -1,7 +1,9 @@
-import { always, atQuiescence, check, count, eventually, everyStep, machine, sometimes, some } from "everyrun";
+import { always, atQuiescence, check, cluster, count, eventually, everyStep, machine, sometimes, some } from "everyrun";
 import { describe, expect, test } from "vitest";
 import twoPhaseCommit from "../../specs/two-phase-commit/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
+import { Portfolio } from "../../src/checkers/auto/portfolio.js";
+import { DEFAULT_TUNING } from "../../src/checkers/tuning.js";
 import { coverageText } from "../../src/report/words/runs.js";
 import { compare } from "../oracle/compare.js";
 import { verdictsOf } from "../oracle/every-tuning.js";
@@ -40,6 +42,51 @@ test("auto hands a space that cannot be enumerated to symbolic search, and a sma
   expect(small).toMatchObject({ strategy: "bfs", states: 9, depth: 4 });
 });
 
+describe("short of memory, auto goes on with one strategy", () => {
+  const outcome = (model, isShort) => {
+    const tuning = { ...DEFAULT_TUNING, headStart: 0, surveyAttempts: 100, symbolicStretch: 500 };
+    const auto = new Portfolio(model.lower({ flattenExcept: [] }), { strategy: "auto", workers: 1 }, tuning);
+    const task = auto.run();
+    while (!task.next().done) if (isShort(auto.members.at(-1))) auto.economize();
+    return { left: auto.members.map(({ name }) => name), verdicts: verdictsOf(auto.result()) };
+  };
+  const fine = { fine: always(() => true) };
+
+  test("which is breadth-first search, as it would have been alone", () => {
+    const found = outcome(grid(30).properties(fine), (symbolic) => symbolic.work > 0);
+    expect(found).toEqual({ left: ["bfs"], verdicts: { fine: "holds" } });
+  });
+
+  test("or symbolic search, if the states are known to be too many", () => {
+    const found = outcome(grid(9, MANY_AXES).properties(fine), (symbolic) => symbolic.leastStates > 1e8);
+    expect(found).toEqual({ left: ["symbolic"], verdicts: { fine: "holds" } });
+  });
+});
+
+test("the way back along a counter is found, to a bad state and from the rest", async () => {
+  const model = grid(700, ["x"]).properties({
+    low: always(({ x }) => x < 600),
+    top: atQuiescence(({ x }) => x === 700),
+  });
+  expect(verdictsOf(await search(model, { keepGoing: true }))).toEqual({ low: "violated in 600", top: "holds" });
+});
+
+test("the profile counts no value that no state has", async () => {
+  const peer = {
+    init: () => ({ asked: 0 }),
+    actions: {
+      ask: {
+        when: (me) => me.asked < 2,
+        run: (me, { send, self }) => send(self === "a" ? "b" : "a", { type: "ASK", n: me.asked++ }),
+      },
+    },
+    on: { ASK: (_, { n }, { from, send }) => send(from, { type: "TELL", n }), TELL() {} },
+  };
+  const model = cluster({ roles: { peer: { ...peer, ids: ["a", "b"] } } }).properties({ fine: always(() => true) });
+  const messagesBy = async (strategy) => (await explore(model, { strategy, profile: true })).profile.messages;
+  expect(await messagesBy("symbolic")).toEqual(await messagesBy("bfs"));
+});
+
 test("one bad state among 10^16 is found, with a run that has no needless step", async () => {
   const model = grid(9, MANY_AXES).properties({ low: always((state) => some(MANY_AXES, (axis) => state[axis] < 9)) });
   expect(verdictsOf(await search(model))).toEqual({ low: "violated in 144" });
@@ -73,6 +120,12 @@ describe("user code", () => {
     const { failure } = await search(inStep.properties({ fine: always(({ x }) => x < 2 || fail()) }));
     expect(failure.error.message).toMatch(/planned/);
     expect(failure.route.moves).toHaveLength(2);
+  });
+
+  test("that throws before it reads anything is not tried in each state", async () => {
+    const { failure } = await search(grid(9, MANY_AXES).properties({ fine: always(fail) }));
+    expect(failure.error.message).toMatch(/planned/);
+    expect(failure.route.moves).toHaveLength(0);
   });
 
   test("that throws on an item which a quantifier did not need is still reported", async () => {
