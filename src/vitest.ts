@@ -20,11 +20,15 @@ export async function testSpecs(specs: Specs = "specs", options: TestOptions = {
     describe(name, () => {
       for (const run of plan.runs.filter(({ spec }) => spec.name === name)) {
         // The search has limits of its own, which say what was covered. A test's timeout would say nothing.
-        test(`${run.engine} in ${run.scenario}`, { timeout: 0 }, async (context) => {
-          const signal = AbortSignal.any([context.signal, ...(options.signal ? [options.signal] : [])]);
-          const [result] = await performPlan("verify", [run], { ...options, signal });
-          if (result.status !== "passed") fail(runText(result, "verify", {}));
-        });
+        test(
+          `${run.engine} in ${run.scenario}${run.hunt ? " (only hunts for what it expects)" : ""}`,
+          { timeout: 0 },
+          async (context) => {
+            const signal = AbortSignal.any([context.signal, ...(options.signal ? [options.signal] : [])]);
+            const [result] = await performPlan("verify", [run], { ...options, signal });
+            if (result.status !== "passed") fail(runText(result, "verify", {}));
+          },
+        );
       }
       for (const { spec, scenario } of plan.skipped) if (spec === name) test.skip(`${scenario} (slow)`);
     });

@@ -82,6 +82,23 @@ describe("from a trace", async () => {
     expect(runs).toMatchObject([{ verdict: "holds", states: 3, assumptions: [expect.stringContaining("step 3")] }]);
   });
 
+  test("every way in which another engine can take the steps is searched", async () => {
+    const spec = defineSpec({
+      name: "fork",
+      engines: { plain: false, choosing: true },
+      model: ({ engine }) =>
+        machine({ init: { n: 0, mode: 0 } })
+          .action("go", {
+            when: ({ n }) => n === 0,
+            run: (state, _, { choose }) => void Object.assign(state, { n: 1, mode: engine ? choose([1, 2]) : 0 }),
+          })
+          .action("on", { when: ({ n }) => n === 1, run: (state) => void state.n++ })
+          .properties({ gone: sometimes(({ n }) => n === 1), fine: always(({ n, mode }) => n + mode < 4) }),
+    });
+    const from = traceOf(await find(spec, { properties: ["gone"] }));
+    expect(traceOf(await check(spec, { from, engine: "choosing" })).steps[1].chosen).toEqual([2]);
+  });
+
   test("a step that is not there, or cannot happen, is an error", async () => {
     expect((await check(walk(), { from, at: 4 })).errors[0].message).toContain("from 0 to 3");
     expect((await check(walk(), { at: 1 })).errors[0].message).toContain("--from");

@@ -18,19 +18,16 @@ export function seeking(model: Model): Model {
   };
 }
 
-/** The model that starts where a route ends. The route is asked for anew each time, since keeping an order renumbers choices. */
-export function continuing(model: Model, prefixOf: () => Route): Model {
+/** The model that starts where any of some routes ends. They are asked for anew each time, since keeping an order renumbers choices. */
+export function continuing(model: Model, prefixesOf: () => readonly Route[]): Model {
   return {
     lower(options) {
-      const { start, moves } = prefixOf();
-      // The route's choices count obsolete messages too.
+      const prefixes = prefixesOf();
+      // A route's choices count obsolete messages too.
       const system = model.lower({ ...options, doubts: undefined });
-      const states: State[] = [];
-      for (const move of [{ rule: START, choices: start }, ...moves])
-        states.push(take(system, states.at(-1) ?? [], move).state);
-      for (const property of system.properties) expectNoMemoryNeeded(system, property, states);
-      const valueOf = lookUp(states[moves.length]);
+      const ends = prefixes.map((prefix) => lookUp(endOf(system, prefix)));
       const run: Rule["run"] = (transaction) => {
+        const valueOf = ends[ends.length > 1 ? transaction.fork(ends.length) : 0];
         for (const slot of system.slots.list) transaction.write(slot, valueOf(slot));
         return newStep("start", "start", "start");
       };
@@ -40,10 +37,19 @@ export function continuing(model: Model, prefixOf: () => Route): Model {
   };
 }
 
-/** A route of `continuing(model, prefix)` as one of the model. */
-export function joinRoutes(prefix: Route, { moves, loopFrom }: Route): Route {
+/** A route of `continuing(model, prefixes)` as one of the model. */
+export function joinRoutes(prefixes: readonly Route[], { start: [chosen = 0], moves, loopFrom }: Route): Route {
+  const prefix = prefixes[chosen];
   const joined = { start: prefix.start, moves: [...prefix.moves, ...moves] };
   return loopFrom === undefined ? joined : { ...joined, loopFrom: loopFrom + prefix.moves.length };
+}
+
+function endOf(system: System, { start, moves }: Route): State {
+  const states: State[] = [];
+  for (const move of [{ rule: START, choices: start }, ...moves])
+    states.push(take(system, states.at(-1) ?? [], move).state);
+  for (const property of system.properties) expectNoMemoryNeeded(system, property, states);
+  return states[moves.length];
 }
 
 /** A search from the last state would owe a goal that was met before it, or not know of one that is still owed. */

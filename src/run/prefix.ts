@@ -2,7 +2,7 @@
 import type { Route } from "../model/concrete.js";
 import type { Model } from "../model/system.js";
 import { locateSpec, readTrace } from "../trace/file.js";
-import { routeAlong } from "../trace/replay.js";
+import { routesAlong } from "../trace/replay.js";
 import { lengthOf } from "../trace/trace.js";
 import { guarded, secondsToRetrace } from "./guarded.js";
 import type { SpecArgument } from "./load.js";
@@ -23,8 +23,8 @@ export function specOf({ trace, file = "." }: Prefix): SpecArgument {
   return locateSpec(trace, file);
 }
 
-export function routeOf({ trace, step }: Prefix, model: Model): Route {
-  const way = guarded("Following the trace", secondsToRetrace("always"), () => routeAlong(trace, model, step));
+export function routesOf({ trace, step }: Prefix, model: Model): Route[] {
+  const way = guarded("Following the trace", secondsToRetrace("always"), () => routesAlong(trace, model, step));
   if (!("reason" in way)) return way;
   const remedy = way.step > 0 ? `Give --at a step before it; "everyrun replay"` : '"everyrun replay"';
   throw new UsageError(`Step ${way.step} of the trace cannot happen here: ${way.reason}. ${remedy} shows more.`);

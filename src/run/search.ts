@@ -11,13 +11,13 @@ import type { Found, Hooks, RunRequest } from "./request.js";
 export async function searchRun(run: PlannedRun, model: Model, request: RunRequest, hooks: Hooks): Promise<Found> {
   const { prefix } = run;
   if (!prefix) return searchModel(model, request, hooks);
-  const { routeOf } = await import("./prefix.js");
+  const { routesOf } = await import("./prefix.js");
   const found = await searchModel(
-    continuing(model, () => routeOf(prefix, model)),
+    continuing(model, () => routesOf(prefix, model)),
     request,
     hooks,
   );
-  const whole = (route: Route | undefined): Route | undefined => route && joinRoutes(routeOf(prefix, model), route);
+  const whole = (route: Route | undefined): Route | undefined => route && joinRoutes(routesOf(prefix, model), route);
   return {
     ...found,
     findings: found.findings.map((finding) => ({ ...finding, route: whole(finding.route), mayBeLonger: true })),

@@ -47,8 +47,8 @@ export function replayTrace(trace: Trace, model: Model, { isComparison = false }
   return untilSettled(() => replayOn(trace, model.lower({ properties, checksOrder: true }), isComparison));
 }
 
-/** The route that takes a trace's steps up to `last`, whatever they break; or the step that cannot happen. */
-export function routeAlong(trace: Trace, model: Model, last: number): Route | Obstacle {
+/** The routes that take a trace's steps up to `last` equally well, whatever they break; or the step that cannot happen. */
+export function routesAlong(trace: Trace, model: Model, last: number): Route[] | Obstacle {
   return untilSettled(() => {
     const system = model.lower({ properties: [], checksOrder: true });
     const views = statesOf(trace);
@@ -57,10 +57,18 @@ export function routeAlong(trace: Trace, model: Model, last: number): Route | Ob
       const next = branches.flatMap((branch) => continuations(system, branch, recorded, views[at]));
       if (next.length === 0) return deadEnd(system, branches[0], recorded, at).obstacle;
       const distinct = new Map(next.map((branch) => [keyOf(branch.traceNode.state), branch]));
-      branches = [...distinct.values()].slice(0, REPLAY_EFFORT.branches);
+      branches = [...distinct.values()];
+      if (branches.length > REPLAY_EFFORT.branches)
+        return {
+          step: at,
+          reason: `it can go in over ${REPLAY_EFFORT.branches} ways, too many to follow`,
+          instead: [],
+        };
     }
-    const [start, ...moves] = trailTo(branches[0].traceNode).map(({ move }) => move);
-    return { start: start.choices, moves };
+    return branches.map(({ traceNode }) => {
+      const [start, ...moves] = trailTo(traceNode).map(({ move }) => move);
+      return { start: start.choices, moves };
+    });
   });
 }
 
