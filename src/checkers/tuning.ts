@@ -33,7 +33,7 @@ export const DEFAULT_TUNING: Tuning = {
   freeLeaves: 20_000,
   headStart: 150_000,
   patience: 1_200_000,
-  surveyAttempts: 20_000,
+  surveyAttempts: 100_000,
   symbolicStretch: 50_000,
   drawnStates: 32,
   collectAt: 2 ** 27,

@@ -35,7 +35,7 @@ test("two-phase commit with n managers has exactly 6^n + 4^n + 2^n states, past 
 });
 
 test("auto hands a space that cannot be enumerated to symbolic search, and a small one to breadth-first search", async () => {
-  const options = { strategy: "auto", workers: 1, tuning: { headStart: 5000 } };
+  const options = { strategy: "auto", workers: 1, tuning: { headStart: 5000, surveyAttempts: 2000 } };
   const large = await explore(grid(9, MANY_AXES).properties({ fine: always(() => true) }), options);
   expect(large).toMatchObject({ strategy: "symbolic", exactStates: String(10n ** 16n), stoppedBy: undefined });
   const small = await explore(grid(2).properties({ fine: always(() => true) }), options);
@@ -89,7 +89,7 @@ test("the profile counts no value that no state has", async () => {
 
 test("one bad state among 10^16 is found, with a run that has no needless step", async () => {
   const model = grid(9, MANY_AXES).properties({ low: always((state) => some(MANY_AXES, (axis) => state[axis] < 9)) });
-  expect(verdictsOf(await search(model))).toEqual({ low: "violated in 144" });
+  expect(verdictsOf(await search(model, { tuning: { surveyAttempts: 2000 } }))).toEqual({ low: "violated in 144" });
 });
 
 test("it counts how often each action fires and each bound cuts", async () => {

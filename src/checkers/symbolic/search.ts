@@ -19,6 +19,8 @@ import { Space } from "./space.js";
 import { Survey } from "./survey.js";
 import { countsOf, vacuityIn } from "./totals.js";
 
+/** After a restart, the survey goes on for this share of its first length. */
+const LATER_SURVEY = 0.1;
 /** Between two looks at the states so far lies this many times the work of the last look. */
 const WORK_BETWEEN_LOOKS = 12;
 /** The diagrams are collected by the time that they take this share of the memory allowed, in words to the MiB. */
@@ -65,14 +67,14 @@ export class SymbolicSearch implements Search {
     const trees = relation.treeView();
     const survey = (this.survey = new Survey(relation, trees, effort));
     const collectAt = Math.min(tuning.collectAt, (options.maxMemoryMiB ?? Infinity) * WORDS_PER_MIB);
-    for (;;) {
+    for (let share = 1; ; share = LATER_SURVEY) {
       // Sets may have met many members since the last time. In `auto`, the others go on.
       const obstacle = obstacleTo(this.system, options);
       if (obstacle && options.strategy === "auto") return "max-memory";
       if (obstacle) throw new SpecError(obstacle);
       const outdatedIn = this.space?.stateAtFault;
       this.space = undefined;
-      yield* survey.run(outdatedIn, tuning.surveyAttempts);
+      yield* survey.run(outdatedIn, tuning.surveyAttempts * share);
       if (obstacleTo(this.system, options)) continue;
       const levels = yield* levelsFor(trees.variables, [...survey.footprints.values()], effort);
       try {
