@@ -10,7 +10,7 @@ import { checkWitness } from "./self-check.js";
 import type { Space } from "./space.js";
 
 /** Turns what the states so far show into verdicts, each violation or error with its route. */
-export class Examiner {
+export class SetExaminer {
   /** True while a violation or an error is known and its route is not. */
   isBusy = false;
 

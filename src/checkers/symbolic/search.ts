@@ -8,7 +8,7 @@ import type { SearchFigures } from "../exploration.js";
 import type { Search, SearchContext, SearchResult } from "../search.js";
 import { totalsOf, transitionsOf } from "../totals.js";
 import { Effort } from "./diagrams/effort.js";
-import { Examiner } from "./examiner.js";
+import { SetExaminer } from "./examiner.js";
 import { levelsFor } from "./order.js";
 import { obstacleTo } from "./obstacle.js";
 import { Outdated } from "./relation/cases.js";
@@ -34,7 +34,7 @@ export class SymbolicSearch implements Search {
   private readonly effort: Effort;
   private survey: Survey | undefined;
   private space: Space | undefined;
-  private examiner: Examiner | undefined;
+  private examiner: SetExaminer | undefined;
   private states = 1n;
   private counts: readonly number[] | undefined;
 
@@ -113,7 +113,7 @@ export class SymbolicSearch implements Search {
   private *saturate(space: Space): Task<StopReason | undefined> {
     const { effort } = this;
     const { options, tuning } = this.context;
-    const examiner = (this.examiner = new Examiner(space, this.context));
+    const examiner = (this.examiner = new SetExaminer(space, this.context));
     for (let lookAt = effort.done + 4 * tuning.symbolicStretch; !space.isComplete;) {
       space.advance();
       const stoppedBy = yield* examiner.readNews();
