@@ -173,8 +173,9 @@ describe("the audit", () => {
     expect(error.message).toMatch(/"agreement" depends on something besides/);
   });
 
-  test("a simulation finds the violation that a false promise hides", async () => {
-    expect((await run(falselyPure, { seed: 1, runs: 200 }, simulate)).verdict).toBe("violated");
+  test("a simulation finds a false promise or the violation that it hides, whichever its runs meet first", async () => {
+    const { verdict, error } = await run(falselyPure, { seed: 1, runs: 200 }, simulate);
+    expect(error?.message ?? verdict).toMatch(/^violated$|depends on something besides/);
   });
 });
 

@@ -24,7 +24,7 @@ export type Values = [
   Has<typeof E, "always" | "everyStep" | "sometimes" | "atQuiescence">,
   Has<typeof E, "eventually" | "alwaysEventually" | "eventuallyAlways" | "leadsTo">,
   Has<typeof E, "contains" | "count" | "every" | "filter" | "some" | "pure" | "equal">,
-  Has<typeof E, "check" | "verify" | "simulate" | "replay">,
+  Has<typeof E, "check" | "verify" | "find" | "simulate" | "replay">,
   Has<typeof E.sometimes, "step">,
 ];
 
