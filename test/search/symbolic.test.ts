@@ -71,6 +71,13 @@ test("the way back along a counter is found, to a bad state and from the rest", 
   expect(verdictsOf(await search(model, { keepGoing: true }))).toEqual({ low: "violated in 600", top: "holds" });
 });
 
+test("an early violation is found in a log that grows without end", async () => {
+  const model = machine({ init: { log: [] } })
+    .action("add", { run: ({ log }) => void log.push(0) })
+    .properties({ short: always(({ log }) => log.length < 3) });
+  expect(verdictsOf(await search(model))).toEqual({ short: "violated in 3" });
+});
+
 test("the profile counts no value that no state has", async () => {
   const peer = {
     init: () => ({ asked: 0 }),

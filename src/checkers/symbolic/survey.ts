@@ -7,6 +7,8 @@ import type { Effort } from "./diagrams/effort.js";
 /** One step in this many leaves the current walk for a state that was passed by. */
 const JUMP_ODDS = 40;
 const ATTEMPT = 5;
+/** No property is judged meanwhile, and a few slots do not take long to order. */
+const MOST_STATES_PER_SLOT = 300;
 
 interface Visit {
   readonly ids: Int32Array;
@@ -51,7 +53,7 @@ export class Survey {
   *run(from: Int32Array | undefined, attempts: number): Task {
     const { unvisited, effort, trees } = this;
     const { rules, slots } = this.relation.system;
-    const states = attempts / rules.length;
+    const states = Math.min(attempts / rules.length, MOST_STATES_PER_SLOT * (slots.list.length + 1));
     if (from) unvisited.push({ ids: from });
     let fresh = from ? 1 : 0;
     for (let left = states; left > 0 && unvisited.length > 0; left--) {
