@@ -1,6 +1,6 @@
-import { numeral } from "../report/words/text.js";
 import { clearLine, cursorTo } from "node:readline";
 import { cutTo } from "../report/terminal/columns.js";
+import { counted, numeral } from "../report/words/text.js";
 import type { RunName } from "../run/options.js";
 import type { Progress } from "../checkers/exploration.js";
 
@@ -49,10 +49,10 @@ function labelOf({ spec, engine, scenario }: RunName): string {
   return [spec, ...[engine, scenario].filter((name) => name !== "default")].join(" ").replace(/\p{Cc}/gu, " ");
 }
 
-function figures({ states, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
+function figures({ states, exactStates, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
   const number = (value: number): string => numeral(Math.round(value));
+  const usage = `${number(memoryBytes / 2 ** 20)} MiB, ${number(seconds)} s`;
+  if (depth === undefined) return `${counted(BigInt(exactStates ?? states), "state")} so far, ${usage}`;
   const [done, unit] = states > 0 ? [states, "states"] : [transitions, "steps"];
-  const size = `${number(memoryBytes / 2 ** 20)} MiB`;
-  const pace = depth === undefined ? " so far" : `, ${number(done / seconds)} a second, depth ${depth}`;
-  return `${number(done)} ${unit}${pace}, ${size}, ${number(seconds)} s`;
+  return `${number(done)} ${unit}, ${number(done / seconds)} a second, depth ${depth}, ${usage}`;
 }

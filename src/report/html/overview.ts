@@ -143,8 +143,7 @@ function runView(run: RunResult, anchor: string, isJudged: boolean): Markup {
       ),
     ),
     profileView(run),
-    element("h2", {}, "How often each action fired"),
-    firedTable(run),
+    Object.keys(run.fired).length > 0 && [element("h2", {}, "How often each action fired"), firedTable(run)],
   );
 }
 
