@@ -14,6 +14,8 @@ export interface Tuning {
   readonly headStart: number;
   /** With the answer known, a search goes on for a shortest trace or whole counts if it is done within this much work. */
   readonly patience: number;
+  /** The states that guided search holds at the least, however short the memory: forgetting fewer would free next to none. */
+  readonly leastHeld: number;
   /** For symbolic search: the rules that its survey tries, and its work between two pauses. */
   readonly surveyAttempts: number;
   readonly symbolicStretch: number;
@@ -33,6 +35,7 @@ export const DEFAULT_TUNING: Tuning = {
   freeLeaves: 20_000,
   headStart: 150_000,
   patience: 1_200_000,
+  leastHeld: 100_000,
   surveyAttempts: 100_000,
   symbolicStretch: 50_000,
   drawnStates: 32,

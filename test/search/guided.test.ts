@@ -106,9 +106,9 @@ test("guided search does not say that a spec holds which is not symmetric", asyn
   expect(failure.error.message).toMatch(/symmetric/);
 });
 
-test("short of memory it forgets states, and then finds violations but never says that one holds", () => {
-  const outcome = (model) => {
-    const search = new Portfolio(model.lower({ flattenExcept: [] }), { strategy: "guided" }, DEFAULT_TUNING);
+test("short of memory it forgets states if they are many, and then finds violations but never says that one holds", () => {
+  const outcome = (model, tuning = { ...DEFAULT_TUNING, leastHeld: 0 }) => {
+    const search = new Portfolio(model.lower({ flattenExcept: [] }), { strategy: "guided" }, tuning);
     const task = search.run();
     let step;
     while (!(step = task.next()).done) if (search.progress().states > 300) search.economize();
@@ -120,6 +120,7 @@ test("short of memory it forgets states, and then finds violations but never say
     true,
   ]);
   expect(outcome(dials(3).properties(farCorner))).toEqual(["max-memory", "undecided", true]);
+  expect(outcome(dials(3).properties(farCorner), DEFAULT_TUNING)).toEqual([undefined, "holds", true]);
 });
 
 test("a random run that goes nowhere is left, and so are runs that cover nothing new", async () => {

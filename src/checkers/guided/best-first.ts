@@ -77,9 +77,10 @@ export class BestFirstSearch {
     }
   }
 
-  /** From now on it holds no more states than it does now. */
+  /** From now on it holds no more states than it does now, unless those are few. */
   economize(): void {
-    if (this.capacity === MAX_STATES_PER_THREAD) this.capacity = this.expansion.tree.store.size;
+    if (this.capacity === MAX_STATES_PER_THREAD)
+      this.capacity = Math.max(this.expansion.tree.store.size, this.context.tuning.leastHeld);
   }
 
   progress(): SearchFigures {
