@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { CommandResult } from "../run/result.js";
+import { SIMULATED_SUFFIX } from "../trace/file.js";
 import type { Origin } from "../trace/trace.js";
 
 const MAX_NAME_LENGTH = 80;
@@ -11,7 +12,7 @@ const FOLDER_NAME = /^\w([\w.-]*\w)?$/;
 /** With a dot, "a.itf" could take the ITF file of "a". */
 const FILE_NAME = /^\w[\w-]*$/;
 
-const SUFFIXES = { check: "", verify: "", simulate: "+simulated", find: "+witness" };
+const SUFFIXES = { check: "", verify: "", simulate: SIMULATED_SUFFIX, find: "+witness" };
 
 export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);

@@ -7,6 +7,7 @@ import { defined, fromJson, printJson, toJson } from "./json.js";
 import { mayHaveDetours, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
 
 const MAX_TRACE_MIB = 256;
+export const SIMULATED_SUFFIX = "+simulated";
 
 /** A file that cannot be used as a trace. The message names it, and says why. */
 export class TraceFileError extends Error {
@@ -39,7 +40,8 @@ export async function readTrace(file: string): Promise<Trace> {
     const saved = fromJson(json);
     schema.expectTrace(saved);
     const { undecidedComparisons = [], ...trace }: Trace & { undecidedComparisons?: Trace["comparisons"] } = saved;
-    const shortest = trace.shortest ?? !trace.violation.loop;
+    // The field is newer than version 1, so only its name may tell that a file came from random runs.
+    const shortest = trace.shortest ?? !(trace.violation.loop || file.endsWith(`${SIMULATED_SUFFIX}.json`));
     return { ...trace, shortest, comparisons: [...trace.comparisons, ...undecidedComparisons] };
   } catch (error) {
     throw damaged(file, (error as Error).message);

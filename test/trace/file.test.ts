@@ -62,6 +62,11 @@ function saved(contents, name = "bug.json") {
   return file;
 }
 
+test("a simulation's trace that does not say whether it is a shortest one is not taken for one", async () => {
+  expect((await readTrace(saved(text))).shortest).toBe(true);
+  expect((await readTrace(saved(text, "bug+simulated.json"))).shortest).toBe(false);
+});
+
 test("a trace saved as version 1 is still read, replayed and written to the byte", async () => {
   const file = new URL("version-1.trace", import.meta.url);
   expect(replayTrace(await readTrace(saved(readFileSync(file))), payments()).outcome).toBe("violated");
