@@ -143,6 +143,11 @@ describe("a scenario that hunts", () => {
     expect(runs).toMatchObject([{ status: "failed", missed: ["off-the-diagonal"] }]);
   });
 
+  test("is left out when none of what it expects is chosen", async () => {
+    const { runs } = await verify(walk({ usual: {}, wide: { ...hunt, params: endless } }), { properties: ["fine"] });
+    expect(runs.map(({ scenario }) => scenario)).toEqual(["usual", "usual"]);
+  });
+
   test("must have something to hunt for", () => {
     expect(() => walk({ idle: { hunt: true } })).toThrow("hunts, but does not expect any engine");
   });

@@ -1,5 +1,5 @@
 /** Decides which runs a command is made of. */
-import { enginesIn, expectedIn, type Params, type Spec } from "../spec/spec.js";
+import { enginesIn, type Params, type Spec } from "../spec/spec.js";
 import { paramsOf, readOverrides } from "../spec/params.js";
 import type { Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
@@ -90,11 +90,7 @@ function planMatrix(specs: readonly LoadedSpec[], options: CommandOptions): Plan
     for (const [scenario, settings] of Object.entries(spec.scenarios)) {
       const { slow } = settings;
       const hunt = settings.hunt || undefined;
-      const hasQuarry = (engine: string): boolean =>
-        expectedIn(settings, engine).some((name) => allows(named(options.properties), name));
-      const chosen = enginesIn(spec, settings).filter(
-        (engine) => allows(engines, engine) && (!hunt || hasQuarry(engine)),
-      );
+      const chosen = enginesIn(spec, settings, named(options.properties)).filter((engine) => allows(engines, engine));
       if (!allows(scenarios, scenario) || chosen.length === 0) continue;
       const params = paramsOf(spec, scenario);
       if (slow && !scenarios && !options.all) plan.skipped.push({ spec: spec.name, scenario });

@@ -32,10 +32,11 @@ export function expectedIn({ expect = {} }: Scenario<Params, string>, engine: st
   return (Object.hasOwn(expect, engine) && expect[engine]) || [];
 }
 
-/** The engines that `verify` runs in a scenario. */
-export function enginesIn(spec: Spec, scenario: Scenario<Params, string>): string[] {
+/** The engines that `verify` runs in a scenario, for the named properties or for all. */
+export function enginesIn(spec: Spec, scenario: Scenario<Params, string>, properties?: readonly string[]): string[] {
   const listed = Object.keys(spec.engines).filter((engine) => scenario.engines?.includes(engine) ?? true);
-  return listed.filter((engine) => !scenario.hunt || expectedIn(scenario, engine).length > 0);
+  const isChosen = (name: string): boolean => properties?.includes(name) ?? true;
+  return listed.filter((engine) => !scenario.hunt || expectedIn(scenario, engine).some(isChosen));
 }
 
 /** A spec with its types erased and its defaults filled in. */
