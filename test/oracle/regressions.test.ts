@@ -217,3 +217,20 @@ test("a counterexample may list the messages of an unordered link in any order",
   });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ quiet: "violated in 1" });
 });
+
+test("a step depends on its node's new state wherever that is read, though a quantifier has read it first", async () => {
+  const n = role({ init: () => ({ at: 0 }), actions: { go: { run: (me) => void (me.at = (me.at + 1) % 4) } } });
+  const model = cluster({ roles: { n: { ...n, count: 2 } } }).bounds({
+    low: ({ nodes }) => some(nodes.n, ({ state }) => state.at >= 0) && nodes.n.every(({ state }) => state.at < 3),
+  });
+  expect(await exploreEveryWay(model)).toMatchObject({ states: 9 });
+});
+
+test("guided search gives each of several initial states its own bits", async () => {
+  const model = machine({ inits: [0, 1, 2].map((from) => ({ from, n: 0 })) })
+    .action("count", { run: (state) => void (state.n = (state.n + state.from) % 4) })
+    .properties({ small: always(({ n }) => n < 3) });
+  expect(verdictsOf(await compare(model, exploreNaively(model), { strategy: "guided" }))).toEqual({
+    small: "violated in 3",
+  });
+});

@@ -47,6 +47,8 @@ export function wholeState(reader: Reader, { state }: ClusterNode): NodeState {
 }
 
 function stateOf(reader: Reader, node: ClusterNode): object {
+  // Read every time: the one object may have been made in an item of a quantifier, whose reads count only there.
+  if (reader.isRecording && reader.differsAt(node.state.path)) reader.read(node.state);
   return viewOnce(reader, node.state.path, (side) =>
     side.lender.usesStandIns && side === side.before ? new NodeStateStandIn(side, node).proxy : wholeState(side, node),
   );
