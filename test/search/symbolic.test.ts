@@ -203,6 +203,14 @@ describe("a rest that circles", () => {
     expect(verdictsOf(await agreed(settling(({ tick }) => tick < 2)))).toEqual({ rests: "violated in 4" });
   });
 
+  test("is found among 2^24 states on the way that break the property too", async () => {
+    const flags = Array.from({ length: 24 }, (_, at) => at);
+    const model = machine({ init: { isSet: flags.map(() => false) } })
+      .action("set", { each: flags, run: ({ isSet }, at) => void (isSet[at] = true) })
+      .properties({ clear: atQuiescence(({ isSet }) => !isSet[0]) });
+    expect(verdictsOf(await search(model, { tuning: { surveyAttempts: 100 } }))).toEqual({ clear: "violated in 24" });
+  });
+
   test("blames a predicate that throws only if it does so at rest", async () => {
     expect(verdictsOf(await search(settling(({ phase }) => [null, null, []][phase].length === 0)))).toEqual({
       rests: "holds",

@@ -50,13 +50,13 @@ export class RestingStates {
     // The predicate need only make sense at rest, so an error on the way there is none.
     const whenCircling = new Judge(space, condition, circling, true);
     yield* whenCircling.run();
-    const throwing = yield* this.oneAtRest(yield* whenCircling.statesThat("make it throw"));
+    const throwing = yield* this.someAtRest(yield* whenCircling.statesThat("make it throw"));
     if (whenCircling.fault && throwing !== EMPTY)
       return yield* failureAt(space, space.firstOf(throwing), whenCircling.fault.error, property);
 
     const failing = whenStill.isMet
       ? yield* whenStill.statesThat("meet it")
-      : yield* this.oneAtRest(yield* whenCircling.statesThat("meet it"));
+      : yield* this.someAtRest(yield* whenCircling.statesThat("meet it"));
     if (failing !== EMPTY)
       return {
         verdict: "violated",
@@ -68,11 +68,13 @@ export class RestingStates {
     return { verdict: "holds" };
   }
 
-  /** A set of one of these circling states that is at rest, or the empty set if none is. */
-  private *oneAtRest(states: number): Task<number> {
+  /** Those of these circling states that lie in one resting set. It is empty only if none of them is at rest. */
+  private *someAtRest(states: number): Task<number> {
     if (states === EMPTY) return EMPTY;
-    const { sets, census } = this.space;
+    const { space, steps } = this;
+    const { sets, census } = space;
     const fraction = fractions(1);
+    // No step leaves it, and each resting set in it holds one of the states.
     let within = yield* this.boundFor(states, this.circling);
     // The first candidate tends to be the nearest. Later ones are drawn, which leaves a long way in few tries.
     for (let tries = 0; within !== EMPTY; tries++) {
@@ -80,9 +82,9 @@ export class RestingStates {
         const candidates = sets.intersection(within, states);
         return sets.of(tries === 0 ? sets.first(candidates) : census.draw(candidates, fraction));
       });
-      if ((yield* this.boundFor(drawn, within)) !== EMPTY) return drawn;
-      // What can reach a state that is not at rest is not at rest either.
-      within = yield* this.unableToReach(drawn, within);
+      const ahead = yield* space.reachedFrom(drawn, steps.relation);
+      within = yield* this.unableToReach(drawn, ahead);
+      if (within === EMPTY) return yield* sets.paced(() => sets.intersection(ahead, states));
     }
     return EMPTY;
   }

@@ -49,7 +49,7 @@ export class Saturation implements Holder {
   constructor(
     private readonly sets: Sets,
     private readonly levels: SlotLevels,
-    private readonly cases: Cases,
+    private readonly cases: Pick<Cases, "tries" | "steps" | "gaps" | "news" | "cover">,
     public initial: number,
   ) {
     this.frames = levels.slots.map(() => new Frame(new Row(sets)));

@@ -112,6 +112,19 @@ export class Space {
     return relation;
   }
 
+  /** All that some states of a complete space can reach by these steps. */
+  *reachedFrom(states: number, steps: Relation): Task<number> {
+    const { sets, levels } = this;
+    const { tries } = this.cases;
+    const allKnown = { tries, steps, gaps: new Relation(tries, levels.depth), news: [], cover: () => false };
+    const task = new Saturation(sets, levels, allKnown, states).run();
+    for (;;) {
+      const step = task.next();
+      if (step.done) return step.value;
+      yield* sets.effort.pause();
+    }
+  }
+
   private forgetNodes(): void {
     this.census = new Census(this.sets);
     this.projections.clear();

@@ -18,7 +18,7 @@ export class Preimages {
 
   constructor(
     private readonly sets: Sets,
-    private readonly relation: Relation,
+    readonly relation: Relation,
   ) {}
 
   /** The members of `within` that have a step into `targets`. */
