@@ -221,9 +221,9 @@ test("a counterexample may list the messages of an unordered link in any order",
 test("a step depends on its node's new state wherever that is read, though a quantifier has read it first", async () => {
   const n = role({ init: () => ({ at: 0 }), actions: { go: { run: (me) => void (me.at = (me.at + 1) % 4) } } });
   const model = cluster({ roles: { n: { ...n, count: 2 } } }).bounds({
-    low: ({ nodes }) => some(nodes.n, ({ state }) => state.at >= 0) && nodes.n.every(({ state }) => state.at < 3),
+    low: ({ nodes }) => some(nodes.n, ({ state }) => state.at >= 0) && nodes.n.some(({ state }) => state.at < 2),
   });
-  expect(await exploreEveryWay(model)).toMatchObject({ states: 9 });
+  expect(await exploreEveryWay(model)).toMatchObject({ states: 12 });
 });
 
 test("guided search gives each of several initial states its own bits", async () => {
