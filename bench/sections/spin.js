@@ -46,15 +46,16 @@ export default function besideSpin(rounds) {
 
 /** SPIN's time is that of its compiled verifier alone; everyrun's is the whole command. */
 function race(title, works, rounds) {
-  heading(title, "Work", "States", "SPIN", "1 worker", "2 workers", "Bytes a state: SPIN, 1, 2");
+  heading(title, "Work", "States", "SPIN", "1 worker", "2 workers", "No option", "Bytes a state: SPIN, 1, 2");
   const ratios = works.map(({ spec, set, defines, hashBits, states, depth }) => {
     execFileSync("spin", [...defines, "-a", join(ROOT, "bench/spin", `${spec}.pml`)], { cwd: scratch });
     execFileSync("gcc", COMPILE, { cwd: scratch });
-    const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")} --strategy bfs --no-symmetry --workers`;
+    const check = `check ${spec} ${set.replace(/\S+/g, "--set $&")}`;
+    const stateForState = (workers) => () => everyrun(`${check} --strategy bfs --no-symmetry --workers ${workers}`);
     const pan = () => timed("./pan", ["-n", "-m1000", `-w${hashBits}`], { cwd: scratch });
-    const [spin, ...ours] = inTurn([pan, () => everyrun(`${check} 1`), () => everyrun(`${check} 2`)], rounds);
+    const [spin, ...ours] = inTurn([pan, stateForState(1), stateForState(2), () => everyrun(check)], rounds);
     expectEqual("SPIN's states", Number(/(\d+) states, stored/.exec(spin.stdout)[1]), states);
-    for (const { run } of ours) {
+    for (const { run } of ours.slice(0, 2)) {
       expectEqual("states and depth", `${run.states} ${run.depth}`, `${states} ${depth ?? ours[0].run.depth}`);
     }
     const speeds = ours.map((one) => `${time(one)}, **${times(spin.seconds / one.seconds)}**`);
@@ -63,10 +64,10 @@ function race(title, works, rounds) {
       whole(states),
       time(spin),
       ...speeds,
-      [spin, ...ours].map((one) => perState(one, states)).join(", "),
+      [spin, ...ours.slice(0, 2)].map((one) => perState(one, states)).join(", "),
     );
     return ours.map((one) => spin.seconds / one.seconds);
   });
   const mean = (column) => ratios.reduce((product, pair) => product * pair[column], 1) ** (1 / ratios.length);
-  row("Geometric mean", "", "", `**${times(mean(0))}**`, `**${times(mean(1))}**`, "");
+  row("Geometric mean", "", "", ...[0, 1, 2].map((column) => `**${times(mean(column))}**`), "");
 }
