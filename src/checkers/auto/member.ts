@@ -34,7 +34,7 @@ export class Member {
 
   /** The member for which this is least goes next. */
   get dueAt(): number {
-    return this.delay + STRATEGIES[this.name].dueAt(this.work);
+    return this.delay + STRATEGIES[this.name].dueAt(this.work, this.shared.options);
   }
 
   get leastStates(): number {

@@ -16,23 +16,24 @@ export interface StrategyEntry {
   /** Whether `auto` has a use for it while this property is undecided. */
   readonly helpsWith: (property: SystemProperty) => boolean;
   /** In `auto`: how much work breadth-first search may do, past its head start, before this one does more than `work`. */
-  readonly dueAt: (work: number) => number;
+  readonly dueAt: (work: number, options: ExploreOptions) => number;
 }
 
 /** A bug that guided search finds, it mostly finds soon. So it begins with the larger share, which then dwindles. */
 const GUIDED_FIRST_SHARE = 2;
+/** In a run that goes on after a violation, it can end nothing sooner. */
+const GUIDED_SHARE_GOING_ON = 1 / 8;
 const GUIDED_EVEN_UNTIL = 6_000_000;
-/** Symbolic search must learn everything before it gains, so it comes in last. It then goes from a double share to an even one. */
+/** Symbolic search must learn everything before it gains, so it comes in last. */
 const SYMBOLIC_HEAD_STARTS = 5;
-const SYMBOLIC_FIRST_SHARE = 2;
-const SYMBOLIC_EVEN_FROM = 20_000_000;
 
 export const STRATEGIES: Readonly<Record<SearchName, StrategyEntry>> = {
   bfs: { create: (context) => new BreadthFirstSearch(context), helpsWith: () => true, dueAt: (work) => work },
   guided: {
     create: (context) => new GuidedSearch(context),
     helpsWith: ({ kind }) => !isLiveness(kind),
-    dueAt: (work) => (work * (1 + work / GUIDED_EVEN_UNTIL)) / GUIDED_FIRST_SHARE,
+    dueAt: (work, { keepGoing, until }) =>
+      (work * (1 + work / GUIDED_EVEN_UNTIL)) / (keepGoing && !until ? GUIDED_SHARE_GOING_ON : GUIDED_FIRST_SHARE),
   },
   symbolic: {
     create: (context) => new SymbolicSearch(context),
@@ -40,6 +41,6 @@ export const STRATEGIES: Readonly<Record<SearchName, StrategyEntry>> = {
     suits: (system, options) => options.maxStates === undefined && !obstacleTo(system, options),
     headStarts: SYMBOLIC_HEAD_STARTS,
     helpsWith: () => true,
-    dueAt: (work) => (work * Math.min(SYMBOLIC_FIRST_SHARE, 1 + work / SYMBOLIC_EVEN_FROM)) / SYMBOLIC_FIRST_SHARE,
+    dueAt: (work) => work,
   },
 };
