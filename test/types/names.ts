@@ -115,7 +115,11 @@ type Names = readonly string[];
 type Counts = Readonly<Record<string, number>>;
 type Params = Readonly<Record<string, string | number | boolean>>;
 expectTypeOf<E.RunName>().toExtend<{ spec: string; engine: string; scenario: string }>();
-expectTypeOf<E.Progress>().toExtend<Record<"states" | "transitions" | "depth" | "seconds" | "memoryBytes", number>>();
+expectTypeOf<E.Progress>().toExtend<Record<"states" | "seconds" | "memoryBytes", number>>();
+// Symbolic search cannot always give these two.
+type Sometimes = Record<"transitions" | "depth", number>;
+expectTypeOf<Required<E.Progress>>().toExtend<Sometimes>();
+expectTypeOf<Required<E.RunResult>>().toExtend<Sometimes>();
 expectTypeOf<Required<E.Problem>>().toExtend<{
   message: string;
   place: { file: string; line?: number };
@@ -131,7 +135,7 @@ expectTypeOf<Required<E.PropertyResult>>().toExtend<{
 }>();
 expectTypeOf<E.RunResult>().toExtend<
   E.RunName &
-    Record<"states" | "transitions" | "depth" | "seconds" | "threads", number> &
+    Record<"states" | "seconds" | "threads", number> &
     Record<"expected" | "unexpected" | "missed" | "bounds" | "assumptions", Names> &
     Record<"params" | "overrides", Params> &
     Record<"fired" | "cuts", Counts> & {
