@@ -26,6 +26,7 @@ export interface Branch {
   readonly code: unknown;
   readonly action?: string;
   readonly cutBy?: string;
+  readonly hasMetFullLink?: boolean;
   readonly error?: SpecError;
   readonly marks: readonly number[];
   readonly effects: ReadonlyMap<Slot, SlotEffect>;
@@ -63,6 +64,7 @@ export function gather(outcomes: Iterable<Outcome>): Branches {
       code: handler ?? code,
       action: step?.action,
       cutBy,
+      hasMetFullLink: transaction.hasMetFullLink,
       error,
       marks,
       effects,
@@ -160,9 +162,12 @@ export function sameOutputs(left: Branches, right: Branches): boolean {
   return sameLists(left.list, right.list, (one, other) => outputsKey(one) === outputsKey(other));
 }
 
-/** Like `sameResults`, and each state must be reached with the same outputs too. */
+/** Like `sameResults`, and each state must be reached with the same outputs too, and each cut made by the same bound. */
 export function sameSteps(left: Branches, right: Branches, valueOf: ValueOf): boolean {
-  return unmatched(left.list, right.list, valueOf, outputsKey) === undefined;
+  // Any loop that sends may meet a full link before another bound or after it. That is not worth keeping an order for.
+  const isAnyFull = [left, right].some(({ list }) => list.some(({ hasMetFullLink }) => hasMetFullLink));
+  const keyOf = (branch: Branch): string => (isAnyFull ? outputsKey(branch) : (branch.cutBy ?? outputsKey(branch)));
+  return unmatched(left.list, right.list, valueOf, keyOf) === undefined;
 }
 
 /** A branch of one side that the other has less often, and one of the other side's in its place, if there is one. */

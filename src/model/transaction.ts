@@ -92,6 +92,7 @@ export class Transaction implements Reader {
   readonly before: Reader;
   views: Map<SlotPath, unknown> | undefined;
   cutBy: string | undefined;
+  hasMetFullLink = false;
   /** What the run did wrong before it was put aside. */
   refusal: SpecError | undefined;
   /** Set by a probe that leaves a check to the run on plain values. */

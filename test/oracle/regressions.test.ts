@@ -234,3 +234,10 @@ test("guided search gives each of several initial states its own bits", async ()
     small: "violated in 3",
   });
 });
+
+test("an order that decides which bound cuts a step is kept, so that the right bound is reported", async () => {
+  const model = machine({ init: { set: new Set([1, 0]), n: 0 } })
+    .action("count", { run: (state, _, { cut }) => void (++state.n > 1 && [...state.set][0] === 0 && cut("handler")) })
+    .bounds({ small: ({ n }) => n < 2 });
+  expect((await exploreEveryWay(model)).cuts).toMatchObject({ small: 1 });
+});

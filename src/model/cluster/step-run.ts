@@ -234,6 +234,7 @@ export class StepRun {
 
   private enforceCapacity(link: ClusterLink, capacity: number | undefined, coming: number): void {
     if (capacity === undefined || !this.transaction.view(link.queue, queue.exceeds(capacity - coming))) return;
+    this.transaction.hasMetFullLink = true;
     this.transaction.cut(capacityBound(capacity));
   }
 
