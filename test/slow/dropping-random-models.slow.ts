@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { droppingChangesNoVerdict } from "./dropping.js";
+import { droppingChangesNoVerdict } from "../oracle/dropping.js";
 
 const FEATURES = [
   ...["always", "everyStep", "sometimes", "atQuiescence"].flatMap((kind) => [`${kind} holds`, `${kind} violated`]),

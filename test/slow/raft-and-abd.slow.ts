@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import abdRegister from "../../specs/abd-register/index.js";
 import raftCommit from "../../specs/raft-commit/index.js";
-import { outcomeOf } from "./outcome.js";
+import { outcomeOf } from "../specs/outcome.js";
 
 test.for([
   { symmetry: false, states: 131_283 },

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { droppingChangesNoVerdict, symbolicSearches } from "./dropping.js";
-import { symbolicAgrees } from "./symbolic.js";
+import { droppingChangesNoVerdict, symbolicSearches } from "../oracle/dropping.js";
+import { symbolicAgrees } from "../oracle/symbolic.js";
 
 const VERDICTS = ["always", "everyStep", "sometimes", "atQuiescence"].flatMap((kind) => [
   `${kind} holds`,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { guidedAgrees } from "./guided.js";
+import { guidedAgrees } from "../oracle/guided.js";
 
 const FEATURES = ["guided finished", "guided violation", "bfs finished", "shrunk always", "reduced by symmetry"];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { statesOf } from "../../src/trace/changes.js";
-import { claimFirst, counterexample } from "./redis-runs.js";
+import { claimFirst, counterexample } from "../specs/redis-runs.js";
 
 const property = "no-replica-of-replica";
 const eventsAt = (trace, id) =>
