@@ -34,7 +34,7 @@ export const DEFAULT_TUNING: Tuning = {
   reactions: true,
   freeLeaves: 20_000,
   headStart: 150_000,
-  patience: 1_200_000,
+  patience: 800_000,
   leastHeld: 100_000,
   surveyAttempts: 100_000,
   symbolicStretch: 50_000,

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import abdRegister from "../../specs/abd-register/index.js";
 import raftCommit from "../../specs/raft-commit/index.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { outcomeOf } from "../specs/outcome.js";
 
 test.for([
@@ -9,6 +10,12 @@ test.for([
 ])("Raft with two terms and one write is safe in $states states, as SPIN counts them", async ({ symmetry, states }) => {
   const outcome = await outcomeOf(raftCommit, { engine: "fixed", scenario: "two-terms", symmetry });
   expect({ states: outcome.states, broken: outcome.broken }).toEqual({ states, broken: {} });
+});
+
+test("symbolic search gives SPIN's count for Raft with two messages on a link, whose tries of gaps grow wide", async () => {
+  const model = raftCommit.model({ engine: raftCommit.engines.fixed, params: { ...raftCommit.params, capacity: 2 } });
+  const { states, stoppedBy } = await explore(model, { strategy: "symbolic" });
+  expect({ states, stoppedBy }).toEqual({ states: 32_990_347, stoppedBy: undefined });
 });
 
 test("ABD is linearizable, in 4,390 classes once late messages are dropped", async () => {

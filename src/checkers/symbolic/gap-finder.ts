@@ -54,6 +54,12 @@ export class GapFinder implements Holder {
     return false;
   }
 
+  /** It must look at the trie anew: a wide one under an arc closes gaps without saying so. */
+  private meetsPast(level: number, child: number, trie: Trie): boolean {
+    const rest = trie.past(level);
+    return rest !== undefined && this.meets(level + 1, child, rest);
+  }
+
   /** After a gap is closed, a shared trie is out of date. So it returns true, up to a wide one, which looks again. */
   private meets(level: number, node: number, trie: Trie): boolean {
     const { sets } = this;
@@ -66,10 +72,8 @@ export class GapFinder implements Holder {
     if (pass !== MISSING && (trie.isShared || pass === this.pass || !this.spoiledPasses.has(pass))) return false;
     const { words } = sets;
     for (let at = node + HEADER, end = sets.endOf(node); at < end;) {
-      const rest = trie.past(level);
       const hasMet =
-        this.meetsByArc(level, words[at], words[at + 1], trie) ||
-        (rest !== undefined && this.meets(level + 1, words[at + 1], rest));
+        this.meetsByArc(level, words[at], words[at + 1], trie) || this.meetsPast(level, words[at + 1], trie);
       if (!hasMet) at += 2;
       else if (trie.isShared || !this.mayGoOn) return true;
     }
