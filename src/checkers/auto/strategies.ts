@@ -21,7 +21,7 @@ export interface StrategyEntry {
 
 /** A bug that guided search finds, it mostly finds soon. So it begins with the larger share, which then dwindles. */
 const GUIDED_FIRST_SHARE = 4;
-/** In a run that goes on after a violation, it can end nothing sooner. */
+/** In a run that must count every state, it can end nothing sooner. */
 const GUIDED_SHARE_GOING_ON = 1 / 8;
 const GUIDED_EVEN_UNTIL = 2_000_000;
 /** Symbolic search must learn everything before it gains, so it comes in last. */
