@@ -56,7 +56,7 @@ export function successorsBy(system: System, state: State, rule: number): Succes
   return [...eachSuccessorBy(system, state, rule, everyBranch)];
 }
 
-function* eachSuccessorBy(system: System, state: State, rule: number, list = execute): Generator<Successor> {
+export function* eachSuccessorBy(system: System, state: State, rule: number, list = execute): Generator<Successor> {
   if (system.checksOrder) checkOrder(system, ruleAt(system, rule), state);
   for (const outcome of list(system, ruleAt(system, rule), lookUp(state), [], { describe: true })) {
     if (outcome.step || outcome.error || outcome.cutBy !== undefined) yield toSuccessor(system, state, rule, outcome);

@@ -142,13 +142,13 @@ function expectationOf({ spec, scenario, engine }: PlannedRun): readonly string[
   return expectedIn(spec.scenarios[scenario], engine);
 }
 
-function assumptionsOf({ spec, scenario, prefix }: PlannedRun): string[] {
+export function assumptionsOf({ spec, scenario, prefix }: PlannedRun): string[] {
   const { assumptions = [] } = spec.scenarios[scenario];
   if (!prefix) return [...assumptions];
   return [...assumptions, `only what can follow step ${prefix.step} of ${prefix.file ?? "the given trace"} is judged`];
 }
 
-function originOf({ spec, source, engine, scenario, params, overrides, prefix }: PlannedRun): Origin {
+export function originOf({ spec, source, engine, scenario, params, overrides, prefix }: PlannedRun): Origin {
   const origin = { spec: spec.name, source, engine, scenario, params, overrides };
   return prefix ? { ...origin, after: defined({ step: prefix.step, file: prefix.file }) } : origin;
 }
@@ -179,10 +179,10 @@ function checkProperties(run: PlannedRun, system: System): void {
   throw new SpecError(`${claim}, but there is no such property. ${suggest(stray, names)}`);
 }
 
-async function traceOf(
+export async function traceOf(
   run: PlannedRun,
   model: Model,
-  { name: property, kind }: PropertyResult,
+  { name: property, kind }: Pick<PropertyResult, "name" | "kind">,
   route: Route,
   { mayBeLonger, isRestUnlisted }: Partial<Finding> = {},
 ): Promise<Trace> {

@@ -2,7 +2,7 @@
 import type { Route } from "../model/concrete.js";
 import type { Model } from "../model/system.js";
 import { locateSpec, readTrace } from "../trace/file.js";
-import { routesAlong } from "../trace/replay.js";
+import { routesAlong } from "../trace/follow.js";
 import { lengthOf } from "../trace/trace.js";
 import { guarded, secondsToRetrace } from "./guarded.js";
 import type { SpecArgument } from "./load.js";

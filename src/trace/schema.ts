@@ -44,6 +44,7 @@ const violation = v.object({
   kind: text,
   description: v.optional(text),
   explanation: v.optional(text),
+  byHand: v.optional(v.literal(true)),
   rest: v.optional(v.object({ states: index, partial: v.optional(v.literal(true)), circling: texts, optional: texts })),
   loop: v.optional(
     v.object({

@@ -115,6 +115,8 @@ export interface Violation {
   readonly explanation?: string;
   readonly rest?: Rest;
   readonly loop?: Loop;
+  /** Set for a run that was walked by hand, and saved as a witness of its own last state and of no property. */
+  readonly byHand?: true;
 }
 
 /** A step of a trace that cannot happen on some engine. */

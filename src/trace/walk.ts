@@ -1,6 +1,6 @@
 /** A run of a system on real values, recorded step by step. */
 import assert from "node:assert";
-import { lookUp, type Move, START, type State, type Successor } from "../model/concrete.js";
+import { lookUp, type Move, type Route, START, type State, type Successor } from "../model/concrete.js";
 import { blame } from "../model/spec-error.js";
 import type { Picture, System } from "../model/system.js";
 import { encodeInOrder } from "../values/encode.js";
@@ -63,6 +63,11 @@ export function trailTo(last: TraceNode | undefined): TraceNode[] {
   const trail: TraceNode[] = [];
   for (let traceNode = last; traceNode; traceNode = traceNode.previous) trail.push(traceNode);
   return trail.reverse();
+}
+
+export function routeTo(last: TraceNode): Route {
+  const [start, ...moves] = trailTo(last).map(({ move }) => move);
+  return { start: start.choices, moves };
 }
 
 export function executionOf(system: System, trail: readonly TraceNode[]): Execution {

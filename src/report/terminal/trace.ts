@@ -124,13 +124,18 @@ function brokenText(trace: Trace, { property }: Violation): string {
   return `${trace.violation.property} is not violated, but ${property} is.`;
 }
 
+function passedText({ violation }: Trace, { isReached }: Replay): string {
+  if (violation.byHand) return "none broke a property of states or steps";
+  return `${violation.property} was ${isReached ? "reached again" : "not violated"}`;
+}
+
 export function replayLines(trace: Trace, replay: Replay, engine: string, pen: Pen): string[] {
   const { story: execution, violation, obstacle, remark } = replay;
   const { property } = trace.violation;
   const parting = partingOf(trace, replay);
   const sides = engine === trace.engine ? (["saved", "now"] as const) : ([trace.engine, engine] as const);
   return spaced(
-    [pen.bold(`Replaying ${property} on ${runName({ ...trace, engine })}`)],
+    [pen.bold(`Replaying ${trace.violation.byHand ? "a walk" : property} on ${runName({ ...trace, engine })}`)],
     indent(executionLines(execution, pen, violation && loopStart(execution, violation))),
     execution.steps.length > 0 && !agree(trace.initial, execution.initial)
       ? [pen.yellow("The start is not the one in the trace.")]
@@ -146,9 +151,7 @@ export function replayLines(trace: Trace, replay: Replay, engine: string, pen: P
       ? [
           replay.isReached === false
             ? pen.red(`✗ Every step ran, but ${property} was not reached.`)
-            : pen.green(
-                `✓ Every step ran, and ${property} was ${replay.isReached ? "reached again" : "not violated"}.`,
-              ),
+            : pen.green(`✓ Every step ran, and ${passedText(trace, replay)}.`),
           ...(remark ? [pen.plain(`  ${sentence(remark)}`)] : []),
         ]
       : [],
