@@ -3,6 +3,7 @@ import { describe, test } from "vitest";
 import type { Specs } from "./api/index.js";
 import "./entry.js";
 import { problemText, runText } from "./report/terminal/index.js";
+import { neverBrokenNote } from "./report/words/runs.js";
 import { performPlan, prepare } from "./run/command.js";
 import { checkOptions, type VerifyOptions } from "./run/options.js";
 
@@ -27,6 +28,8 @@ export async function testSpecs(specs: Specs = "specs", options: TestOptions = {
             const signal = AbortSignal.any([context.signal, ...(options.signal ? [options.signal] : [])]);
             const [result] = await performPlan("verify", [run], { ...options, signal });
             if (result.status !== "passed") fail(runText(result, "verify", {}));
+            const doubt = neverBrokenNote([result]);
+            if (doubt) await context.annotate(doubt);
           },
         );
       }

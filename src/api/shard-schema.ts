@@ -67,6 +67,7 @@ const run = v.object({
   seconds: amount,
   properties: v.array(property),
   stoppedBy: v.optional(text),
+  neverBroken: texts,
   bounds: texts,
   assumptions: texts,
   fired: amounts,

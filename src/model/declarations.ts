@@ -1,13 +1,14 @@
 /** What clusters and machines share: properties, bounds, assumptions and figures, and how they become rules. */
 import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
+import { fairnessAssumptions } from "./premises.js";
 import { isMetWhenFalse, type Property } from "./properties.js";
 import { aFunction, recordOf, that } from "./settings.js";
 import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
 import { UNREAD } from "./stand-in.js";
 import { copyOfStep, type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
-import type { Condition, LowerOptions, Picture, Rule, RuleKind, System, SystemProperty } from "./system.js";
+import type { Condition, LowerOptions, Picture, Premises, Rule, RuleKind, System, SystemProperty } from "./system.js";
 import { type Reader, Transaction } from "./transaction.js";
 
 /** A step with the states on either side of it. */
@@ -48,6 +49,8 @@ export interface Mechanics extends Pick<
 > {
   /** Bounds that the rules enforce by themselves. */
   readonly bounds: readonly string[];
+  /** What the network, the faults and the budgets add to that and to the declarations. */
+  readonly implied: Premises;
   /** What properties see. */
   world(reader: Reader): unknown;
   picture(reader: Reader): Picture;
@@ -133,6 +136,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     const subject = world(new Transaction(valueOf));
     return Object.fromEntries(Object.entries(declared.figures).map(([name, of]) => [name, snapshot(of(subject))]));
   };
+  const cutting = [...mechanics.bounds, ...Object.keys(declared.bounds)];
   return {
     kind: mechanics.kind,
     slots: mechanics.slots,
@@ -144,8 +148,15 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     properties,
     actions: mechanics.actions,
     symmetric: mechanics.symmetric.filter((group) => group.length > 1),
-    bounds: [...mechanics.bounds, ...Object.keys(declared.bounds)],
-    assumptions: Object.keys(declared.assumptions),
+    bounds: cutting,
+    premises: {
+      assumptions: [
+        ...Object.keys(declared.assumptions),
+        ...mechanics.implied.assumptions,
+        ...fairnessAssumptions(mechanics.rules, properties),
+      ],
+      bounds: [...cutting, ...mechanics.implied.bounds],
+    },
     removedBy,
     shown: (step) => ({
       ...step,

@@ -88,6 +88,12 @@ export interface Dropping {
   droppedIn(transaction: Transaction): readonly Envelope[];
 }
 
+/** Every assumption and bound of a model, in words. Among the bounds are budgets, which cut no step. */
+export interface Premises {
+  readonly assumptions: readonly string[];
+  readonly bounds: readonly string[];
+}
+
 /** A model lowered to rules over slots: all that the checker knows of it. */
 export interface System {
   readonly kind: "cluster" | "machine";
@@ -103,8 +109,9 @@ export interface System {
   readonly actions: readonly string[];
   /** Groups of interchangeable node ids. */
   readonly symmetric: readonly (readonly NodeId[])[];
+  /** The bounds that cut steps. */
   readonly bounds: readonly string[];
-  readonly assumptions: readonly string[];
+  readonly premises: Premises;
   /** For each kind of rule, the assumptions that have so far removed one of its steps. */
   readonly removedBy: ReadonlyMap<RuleKind, ReadonlySet<string>>;
   readonly watch?: CodeWatch;

@@ -32,8 +32,8 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       .filter(({ name }) => request.properties?.includes(name) ?? true)
       .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
     if (command === "find") expectWitnesses(properties, system);
-    const assumptions = [...evidence.assumptions, ...system.assumptions];
-    evidence = { ...evidence, properties, bounds: system.bounds, assumptions };
+    const assumptions = [...evidence.assumptions, ...system.premises.assumptions];
+    evidence = { ...evidence, properties, bounds: system.premises.bounds, assumptions };
 
     const strategy = request.strategy ?? run.spec.scenarios[run.scenario].strategy ?? "auto";
     const names = properties.map(({ name }) => name);
@@ -56,6 +56,8 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     } = found;
     evidence = {
       ...evidence,
+      // A bound that a handler names in `cut` is known only once it is met.
+      bounds: [...new Set([...evidence.bounds, ...Object.keys(cuts)])],
       strategy: found.strategy,
       exactStates: found.exactStates ?? String(states),
       states,
@@ -95,7 +97,8 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
         error ??= await explain(thrown);
       }
     }
-    return judge(command, { ...evidence, error }, found.coverage);
+    const neverBroken = command === "verify" ? neverBrokenOf(run, properties) : [];
+    return judge(command, { ...evidence, neverBroken, error }, found.coverage);
   } catch (error) {
     return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
   }
@@ -127,6 +130,7 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
     depth: 0,
     seconds: 0,
     properties: [],
+    neverBroken: [],
     bounds: [],
     assumptions: assumptionsOf(run),
     fired: {},
@@ -140,6 +144,14 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
 
 function expectationOf({ spec, scenario, engine }: PlannedRun): readonly string[] {
   return expectedIn(spec.scenarios[scenario], engine);
+}
+
+/** It goes by the expectations, which `verify` holds to be true, so the answer is the same however few runs are made. */
+function neverBrokenOf({ spec }: PlannedRun, properties: readonly PropertyResult[]): string[] {
+  const breakable = Object.values(spec.scenarios).flatMap(({ expect = {} }) => Object.values(expect).flat());
+  return properties
+    .filter(({ name, kind, verdict }) => kind !== "sometimes" && verdict === "holds" && !breakable.includes(name))
+    .map(({ name }) => name);
 }
 
 export function assumptionsOf({ spec, scenario, prefix }: PlannedRun): string[] {

@@ -79,9 +79,11 @@ export interface RunResult extends Pick<
   readonly properties: readonly PropertyResult[];
   /** Absent when every state was explored. */
   readonly stoppedBy?: StopReason;
-  /** The names of the declared bounds; `cuts` says how many steps and initial states each one cut. */
+  /** Under `verify`: the properties that hold here, and that no scenario expects any engine to break. */
+  readonly neverBroken: readonly string[];
+  /** The bounds, then the budgets. `cuts` says how many steps and initial states each bound cut. */
   readonly bounds: readonly string[];
-  /** The scenario's assumptions, then the model's. */
+  /** The scenario's assumptions, then the model's, then those of its network, its faults and its fairness. */
   readonly assumptions: readonly string[];
   /** Only from `simulate`, where `states` is 0 and `transitions` counts the steps taken. */
   readonly simulation?: {

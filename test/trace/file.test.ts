@@ -70,7 +70,8 @@ test("a simulation's trace that does not say whether it is a shortest one is not
 test("a trace saved as version 1 is still read, replayed and written to the byte", async () => {
   const file = new URL("version-1.trace", import.meta.url);
   expect(replayTrace(await readTrace(saved(readFileSync(file))), payments()).outcome).toBe("violated");
-  expect(text).toBe(readFileSync(file, "utf8"));
+  // That trace is from before the network's assumptions were listed.
+  expect(printTrace({ ...trace, assumptions: [] })).toBe(readFileSync(file, "utf8"));
 });
 
 test.each([

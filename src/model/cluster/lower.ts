@@ -17,6 +17,7 @@ import { inFlightBound } from "./message-count.js";
 import { DropAudit } from "./obsolete/audit.js";
 import { Sweeper } from "./obsolete/sweeper.js";
 import { Watchers } from "./obsolete/watchers.js";
+import { premisesOf } from "./premises.js";
 import { callsOf } from "./reactions/calls.js";
 import type { LocalCode, Occasion } from "./reactions/local-code.js";
 import { react } from "./reactions/reactions.js";
@@ -61,6 +62,12 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
       ...(capacity === undefined ? [] : [capacityBound(capacity)]),
       ...(maxInFlight === undefined ? [] : [inFlightBound(maxInFlight)]),
     ],
+    implied: premisesOf(plan, [
+      ...roles.flatMap(([name, role]) =>
+        Object.entries(role.actions ?? {}).map(([action, options]) => [`${name} ${action}`, options] as const),
+      ),
+      ...plan.environment,
+    ]),
     filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
     shownEnvelope: (envelope) => shownEnvelope(topology, envelope),
     world: (reader) => worldOf(topology, reader),

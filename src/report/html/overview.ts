@@ -3,7 +3,16 @@ import type { CommandResult, Problem, PropertyResult, RunResult } from "../../ru
 import { lengthOf } from "../../trace/trace.js";
 import { type Content, element, lines, type Markup } from "../markup.js";
 import { problemText } from "../terminal/index.js";
-import { boundTexts, brokenIn, caveatsOf, coverageText, type Matrix, matricesOf, neverFired } from "../words/runs.js";
+import {
+  boundTexts,
+  brokenIn,
+  caveatsOf,
+  coverageText,
+  type Matrix,
+  matricesOf,
+  neverBrokenNotes,
+  neverFired,
+} from "../words/runs.js";
 import {
   detourNote,
   leftUndecided,
@@ -44,6 +53,7 @@ export function overview(result: CommandResult, exhibits: readonly Exhibit[]): C
     ),
     result.errors.map(problemView),
     matricesOf(result.runs).map((matrix) => matrixView(matrix, cell)),
+    neverBrokenNotes(result).map((note) => element("p", { class: "name" }, note)),
     skipped.length > 0 && element("p", { class: "name" }, `Slow scenarios left out: ${skipped.join(", ")}.`),
   );
   return [index, result.runs.map((run) => runView(run, anchor(run), result.command === "verify"))];

@@ -6,6 +6,7 @@ import {
   leftUndecided,
   type Matrix,
   matricesOf,
+  neverBrokenNotes,
   runName,
   surprisesOf,
   totalText,
@@ -32,6 +33,7 @@ export function summaryMarkdown(result: CommandResult): string {
     `## ${MARKS[result.status]} everyrun ${result.command}`,
     plain(totalText(result)),
     ...matricesOf(result.runs).map(matrixTable),
+    ...neverBrokenNotes(result).map(plain),
     ...shown,
     shown.length < details.length && "The rest is in the log and the reports.",
   );

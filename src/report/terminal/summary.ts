@@ -1,6 +1,14 @@
 /** The end of a command: which engine breaks which property, and where the reports are. */
 import type { CommandResult, RunResult } from "../../run/result.js";
-import { brokenIn, leftUndecided, type Matrix, matricesOf, totalText, verdictText } from "../words/runs.js";
+import {
+  brokenIn,
+  leftUndecided,
+  type Matrix,
+  matricesOf,
+  neverBrokenNotes,
+  totalText,
+  verdictText,
+} from "../words/runs.js";
 import { counted } from "../words/text.js";
 import { isWitness } from "../../trace/trace.js";
 import type { Saved } from "../saved.js";
@@ -19,7 +27,8 @@ export function summaryLines(result: CommandResult, pen: Pen, saved?: Saved): st
   );
   const total =
     result.command === "verify" || result.runs.length > 1 ? [pen[colour](`${mark} ${totalText(result)}`)] : [];
-  return spaced(...matrices.map((matrix) => matrixLines(matrix, pen)), [
+  const doubts = neverBrokenNotes(result).flatMap((note) => wrap(note.split(" "), pen.width).map(pen.yellow));
+  return spaced(...matrices.map((matrix) => matrixLines(matrix, pen)), doubts, [
     ...total,
     ...(slow.length > 0 ? wrap(["Left out as slow (see --all):", ...slow], pen.width).map(pen.dim) : []),
     ...(saved ? savedLines(saved, pen) : []),

@@ -95,8 +95,9 @@ export function sampleText({ simulation, transitions = 0, depth = 0 }: RunResult
 
 export function boundTexts(run: RunResult): string[] {
   if (run.transitions === undefined) return [...run.bounds];
-  const cuts = new Map([...run.bounds.map((bound) => [bound, 0] as const), ...Object.entries(run.cuts)]);
-  return Array.from(cuts, ([bound, cut]) => {
+  return run.bounds.map((bound) => {
+    if (!Object.hasOwn(run.cuts, bound)) return bound;
+    const cut = run.cuts[bound];
     const atStart = Object.hasOwn(run.initialCuts, bound) ? run.initialCuts[bound] : 0;
     const parts = [atStart > 0 && counted(atStart, "initial state"), cut > atStart && counted(cut - atStart, "step")];
     return `${bound} (${cut === 0 ? "never met" : `cut ${parts.filter(Boolean).join(" and ")}`})`;
@@ -107,6 +108,19 @@ export function boundTexts(run: RunResult): string[] {
 export function neverFired(run: RunResult): string[] {
   if ((run.stoppedBy && run.verdict !== "nothing-found") || run.error) return [];
   return Object.keys(run.fired).filter((action) => run.fired[action] === 0);
+}
+
+/** Nothing shows that these properties can fail, so their passes may be empty. The runs are of one spec. */
+export function neverBrokenNote(runs: readonly RunResult[]): string | undefined {
+  const broken = runs.flatMap((run) => brokenIn(run).map(({ name }) => name));
+  const names = [...new Set(runs.flatMap((run) => run.neverBroken))].filter((name) => !broken.includes(name));
+  if (names.length === 0) return undefined;
+  const doubt = `so nothing shows that ${names.length === 1 ? "it" : "they"} can fail`;
+  return `No engine breaks ${names.join(", ")} in any scenario of ${runs[0].spec}, ${doubt}.`;
+}
+
+export function neverBrokenNotes({ runs }: CommandResult): string[] {
+  return [...groupBy(runs, (run) => run.spec).values()].flatMap((ofSpec) => neverBrokenNote(ofSpec) ?? []);
 }
 
 /** Why the result is less than the whole truth. */

@@ -1,0 +1,34 @@
+/** All that a verdict rests on, in words: what the spec declares, and what its network, faults and budgets imply. */
+import type { ActionOptions } from "./action.js";
+import { isLiveness } from "./properties.js";
+import type { Rule, SystemProperty } from "./system.js";
+
+/** `a, b and c` */
+export function inProse(items: readonly string[], conjunction = "and"): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}` : items.join("");
+}
+
+/** A budget of 0 switches an action off, and is no bound on it. */
+export function isLimited(budget: number | undefined): budget is number {
+  return budget !== undefined && budget > 0 && budget < Infinity;
+}
+
+export function budgetBounds(actions: Iterable<readonly [name: string, action: ActionOptions]>): string[] {
+  return [...actions].flatMap(([name, { budget }]) =>
+    isLimited(budget) ? `"${name}" at most ${budget === 1 ? "once" : `${budget} times`}` : [],
+  );
+}
+
+/** Only liveness rests on fairness. */
+export function fairnessAssumptions(rules: readonly Rule[], properties: readonly SystemProperty[]): string[] {
+  if (!properties.some(({ kind }) => isLiveness(kind))) return [];
+  const deliveries = rules.filter(({ kind }) => kind === "deliver");
+  return (["weak", "strong"] as const).flatMap((fairness) => {
+    const isFair = ({ fair }: Rule): boolean => fair === fairness;
+    const delivery = `delivery on ${deliveries.every(isFair) ? "each link" : "some links"}`;
+    const nameOf = ({ kind, action, variant }: Rule): string =>
+      kind === "deliver" ? delivery : `"${action ?? variant}"`;
+    const names = [...new Set(rules.filter(isFair).map(nameOf))];
+    return names.length > 0 ? `${fairness} fairness for ${inProse(names)}` : [];
+  });
+}
