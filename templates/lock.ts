@@ -73,6 +73,10 @@ export default defineSpec({
   params: { clients: 2, attempts: 2 },
   // The first engine is the default.
   engines: { fixed, buggy },
+  engineDescriptions: {
+    fixed: "A client takes only the grant that it last asked for",
+    buggy: "A client takes any grant",
+  },
   // `everyrun verify` fails unless each engine breaks exactly what is expected of it here.
   scenarios: { "slow-grant": { expect: { buggy: ["one-holder"] } } },
   model: ({ params, engine }) =>

@@ -121,6 +121,10 @@ export default defineSpec({
     reads: { min: 1 },
   },
   engines: { fixed: { writesBack: true }, buggy: { writesBack: false } },
+  engineDescriptions: {
+    fixed: "A reader writes the value back to a majority before it returns",
+    buggy: "A reader returns as soon as a majority has answered",
+  },
   scenarios: {
     small: { description: "One write, and two reads in a row", expect: STALE_READ },
     "two-readers": { params: { readers: 2, reads: 1 }, expect: STALE_READ, slow: true },

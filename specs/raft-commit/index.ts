@@ -33,6 +33,10 @@ export default defineSpec({
     capacity: { min: 1 },
   },
   engines: { fixed: { commitsOldTerms: false }, buggy: { commitsOldTerms: true } },
+  engineDescriptions: {
+    fixed: "A leader counts replicas only for entries of its own term",
+    buggy: "A leader commits an entry of any term once a majority has it",
+  },
   scenarios: {
     "two-terms": { description: "Too few terms for the bug to show", engines: ["fixed"] },
     "figure-8": {

@@ -49,6 +49,7 @@ const run = v.object({
   description: v.optional(text),
   source: text,
   engine: text,
+  engineDescription: v.optional(text),
   scenario: text,
   scenarioDescription: v.optional(text),
   params,

@@ -22,7 +22,7 @@ export function listingText(spec: SpecListing, color: boolean): string {
   return [
     `${bold(plain(spec.name))}${spec.source === spec.name ? "" : `  ${dim(plain(spec.source))}`}`,
     ...(spec.description ? [`  ${plain(spec.description)}`] : []),
-    ...section("Engines", isOnlyDefault(spec.engines) ? [] : [[spec.engines.join(", ")]]),
+    ...section("Engines", isOnlyDefault(spec.engines) ? [] : engineRows(spec)),
     ...section("Scenarios", isOnlyDefault(scenarios.flat().flatMap((text) => text || [])) ? [] : scenarios),
     ...section(
       "Parameters",
@@ -36,6 +36,11 @@ export function listingText(spec: SpecListing, color: boolean): string {
       spec.properties.map(({ name, kind, description }) => [name, description ? `${kind}: ${description}` : kind]),
     ),
   ].join("\n");
+}
+
+function engineRows({ engines, engineDescriptions }: SpecListing): Row[] {
+  const described = new Map(Object.entries(engineDescriptions));
+  return described.size > 0 ? engines.map((engine) => [engine, described.get(engine)]) : [[engines.join(", ")]];
 }
 
 function scenarioRow(spec: SpecListing, scenario: SpecListing["scenarios"][number]): Row {

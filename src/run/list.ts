@@ -11,6 +11,7 @@ export interface SpecListing {
   readonly description?: string;
   readonly source: string;
   readonly engines: readonly string[];
+  readonly engineDescriptions: Readonly<Record<string, string | undefined>>;
   readonly params: Params;
   readonly ranges: Readonly<Record<string, Range<ParamValue> | undefined>>;
   readonly scenarios: readonly {
@@ -58,6 +59,6 @@ function describe({ spec, source }: LoadedSpec): SpecListing {
   const properties = [
     ...new Map(declared.map(({ name, kind, description }) => [name, { name, kind, description }])).values(),
   ];
-  const { name, description, params, ranges } = spec;
-  return { name, description, source, engines, params, ranges, scenarios, properties };
+  const { name, description, engineDescriptions = {}, params, ranges } = spec;
+  return { name, description, source, engines, engineDescriptions, params, ranges, scenarios, properties };
 }

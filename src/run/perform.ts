@@ -4,7 +4,7 @@ import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
 import { expectDistinctNames } from "../spec/names.js";
-import { expectedIn } from "../spec/spec.js";
+import { describeEngine, expectedIn } from "../spec/spec.js";
 import { defined } from "../trace/json.js";
 import type { Origin, Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
@@ -121,6 +121,7 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
   return {
     ...originOf(run),
     description: spec.description,
+    engineDescription: describeEngine(spec, run.engine),
     scenarioDescription: spec.scenarios[scenario].description,
     hunt: run.hunt,
     expected: expectationOf(run).filter((name) => properties?.includes(name) ?? true),

@@ -48,6 +48,7 @@ export interface RunResult extends Pick<
   /** What to type for this spec: a shipped spec's name, or a path from the working directory. */
   readonly source: string;
   readonly engine: string;
+  readonly engineDescription?: string;
   readonly scenario: string;
   readonly scenarioDescription?: string;
   readonly params: Params;

@@ -22,6 +22,8 @@ export interface SpecDefinition<P, Engines, R> {
   readonly ranges?: R;
   /** Versions of the protocol logic under test. The first is the default. */
   readonly engines?: Engines;
+  /** What each engine stands for, in one line, for `list` and for reports. */
+  readonly engineDescriptions?: NoInfer<{ readonly [Name in keyof Engines]?: string }>;
   /** Named sets of parameters. The first is the default. */
   readonly scenarios?: NoInfer<Readonly<Record<string, Scenario<Typed<P, R>, keyof Engines & string>>>>;
   readonly model: (run: { readonly params: Typed<P, R>; readonly engine: Engines[keyof Engines] }) => Model;

@@ -32,6 +32,10 @@ export function expectedIn({ expect = {} }: Scenario<Params, string>, engine: st
   return (Object.hasOwn(expect, engine) && expect[engine]) || [];
 }
 
+export function describeEngine({ engineDescriptions = {} }: Spec, engine: string): string | undefined {
+  return Object.hasOwn(engineDescriptions, engine) ? engineDescriptions[engine] : undefined;
+}
+
 /** The engines that `verify` runs in a scenario, for the named properties or for all. */
 export function enginesIn(spec: Spec, scenario: Scenario<Params, string>, properties?: readonly string[]): string[] {
   const listed = Object.keys(spec.engines).filter((engine) => scenario.engines?.includes(engine) ?? true);
@@ -46,6 +50,7 @@ export interface Spec {
   readonly params: Params;
   readonly ranges: Readonly<Record<string, Range<ParamValue> | undefined>>;
   readonly engines: Readonly<Record<string, unknown>>;
+  readonly engineDescriptions?: Readonly<Record<string, string | undefined>>;
   readonly scenarios: Readonly<Record<string, Scenario<Params, string>>>;
   readonly model: (run: { readonly params: Params; readonly engine: unknown }) => Model;
   readonly driver?: () => Promise<{ readonly default: Driver }>;

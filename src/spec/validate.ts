@@ -35,6 +35,7 @@ export const checkDefinition = fields(
     params: recordOf(aParamValue),
     ranges: anObject,
     engines: notEmpty(anObject),
+    engineDescriptions: anObject,
     scenarios: notEmpty(anObject),
     model: aFunction,
     driver: aFunction,
@@ -48,6 +49,7 @@ export function checkReferences(spec: Spec): void {
   const engines = Object.keys(spec.engines);
   expectDistinctNames("engines", engines);
   expectDistinctNames("scenarios", Object.keys(spec.scenarios));
+  recordOf(optional(aString), engines)(spec.engineDescriptions ?? {}, "spec.engineDescriptions");
   recordOf(optional(aRange), params)(spec.ranges, "spec.ranges");
   const values = fields(
     Object.fromEntries(params.map((name) => [name, spec.ranges[name] ? paramCheck(spec, name) : sameType(spec, name)])),

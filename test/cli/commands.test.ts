@@ -191,7 +191,7 @@ test("what a spec prints stays out of the JSON", async () => {
 
 test("list shows engines, scenarios, parameters and properties", async () => {
   expect((await here.run("list")).stdout).toMatch(
-    /fixed, buggy[^]*slow-grant.*buggy breaks one-holder[^]*clients=2[^]*lock-is-taken/,
+    /fixed +A client takes only.*\n +buggy +A client takes any[^]*slow-grant.*buggy breaks one-holder[^]*clients=2[^]*lock-is-taken/,
   );
   expect((await here.json("list typed.ts")).specs).toMatchObject([
     { name: "typed", ranges: { n: { max: 9 } }, properties: [{ name: "fine" }] },
