@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { writeOwn } from "../report/own-files.js";
 import type { Problem } from "../run/result.js";
 import type { ShardResult } from "../run/shard.js";
-import { fromJson, toJson } from "../trace/json.js";
+import { fromJson, toJson } from "../values/json.js";
 import { TRACE_VERSION } from "../trace/trace.js";
 
 const FORMAT = "everyrun-shard";

@@ -6,7 +6,7 @@ import { counted, sentence } from "../report/words/text.js";
 import { pathText } from "../report/words/values.js";
 import type { Views } from "../spec/driver.js";
 import { changesBetween, partsOf } from "../trace/changes.js";
-import { toJson } from "../trace/json.js";
+import { toJson } from "../values/json.js";
 import { lengthOf, type Execution } from "../trace/trace.js";
 import { format } from "../values/format.js";
 import type { Attempt, ConfirmResult } from "./result.js";

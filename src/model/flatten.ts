@@ -4,7 +4,7 @@
  */
 import { encode } from "../values/encode.js";
 import type { Place } from "../values/places.js";
-import { containerOf, isBare, isObject, sameItems, setOwn } from "../values/plain.js";
+import { containerOf, isBare, isObject, isWhole, sameItems, setOwn } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import { FlatSetShape } from "./flat-set.js";
 import type { Edit, Shape } from "./shape.js";
@@ -23,7 +23,8 @@ export function flatten(slots: Slots, root: string, initial: unknown, except: re
 
   const shapeOf = (path: SlotPath, value: unknown, place: Place): Shape => {
     const leaf = (): Shape => leafShape(slots.add(path, value, place));
-    if (!except || !isObject(value) || value instanceof Map || exceptions.has(pattern(path))) return leaf();
+    if (!except || !isObject(value) || value instanceof Map || isWhole(value) || exceptions.has(pattern(path)))
+      return leaf();
     if (value instanceof Set) return place.keepsAny ? leaf() : new FlatSetShape(slots.addSet(path, value, place));
     const parts = Object.entries(value);
     const isArray = Array.isArray(value);

@@ -1,7 +1,7 @@
 import { holdsObjects, readOnly } from "../values/collections.js";
 import { encode, equal } from "../values/encode.js";
 import type { Place } from "../values/places.js";
-import { emptyLike, isObject, setOwn, unwatched } from "../values/plain.js";
+import { emptyLike, isObject, isWhole, setOwn, unwatched } from "../values/plain.js";
 import { sortedSize } from "./lender.js";
 import { type Fields, handlerOf } from "./stand-in.js";
 
@@ -16,7 +16,7 @@ export interface HiddenReordering {
 }
 
 export function hiddenReorderings(given: unknown, old: unknown, place: Place, keys: string[] = []): HiddenReordering[] {
-  if (!isObject(given) || !isObject(old) || given === old || unwatched(given) === old) return [];
+  if (!isObject(given) || !isObject(old) || given === old || unwatched(given) === old || isWhole(old)) return [];
   const isHidden = sortedSize(old, place) > 1 && handlerOf(given)?.inOrderOf !== old && equal(given, old);
   const found: HiddenReordering[] = isHidden ? [{ place, keys }] : [];
   const data = unwatched(given);

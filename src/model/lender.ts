@@ -1,6 +1,7 @@
 import { changeable, type Collection, holdsObjects, readOnly } from "../values/collections.js";
 import type { Place } from "../values/places.js";
-import { emptyLike, isObject, setOwn } from "../values/plain.js";
+import { fromJson, toJson } from "../values/json.js";
+import { emptyLike, isObject, isWhole, setOwn } from "../values/plain.js";
 import { DISTINCT, type Exposure } from "./exposure.js";
 import { type Fields, RecordStandIn, type StandIn, WatchedCollection, WatchedMap, withGetters } from "./stand-in.js";
 
@@ -68,6 +69,7 @@ export class Lender {
       const items = value.map((item, index) => lend(item, place.items, index));
       return copied ? items : Object.freeze(items);
     }
+    if (isWhole(value)) return copied ? (fromJson(toJson(value)) as object) : value;
     const size = this.options.watchesOrder ? sortedSize(value, place) : 0;
     const exposure = size > 1 ? exposureOf(place, where, size) : undefined;
     const expose = exposure && ((): void => this.expose(exposure));
@@ -124,7 +126,7 @@ const NONE_COPIED: ReadonlyMap<unknown, unknown> = new Map();
 /** How many entries of a set, map or record have lost their order; 0 if it has not. */
 export function sortedSize(value: object, place: Place): number {
   if (value instanceof Set || value instanceof Map) return place.sortsMembers ? value.size : 0;
-  return place.sortsKeys ? Object.keys(value).length : 0;
+  return place.sortsKeys && !isWhole(value) ? Object.keys(value).length : 0;
 }
 
 export function holdsSorted(value: unknown, place: Place): value is object {
@@ -135,6 +137,7 @@ export function holdsSorted(value: unknown, place: Place): value is object {
     for (const item of value.values()) if (holdsSorted(item, place.items)) return true;
     return value instanceof Map && [...value.keys()].some((key) => holdsSorted(key, place.keys));
   }
+  if (isWhole(value)) return false;
   for (const key in value) {
     const part = (value as Fields)[key];
     if (isObject(part) && holdsSorted(part, place.field(key))) return true;

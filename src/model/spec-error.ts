@@ -27,7 +27,8 @@ function accountOf(thrown: unknown): string {
   if (thrown instanceof TooLarge) return `: ${thrown.message}. Keep less in the state, or declare a bound.`;
   if (thrown instanceof NotPlainData) {
     const place = thrown.path.length > 0 ? ` (at ${thrown.path.slice(0, 8).join(".")})` : "";
-    const remedy = "Use objects, arrays, Map, Set, strings, numbers, bigints, booleans, null and undefined.";
+    const remedy =
+      "Use objects, arrays, Map, Set, Uint8Array, Buffer, Date, Error, strings, numbers, bigints, booleans, null and undefined.";
     return `: ${thrown.message}${place}. ${remedy}`;
   }
   if (!(thrown instanceof Error)) return ` threw ${inspect(thrown)}`;

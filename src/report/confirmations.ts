@@ -1,5 +1,6 @@
 /** What real servers did with a trace. It is kept beside the trace, whose own bytes depend only on the spec. */
-import { printJson, toJson } from "../trace/json.js";
+import { printJson } from "../trace/json.js";
+import { toJson } from "../values/json.js";
 import type { Trace } from "../trace/trace.js";
 import { encode } from "../values/encode.js";
 import { ForeignFile, readOwn, writeOwn } from "./own-files.js";

@@ -1,9 +1,11 @@
 /** A trace in the Informal Trace Format of Apalache's ADR-015, which the TLA+ and Quint viewers read. */
 import { statesOf } from "../trace/changes.js";
-import { defined, type Json, printJson } from "../trace/json.js";
+import { defined, printJson } from "../trace/json.js";
+import type { Json } from "../values/json.js";
 import { journeysOf, messageIn } from "../trace/messages.js";
 import { isWitness, type Trace, type TraceState } from "../trace/trace.js";
-import { containerOf, isObject } from "../values/plain.js";
+import { format } from "../values/format.js";
+import { containerOf, isObject, isWhole } from "../values/plain.js";
 import { headline } from "./words/steps.js";
 import { titleOf } from "./words/verdict.js";
 
@@ -71,6 +73,7 @@ function expression(value: unknown): Json {
   if (typeof value === "bigint" || Number.isInteger(value)) return { "#bigint": String(BigInt(value as number)) };
   if (typeof value === "number") return { "#unserializable": String(value) };
   if (!isObject(value)) return value as string | boolean;
+  if (isWhole(value)) return { "#unserializable": format(value) };
   if (Array.isArray(value)) return value.map(expression);
   if (value instanceof Set) return { "#set": Array.from(value, expression) };
   const entries = value instanceof Map ? [...value] : Object.entries(value);

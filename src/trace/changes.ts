@@ -1,6 +1,6 @@
 /** The differences between two states, and the states that a list of differences leads to. */
 import { compare, encode, equal, equalInOrder } from "../values/encode.js";
-import { containerOf, isObject } from "../values/plain.js";
+import { containerOf, isObject, isWhole } from "../values/plain.js";
 import type { Change, Execution, TraceState } from "./trace.js";
 
 /** A field with more changes than this is recorded as one change. */
@@ -10,7 +10,7 @@ type Entry = readonly [key: unknown, value: unknown];
 
 /** The parts of a record, a map or an array. Anything else, a set too, changes as a whole. */
 export function partsOf(value: unknown): Entry[] | undefined {
-  if (!isObject(value) || value instanceof Set) return undefined;
+  if (!isObject(value) || value instanceof Set || isWhole(value)) return undefined;
   return value instanceof Map || Array.isArray(value) ? [...value.entries()] : Object.entries(value);
 }
 
@@ -40,10 +40,10 @@ export function changesBetween(before: unknown, after: unknown, path: readonly u
   if (Object.is(before, after)) return [];
   const pairs = pairUp(before, after);
   // Applying changes leaves keys sorted, so a value in an order that matters changes as a whole.
-  const isWhole =
+  const changesAsOne =
     !pairs ||
     (path.length > (path[0] === "nodes" || path[0] === "figures" ? 1 : 0) && !(isSorted(before) && isSorted(after)));
-  if (isWhole) return equalInOrder(before, after) ? [] : [{ path, from: before, to: after }];
+  if (changesAsOne) return equalInOrder(before, after) ? [] : [{ path, from: before, to: after }];
   const changes = pairs.flatMap(({ key, left, right }) =>
     left && right
       ? changesBetween(left[1], right[1], [...path, key])

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { isObject } from "../values/plain.js";
-import { defined, fromJson, printJson, toJson } from "./json.js";
+import { defined, printJson } from "./json.js";
+import { fromJson, toJson } from "../values/json.js";
 import { mayHaveDetours, type Trace, TRACE_FORMAT, TRACE_VERSION } from "./trace.js";
 
 const MAX_TRACE_MIB = 256;

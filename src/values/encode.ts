@@ -1,3 +1,4 @@
+import { type BuiltIn, unboxed } from "./built-in.js";
 import { isOpaque, labelOfToken, tripToken } from "./opaque.js";
 import { containerOf, isBare, NotPlainData, unwatched } from "./plain.js";
 
@@ -74,6 +75,8 @@ function encodeContainer(value: object, depth: number, sorts: boolean): string {
       for (const entry of value as Map<unknown, unknown>) entries.push(encodePart(entry, depth - 1, sorts));
       return `M[${(sorts ? entries.sort() : entries).join()}]`;
     }
+    case "builtIn":
+      return `I${encodePart(unboxed(value as BuiltIn), depth, sorts)}`;
     case "record": {
       const record = value as Record<string, unknown>;
       let text = "";

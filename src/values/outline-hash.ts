@@ -1,3 +1,4 @@
+import { type BuiltIn, unboxed } from "./built-in.js";
 import { encode } from "./encode.js";
 import { containerOf, isObject } from "./plain.js";
 
@@ -10,6 +11,7 @@ export function outlineHash(value: unknown, colourOf: (text: string) => number |
   if (colour !== undefined) return mix(1, colour);
   if (!isObject(value)) return [...encode(value)].reduce((hash, letter) => mix(hash, letter.charCodeAt(0)), 2);
   const container = containerOf(value, 0);
+  if (container === "builtIn") return outlineHash(unboxed(value as BuiltIn), colourOf);
   const parts = container === "record" ? Object.entries(value) : [...(value as Iterable<unknown>)];
   const hashes = parts.map((part) => outlineHash(part, colourOf));
   if (container === "array") return hashes.reduce(mix, 3);

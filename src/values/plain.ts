@@ -1,10 +1,11 @@
 /** What counts as plain data, and the error for everything else. */
+import { isBuiltIn } from "./built-in.js";
 
 const MAX_NESTING = 200;
 /** The items and characters of one value, such as a node's state or a message, at all its levels together. */
 export const MAX_SIZE = 1_000_000;
 
-export type Container = "array" | "set" | "map" | "record";
+export type Container = "array" | "set" | "map" | "record" | "builtIn";
 
 export class NotPlainData extends Error {
   /** Keys from the outermost value down to the offender; filled in while the error unwinds. */
@@ -28,11 +29,17 @@ export function containerOf(value: object, depth: number): Container {
   if (prototype === Array.prototype) return "array";
   if (prototype === Set.prototype) return "set";
   if (prototype === Map.prototype) return "map";
+  if (isBuiltIn(value)) return "builtIn";
   throw new NotPlainData(`an instance of ${value.constructor?.name || "a class"}`);
 }
 
 export function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null;
+}
+
+/** Whether it is bytes, a date or an error, and so is to be taken as a whole. `value` must be plain data. */
+export function isWhole(value: object): boolean {
+  return containerOf(value, 0) === "builtIn";
 }
 
 /** The key under which a proxy that watches a container gives the container itself. */

@@ -1,6 +1,8 @@
-import { type Arrangement, SORTED } from "./arrangement.js";
+import assert from "node:assert";
+import { type Arrangement, AS_INSERTED, SORTED } from "./arrangement.js";
+import { boxed, type BuiltIn, frozenBuiltIn, unboxed } from "./built-in.js";
 import { type Collection, readOnly } from "./collections.js";
-import { compare, encode, encodeInOrder } from "./encode.js";
+import { compare, encode, encodeInOrder, equalInOrder } from "./encode.js";
 import { isOpaque } from "./opaque.js";
 import {
   containerOf,
@@ -150,6 +152,15 @@ class Copier {
         return earlier;
     }
     return readOnly(new Map(entries.map(([, item], at) => [keys[at], item])));
+  }
+
+  /** What an error holds always keeps its order. Digits are no names, so bytes are not renamed. */
+  private builtIn(source: BuiltIn, _: Arrangement, earlier: BuiltIn | undefined, depth: number): object {
+    const [kind, contents] = unboxed(source);
+    if (typeof contents === "string" && (this.room -= contents.length / 2) < 0) throw new TooLarge();
+    const copy = boxed(kind, kind === "error" ? this.copy(contents, AS_INSERTED, undefined, depth) : contents);
+    assert(copy, "What was taken apart can be put together");
+    return earlier && equalInOrder(copy, earlier) ? earlier : frozenBuiltIn(copy);
   }
 
   private part(

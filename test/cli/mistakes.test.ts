@@ -129,9 +129,9 @@ const MISTAKES = [
     /instance of Log is not plain data/,
   ],
   [
-    "a Date in the state",
-    pair({ init: "() => ({ at: new Date(0) }) // HERE" }),
-    /instance of Date is not plain data \(at at\)/,
+    "a RegExp in the state",
+    pair({ init: "() => ({ at: /x/ }) // HERE" }),
+    /instance of RegExp is not plain data \(at at\)/,
   ],
   [
     "a cycle in the state",

@@ -121,7 +121,7 @@ cycle.self = cycle;
 
 test.for([
   ["a function", () => 0],
-  ["an instance of Date", new Date(0)],
+  ["an instance of RegExp", /x/],
   ["an instance of Box", new (class Box {})()],
   ["a symbol", Symbol()],
   ["a cycle", cycle],

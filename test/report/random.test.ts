@@ -9,7 +9,7 @@ import { timelineOf } from "../../src/report/words/timeline.js";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../src/trace/build.js";
 import { printTrace } from "../../src/trace/file.js";
-import { fromJson } from "../../src/trace/json.js";
+import { fromJson } from "../../src/values/json.js";
 import { replayTrace } from "../../src/trace/replay.js";
 import { expectTrace } from "../../src/trace/schema.js";
 import { build, randomModels } from "../oracle/random/models.js";

@@ -1,7 +1,7 @@
 /** The command line, the search's own counterexamples and real nats-server 2.9.10. */
 import { beforeAll, expect, test } from "vitest";
 import spec from "../../specs/nats-catchup/index.js";
-import { toJson } from "../../src/trace/json.js";
+import { toJson } from "../../src/values/json.js";
 import { play } from "../specs/nats-script.js";
 import { confirmProject } from "./confirm-project.js";
 import { IS_FULL, NATS_29 } from "./installed.js";

@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changesBetween, statesOf } from "../../src/trace/changes.js";
 import { locateSpec, printTrace, readTrace } from "../../src/trace/file.js";
-import { fromJson, printJson, toJson } from "../../src/trace/json.js";
+import { printJson } from "../../src/trace/json.js";
+import { fromJson, toJson } from "../../src/values/json.js";
 import { replayTrace } from "../../src/trace/replay.js";
 import { encode } from "../../src/values/encode.js";
 import { snapshot } from "../../src/values/snapshot.js";
@@ -90,7 +91,7 @@ test.each([
   ["not JSON", "# A title", /bug\.json is not an everyrun trace/],
   ["newer", text.replace('"version": 1', '"version": 2'), /bug\.json is a trace of version 2.*Upgrade/],
   ["without steps", text.replace('"steps"', '"stops"'), /bug\.json is damaged: steps is missing/],
-  ["with an unknown tag", text.replace('"tries":0', '"tries":{"$date":0}'), /damaged: "\$date"/],
+  ["with an unknown tag", text.replace('"tries":0', '"tries":{"$when":0}'), /damaged: "\$when"/],
   ["missing a message that it delivers", text.replace(/("delivered": ?\{"id":)1/, "$199"), /message 99 is never sent/],
 ])("a file that is %s is refused by name", async (_, contents, message) => {
   await expect(readTrace(saved(contents))).rejects.toThrow(message);

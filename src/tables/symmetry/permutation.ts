@@ -2,6 +2,7 @@
 import { describePath, type MemberSlots, type Slot } from "../../model/slots.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { Rule, System } from "../../model/system.js";
+import { isBuiltIn, unboxed } from "../../values/built-in.js";
 import { encode } from "../../values/encode.js";
 import { isObject } from "../../values/plain.js";
 import { exchanging, type Rename, snapshot } from "../../values/snapshot.js";
@@ -79,6 +80,7 @@ export function nodesIn(nodes: readonly string[], value: unknown): Set<string> {
   const visit = (part: unknown): void => {
     if (typeof part === "string" && nodes.includes(part)) mentioned.add(part);
     if (!isObject(part)) return;
+    if (isBuiltIn(part)) return part instanceof Error ? visit(unboxed(part)[1]) : undefined;
     for (const inner of Symbol.iterator in part ? (part as Iterable<unknown>) : Object.entries(part)) visit(inner);
   };
   visit(value);
