@@ -18,6 +18,10 @@ const DENSE_SPREAD = 16;
 /** Views and changes are few beside the nodes of trees, so they may have this many times the room. */
 export const ROOMY = 8;
 
+/** A new array means compiling again, and pages that are never touched cost nothing. So a heap that is not small leaps. */
+const SMALL_HEAP = 2 ** 15;
+const LARGE_HEAP = 2 ** 23;
+
 /** Owns `code`, and is its only writer. Any call may replace the array with a larger one. */
 export class CodeHeap {
   code: Int32Array = sharedWords(4096);
@@ -28,7 +32,7 @@ export class CodeHeap {
     const start = this.used;
     this.used += size;
     if (this.used > this.code.length) {
-      const larger = sharedWords(Math.max(this.used, 8 * this.code.length));
+      const larger = sharedWords(Math.max(this.used, 8 * this.code.length, this.used > SMALL_HEAP ? LARGE_HEAP : 0));
       larger.set(this.code);
       this.code = larger;
     }

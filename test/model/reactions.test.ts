@@ -178,3 +178,43 @@ test("after a tabled handler, what it left alone is the same object on both side
   });
   expect(verdictsOf(await exploreEveryWay(model))).toEqual({ shares: "holds" });
 });
+
+describe("what a handler did in one state stands for others", () => {
+  const counting = (run, more = {}) =>
+    role({
+      init: () => ({ slow: 0, fast: 0 }),
+      actions: { slow: { run: (me) => void (me.slow = (me.slow + 1) % 5) }, fast: { run, ...more } },
+    });
+  const statesOf = async (node, bounds = {}) =>
+    (
+      await exploreEveryWay(
+        cluster({ roles: { s: node } })
+          .bounds(bounds)
+          .properties(fine),
+      )
+    ).states;
+
+  test("that differ only in fields that it did not touch", async () => {
+    const next = (field) => ({ run: (me) => void (me[field] = (me[field] + 1) % 60) });
+    const node = role({ init: () => ({ a: 0, b: 0 }), actions: { a: next("a"), b: next("b") } });
+    const model = cluster({ roles: { s: node } }).properties(fine);
+    expect((await explore(model, {})).states).toBe(3600);
+    expect(await callsOf(model, "action")).toBeLessThan(3600);
+  });
+
+  test.each([
+    ["writes without reading", (me) => void ((me.slow = 0), (me.fast = 1)), 10],
+    ["reads by copying the state", (me) => void (me.fast = { ...me }.slow), 25],
+    ["reads through a built-in that needs a real object", (me) => void (me.fast = structuredClone(me).slow), 25],
+    ["deletes", (me) => void ("fast" in me ? delete me.fast : (me.fast = me.slow)), 30],
+    ["adds", (me) => void (me.extra ??= me.slow), 30],
+  ])("but not if they differ in a field that it %s", async (_, run, states) => {
+    expect(await statesOf(counting(run))).toBe(states);
+  });
+
+  test("but not if they differ in a field that its guard or a bound reads", async () => {
+    const flip = (me) => void (me.fast = 1 - me.fast);
+    expect(await statesOf(counting(flip, { when: (me) => me.slow === 3 }))).toBe(10);
+    expect(await statesOf(counting(flip), { low: { s: (me) => me.fast + me.slow <= 4 } })).toBe(9);
+  });
+});

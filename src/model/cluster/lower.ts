@@ -138,7 +138,10 @@ function actionCode(
       const node = topology.node(id);
       if (action.when) {
         run.transaction.enter(action.when);
-        const verdict = action.when(wholeState(run.transaction, node), Object.assign({ peer }, node.identity));
+        const verdict = action.when(
+          run.handOver(wholeState(run.transaction, node)),
+          Object.assign({ peer }, node.identity),
+        );
         if (!expectBoolean(verdict, "its guard")) return false;
       }
       run.call(node, (draft, context) => action.run(draft, Object.assign(context, { peer })), action.run);

@@ -99,7 +99,7 @@ export class StepRun {
     this.transaction.enter((this.transaction.handler = code));
     let result: unknown;
     try {
-      result = handler(me, context);
+      result = handler(this.handOver(me), context);
     } catch (thrown) {
       this.lent.push({ node, me, stored: before, hasThrown: true });
       throw thrown;
@@ -112,6 +112,11 @@ export class StepRun {
       this.lent.push({ node, me, stored: this.transaction.read(node.state), hasThrown: false });
     if (isCheckedForDrops(result, this.transaction)) expectNoDroppedState(result, before, me);
     if (isChanged || this.step.kind === "start") this.enforceBounds(node);
+  }
+
+  /** What a node's own code gets for its state. */
+  handOver(state: NodeState): NodeState {
+    return state;
   }
 
   outletOf(node: ClusterNode): Outlet {
@@ -262,7 +267,7 @@ export class StepRun {
       if (!isWithin) continue;
       const { code } = this.transaction;
       this.transaction.enter(isWithin, `bound "${name}"`);
-      if (!expectBoolean(isWithin(wholeState(this.transaction, node)), "it")) this.transaction.cut(name);
+      if (!expectBoolean(isWithin(this.handOver(wholeState(this.transaction, node))), "it")) this.transaction.cut(name);
       this.transaction.enter(code);
     }
   }

@@ -6,7 +6,8 @@ import { expectRoom, MAX_OUTPUTS } from "../../action.js";
 import type { NodeId } from "../../step.js";
 import type { Typed } from "../role.js";
 import { type Outlet, StepRun } from "../step-run.js";
-import type { ClusterNode } from "../topology.js";
+import type { ClusterNode, NodeState } from "../topology.js";
+import { TouchedFields } from "./precedents.js";
 
 export type Output =
   | readonly [kind: "send", message: Typed, channel: string | undefined, to: NodeId]
@@ -30,6 +31,11 @@ export class Rehearsal extends StepRun {
   readonly outputs: Output[] = [];
   /** Observers see the very object that was chosen, which no outline can keep. */
   hasChosenObject = false;
+  touched: Set<string> | undefined;
+
+  override handOver(state: NodeState): NodeState {
+    return this.touched ? (new TouchedFields(state, this.touched).proxy as NodeState) : state;
+  }
 
   override outletOf(node: ClusterNode): Outlet {
     const { choose, cut } = super.outletOf(node);

@@ -12,11 +12,12 @@ import type { System } from "../../system.js";
 import type { Transform } from "../../transform.js";
 import type { StepRun } from "../step-run.js";
 import type { ClusterNode, NodeState, Topology } from "../topology.js";
-import { type LocalState, LocalStates, Outlines } from "./catalogue.js";
+import { type LocalState, LocalStates, Outlines, type Reaction } from "./catalogue.js";
 import { type Transposition, transpositionsIn, type HasImages, imageOf } from "./images.js";
 import type { LocalCode, Occasion } from "./local-code.js";
 import { enact } from "./outline.js";
-import { DIRECT, LocalRule, type Reaction, Rehearser, SUSPECT, type Untabled } from "./rehearser.js";
+import { Precedents } from "./precedents.js";
+import { DIRECT, LocalRule, Rehearser, SUSPECT, type Untabled } from "./rehearser.js";
 
 /** A larger orbit is left to the check of whole rules, which has other ways than to try each image. */
 const MOST_IMAGES = 2000;
@@ -174,7 +175,12 @@ class Reactions {
 
   private forget(): void {
     this.states = new LocalStates(this.topology);
-    for (const triggers of this.triggers.values()) for (const { reactions } of triggers.values()) reactions.clear();
+    for (const triggers of this.triggers.values()) {
+      for (const { rule, reactions } of triggers.values()) {
+        reactions.clear();
+        rule.precedents = new Precedents();
+      }
+    }
     this.kept = 0;
   }
 }

@@ -9,18 +9,13 @@ import { newStep, type StepRecord } from "../../step.js";
 import type { Rule, System } from "../../system.js";
 import type { Transaction, TransactionOptions } from "../../transaction.js";
 import type { NodeState, Topology } from "../topology.js";
-import type { KnownOutline, LocalState, LocalStates, Outlines } from "./catalogue.js";
+import { isRecord, type LocalState, type LocalStates, type Outlines, type Reaction } from "./catalogue.js";
 import type { LocalCode, Occasion } from "./local-code.js";
 import { type Course, Rehearsal } from "./outline.js";
+import { Precedents } from "./precedents.js";
 
 const MOST_COURSES = 16;
 const PROBING: TransactionOptions = { record: "flat", watchesOrder: true };
-
-export interface Reaction {
-  readonly outline: KnownOutline;
-  /** The state in which each course leaves the node. */
-  readonly results: readonly LocalState[];
-}
 
 /**
  * Where no outline will do, the rule runs the code itself and the prober deals with whatever comes of it: an error, or a
@@ -38,6 +33,9 @@ export class LocalRule implements Rule {
   readonly action: string;
   /** That of the last run. */
   rehearsal: Rehearsal | undefined;
+  /** While it is set, it gains the fields of the node that runs touch. */
+  touched: Set<string> | undefined;
+  precedents = new Precedents();
 
   constructor(
     private readonly topology: Topology,
@@ -53,6 +51,7 @@ export class LocalRule implements Rule {
   run(transaction: Transaction): StepRecord | undefined {
     const { kind, name, action } = this.step;
     this.rehearsal = new Rehearsal(this.topology, transaction, newStep(kind, name, action));
+    this.rehearsal.touched = this.touched;
     return this.code.run(this.rehearsal, this.occasion) ? this.rehearsal.step : undefined;
   }
 }
@@ -66,6 +65,8 @@ interface Trial extends Reaction {
 export class Rehearser {
   private readonly otherOrders = new OtherOrders();
   private readonly studies = new Map<string, number>();
+  /** The actions whose code has needed its node's state as a real object. */
+  private readonly needWholeStates = new Set<string>();
 
   constructor(
     private readonly system: System,
@@ -73,8 +74,28 @@ export class Rehearser {
   ) {}
 
   study(rule: LocalRule, state: LocalState, states: LocalStates): Reaction | Untabled {
+    const known = rule.precedents.reactionIn(state, states);
+    if (known) return known;
+    if (this.needWholeStates.has(rule.action) || !isRecord(state.value) || state.node.state.place.sortsKeys)
+      return this.rehearse(rule, state, states);
+    const [escapesBefore, touched] = [escapes.count, new Set<string>()];
+    const reaction = this.rehearse(rule, state, states, touched);
+    if (typeof reaction !== "number") rule.precedents.add(state, reaction, touched);
+    if (reaction !== DIRECT) return reaction;
+    escapes.count = escapesBefore;
+    const onWholeState = this.rehearse(rule, state, states);
+    if (onWholeState !== DIRECT) this.needWholeStates.add(rule.action);
+    return onWholeState;
+  }
+
+  private rehearse(
+    rule: LocalRule,
+    state: LocalState,
+    states: LocalStates,
+    touched?: Set<string>,
+  ): Reaction | Untabled {
     const escapesBefore = escapes.count;
-    const probed = this.attempt(rule, state, states, PROBING);
+    const probed = this.attempt(rule, state, states, PROBING, touched);
     if (!probed) return DIRECT;
     const agrees = (other: Trial | undefined): boolean =>
       other?.outline === probed.outline && sameItems(other.results, probed.results);
@@ -84,7 +105,7 @@ export class Rehearser {
       return SUSPECT;
     if (!this.system.isScouted && probed.exposed.size > 0) {
       const inOrder = this.otherOrders.tryEach(probed.exposed, probed.tally, (reordering) =>
-        this.attempt(rule, state, states, { ...PROBING, reordering }),
+        this.attempt(rule, state, states, { ...PROBING, reordering }, touched),
       );
       for (const { result } of inOrder) if (!agrees(result)) return DIRECT;
     }
@@ -96,7 +117,9 @@ export class Rehearser {
     state: LocalState,
     states: LocalStates,
     options: TransactionOptions,
+    touched?: Set<string>,
   ): Trial | undefined {
+    rule.touched = touched;
     const courses: Course[] = [];
     const results: LocalState[] = [];
     const exposed: Exposures = new Map();
