@@ -1,5 +1,7 @@
 // A folder of src/ imports only from those after it.
-const layers = "cli api confirm report run trace checkers profile store tables runtime spec model values".split(" ");
+const layers = "cli api explore confirm report run trace checkers profile store tables runtime spec model values".split(
+  " ",
+);
 
 const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 

@@ -52,7 +52,10 @@ export { pure } from "./model/side-effects.js";
 export type { Envelope, Link, NodeId, Step } from "./model/step.js";
 export type { Fairness, Model } from "./model/system.js";
 
-export { check, find, replay, simulate, verify } from "./api/index.js";
+export { check, find, replay, simulate, verify, walk } from "./api/index.js";
+export type { PropertyReading } from "./explore/walk/readings.js";
+export type { StepChoice, Walk, WalkStep } from "./explore/walk/walk.js";
+export type { Disabled } from "./explore/walk/why-not.js";
 export type { SpecArgument } from "./run/load.js";
 export type {
   CheckOptions,
@@ -61,6 +64,7 @@ export type {
   RunName,
   SimulateOptions,
   VerifyOptions,
+  WalkOptions,
 } from "./run/options.js";
 export type { ReplayResult } from "./run/replay.js";
 export type { CommandResult, Problem, PropertyResult, RunResult, Status, Verdict } from "./run/result.js";

@@ -1,4 +1,5 @@
 /** Running checks from code. Every spec imports this file, so the checker itself is loaded only when it is called. */
+import type { Walk } from "../explore/walk/walk.js";
 import type { SpecArgument } from "../run/load.js";
 import type {
   CheckOptions,
@@ -7,6 +8,7 @@ import type {
   ReplayOptions,
   SimulateOptions,
   VerifyOptions,
+  WalkOptions,
 } from "../run/options.js";
 import type { ReplayResult } from "../run/replay.js";
 import type { CommandResult } from "../run/result.js";
@@ -42,6 +44,16 @@ export async function replay(trace: string | Trace, options: ReplayOptions = {})
   ]);
   checkOptions("replay", options);
   return runReplay(trace, options);
+}
+
+/** Steps a model by hand, from its start or from a step of a trace. A path that ends in `.json` is a trace's. */
+export async function walk(from: SpecArgument | Trace, options: WalkOptions = {}): Promise<Walk> {
+  const [{ checkOptions }, { startWalk }] = await Promise.all([
+    import("../run/options.js"),
+    import("../explore/walk/walk.js"),
+  ]);
+  checkOptions("walk", options);
+  return startWalk(from, options);
 }
 
 async function carryOut(

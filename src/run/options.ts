@@ -95,6 +95,18 @@ export interface ReplayOptions {
   readonly signal?: AbortSignal;
 }
 
+export interface WalkOptions {
+  /** By default the trace's, or the spec's first. */
+  readonly engine?: string;
+  readonly scenario?: string;
+  /** Parameters to change. */
+  readonly set?: Params;
+  /** The step of a trace to stand at; by default the last. */
+  readonly at?: number;
+  /** The spec of a trace, if it is no longer where the trace says. */
+  readonly spec?: SpecArgument;
+}
+
 const names: Check = (value, where) => (Array.isArray(value) ? listOf(aString) : aString)(value, where);
 const aSignal = that((value) => value instanceof AbortSignal, "an AbortSignal");
 
@@ -126,6 +138,7 @@ const OPTION_CHECKS = {
   find: fields({ ...search, ...ofOneRun }),
   verify: fields({ ...search, ...ruled("reports", "shard"), all: aBoolean }),
   testSpecs: fields({ ...search, all: aBoolean }),
+  walk: fields({ ...ruled("at"), engine: aString, scenario: aString, spec: anything, set: recordOf(anything) }),
   replay: fields({ engine: aString, spec: anything, set: recordOf(anything), signal: aSignal }),
 };
 

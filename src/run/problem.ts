@@ -34,11 +34,14 @@ function isSystemError(error: unknown): error is NodeJS.ErrnoException {
   return error instanceof Error && "syscall" in error;
 }
 
-/** Takes the loader's marks out of a message: `(0 , _everyrun.alwais)` was `alwais` in the user's file. */
+/** `(0 , _everyrun.alwais)` was `alwais` in the user's file. */
+export function withoutLoaderMarks(text: string): string {
+  return text.replace(/\(0 ?, _\w+\.(\w+)\)/g, "$1");
+}
+
 function tidy(message: string): string {
-  return message
+  return withoutLoaderMarks(message)
     .replace(/^./, (first) => first.toUpperCase())
-    .replace(/\(0 ?, _\w+\.(\w+)\)/g, "$1")
     .replace(/\s*\nRequire stack:[^]*/, "")
     .replace(/threw Error: ParseError: ([^]*?)\s*\n.*:\d+:\d+$/, "failed on a syntax error: $1");
 }

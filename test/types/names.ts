@@ -24,7 +24,15 @@ export type Values = [
   Has<typeof E, "always" | "everyStep" | "sometimes" | "atQuiescence">,
   Has<typeof E, "eventually" | "alwaysEventually" | "eventuallyAlways" | "leadsTo">,
   Has<typeof E, "contains" | "count" | "every" | "filter" | "some" | "pure" | "equal">,
-  Has<typeof E, "check" | "verify" | "find" | "simulate" | "replay">,
+  Has<typeof E, "check" | "verify" | "find" | "simulate" | "replay" | "walk">,
+  Has<
+    E.Walk,
+    "steps" | "state" | "inFlight" | "next" | "disabled" | "properties" | "starts" | "take" | "back" | "trace"
+  >,
+  Has<E.WalkStep, StepMembers | "text" | "effects" | "changes">,
+  Has<E.WalkOptions, "engine" | "scenario" | "set" | "at" | "spec">,
+  Has<E.PropertyReading, "kind" | "value" | "status" | "step" | "isOwed" | "violation">,
+  Has<E.Disabled, "rule" | "reason" | "guard" | "facts">,
   Has<typeof E.sometimes, "step">,
 ];
 

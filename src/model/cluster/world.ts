@@ -20,6 +20,11 @@ function field(name: string): Transform<NodeState> {
   return view;
 }
 
+/** The field of a node's state that a view reads, if it is such a view. */
+export function fieldNameOf(view: Transform): string | undefined {
+  return [...fields].find(([, known]) => known === view)?.[0];
+}
+
 /** A node's state whose fields are read one by one, so that a tree branches only on those that mattered. */
 class NodeStateStandIn extends RecordStandIn {
   constructor(
