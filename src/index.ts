@@ -33,6 +33,7 @@ export {
   type NodeIdentity,
   protocol,
   type Role,
+  type TimerContext,
 } from "./model/cluster/role.js";
 export { type Machine, machine, type MachineTransition } from "./model/machine.js";
 export {

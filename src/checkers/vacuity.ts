@@ -9,6 +9,7 @@ import type { Failure } from "./checker.js";
 const IS_PROTOCOL: Record<RuleKind, boolean> = {
   action: true,
   deliver: true,
+  timer: true,
   environment: true,
   lose: false,
   reset: false,
@@ -16,6 +17,9 @@ const IS_PROTOCOL: Record<RuleKind, boolean> = {
   restart: false,
   partition: false,
   heal: false,
+  pause: false,
+  overdue: false,
+  resume: false,
   start: false,
   judge: false,
 };

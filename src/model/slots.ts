@@ -20,6 +20,20 @@ export interface Slot<T = unknown> {
   readonly initial: T;
   /** For a slot that says whether a set holds one member, the last item of `path`. */
   readonly memberOf?: MemberSlots;
+  readonly form?: Form<T>;
+}
+
+/** Of a slot whose values keep a canonical form of their own, in which a position may stand for a node. */
+export interface Form<T> {
+  renamed(value: T, rename: Rename): T;
+  /** Of what the value says about one node, or about all, in terms that no renaming changes. */
+  hash(value: T, node?: string): number;
+}
+
+/** The value as the slot stores it. */
+export function copyFor<T>({ form, place }: Slot<T>, value: T, rename?: Rename): T {
+  if (!form) return snapshot(value, rename, place);
+  return rename ? form.renamed(value, rename) : value;
 }
 
 /** Asks for the model to be lowered again: with the value at `path` in a single slot, or as its `Orders` now say. */
@@ -66,6 +80,10 @@ export class Slots {
     this.list.push(slot);
     this.byPath.set(encode(path), slot);
     return slot;
+  }
+
+  addFormed<T>(path: SlotPath, initial: T, form: Form<T>): Slot<T> {
+    return Object.assign(this.add(path, initial), { form });
   }
 
   addSet(path: SlotPath, initial: Iterable<unknown>, place: Place): MemberSlots {

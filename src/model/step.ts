@@ -26,16 +26,40 @@ export interface Emitted<Event = unknown> {
 }
 
 export type StepKind =
-  "start" | "action" | "deliver" | "environment" | "lose" | "reset" | "crash" | "restart" | "partition" | "heal";
+  | "start"
+  | "action"
+  | "deliver"
+  | "timer"
+  | "environment"
+  | "lose"
+  | "reset"
+  | "crash"
+  | "restart"
+  | "partition"
+  | "heal"
+  | "pause"
+  | "overdue"
+  | "resume";
+
+/** Tells apart a node's timers of one name: a peer, say, or the number of a request. */
+export type TimerKey = string | number;
+
+/** A timer that a step set, or with no `length` cleared. */
+export interface TimerChange {
+  readonly node: NodeId;
+  readonly name: string;
+  readonly key?: TimerKey;
+  readonly length?: { readonly min: number; readonly max: number };
+}
 
 /** What happened in one step. */
 export interface Step<Message = unknown, Event = unknown, Tag = unknown> {
   readonly kind: StepKind;
-  /** The action's name, the type of the delivered message, or the kind of fault. */
+  /** The name of the action or timer, the type of the delivered message, or the kind of fault. */
   readonly name: string;
   /** The node that acted, received, crashed or restarted. */
   readonly node?: NodeId;
-  /** The item of `each` for an action; the link for a loss or reset; the two sides for a partition or heal. */
+  /** The item of `each` for an action; a timer's key; the link for a loss or reset; the two sides for a partition or heal. */
   readonly subject?: unknown;
   readonly delivered?: Envelope<Message, Tag>;
   readonly sent: readonly Sent<Message, Tag>[];
@@ -53,6 +77,10 @@ export interface StepRecord extends Step {
   readonly chosen: unknown[];
   /** Messages that a fault took out of links. Filled in only when the run describes itself. */
   readonly lost: Envelope[];
+  /** Likewise, where delays count: how many older copies of a lost message stay on its link. */
+  equalsAheadOfLost?: number;
+  /** Likewise. */
+  timers?: TimerChange[];
 }
 
 export function newStep(

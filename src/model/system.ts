@@ -4,7 +4,7 @@ import type { Meter } from "./meter.js";
 import type { PropertyKind } from "./properties.js";
 import type { Slot, Slots } from "./slots.js";
 import type { SpecError } from "./spec-error.js";
-import type { Envelope, NodeId, StepKind, StepRecord } from "./step.js";
+import type { Envelope, NodeId, Step, StepKind, StepRecord } from "./step.js";
 import type { Transaction } from "./transaction.js";
 
 export type Fairness = "weak" | "strong";
@@ -57,6 +57,8 @@ export interface Picture {
   readonly inFlight: readonly Envelope[];
   /** The two sides, while there is a partition. */
   readonly partition?: readonly (readonly NodeId[])[];
+  /** In a cluster with pauses. */
+  readonly paused?: readonly NodeId[];
   /** A cluster's ghost state. */
   readonly ghost?: unknown;
   /** A machine's state. */
@@ -94,6 +96,14 @@ export interface Premises {
   readonly bounds: readonly string[];
 }
 
+/** Of a cluster that keeps time. Its states are classes, each of which stands for many times. */
+export interface Timing {
+  /** A time for each step of a run, from its start. The steps must have described themselves. */
+  timesOf(steps: readonly StepRecord[]): number[];
+  /** Why a timer cannot fire in this state, if time is the reason. */
+  obstacleTo(timer: Pick<Step, "node" | "name" | "subject">, valueOf: (slot: Slot) => unknown): string | undefined;
+}
+
 /** A model lowered to rules over slots: all that the checker knows of it. */
 export interface System {
   readonly kind: "cluster" | "machine";
@@ -118,6 +128,7 @@ export interface System {
   /** Called now and then in work that cannot be paused. It throws to end that work. */
   readonly checkpoint?: () => void;
   readonly dropping?: Dropping;
+  readonly timing?: Timing;
   /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
   readonly filteredFaults: readonly string[];
   /** Whether each concrete step is checked for a dependence on order. */

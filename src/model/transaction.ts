@@ -1,10 +1,10 @@
-import { snapshot, snapshotAfter } from "../values/snapshot.js";
+import { snapshotAfter } from "../values/snapshot.js";
 import { isObject } from "../values/plain.js";
 import { copiedAlong, type HiddenReordering, hiddenReorderings } from "./hidden-reordering.js";
 import { Lender, type Reordering } from "./lender.js";
 import type { Meter } from "./meter.js";
 import type { ForkRead, Read } from "./reads.js";
-import { describePath, type MemberSlots, type Slot, type SlotPath } from "./slots.js";
+import { copyFor, describePath, type MemberSlots, type Slot, type SlotPath } from "./slots.js";
 import { SpecError } from "./spec-error.js";
 import { chain, type Transform } from "./transform.js";
 
@@ -164,7 +164,7 @@ export class Transaction implements Reader {
   }
 
   write<T>(slot: Slot<T>, value: T): void {
-    this.setEffect(slot, { value: snapshot(value, undefined, slot.place) });
+    this.setEffect(slot, { value: copyFor(slot, value) });
   }
 
   /** Writes a value in place of one that was read, unless the two are the same. Returns whether it did. */

@@ -55,7 +55,11 @@ function fieldsIn(system: System, slot: Slot, { values, total }: Sample): FieldS
   const split = (column: readonly unknown[], inner: SlotPath): FieldSpread[] => {
     if (column.every((value) => value === column[0])) return [];
     const isNode = slot.path[0] === "node" && inner.length === 0;
-    const keys = isNode ? [...new Set(column.flatMap((state) => Object.keys(Object(state))))] : commonKeys(column);
+    const keys = slot.form
+      ? undefined
+      : isNode
+        ? [...new Set(column.flatMap((state) => Object.keys(Object(state))))]
+        : commonKeys(column);
     if (keys) {
       const fieldOf = (key: string): unknown[] =>
         column.map((value) => Object.getOwnPropertyDescriptor(value, key)?.value);
@@ -106,7 +110,13 @@ function namingOf(system: System, slot: Slot | MemberSlots, inner: SlotPath): Na
     const path = pooled([...rest, ...inner]);
     return { name: [root, ...path].join("."), owner: root === "ghost" ? "ghost" : "machine", path };
   }
-  const name = { budget: `the budget of ${rest[0]}`, health: "whether a node is up", partition: "the partition" }[root];
+  const name = {
+    budget: `the budget of ${rest[0]}`,
+    health: "whether a node is up",
+    partition: "the partition",
+    paused: "whether a node is paused",
+    time: "the time left on timers and messages",
+  }[root];
   return name === undefined ? undefined : { name, owner: "checker", path: [] };
 }
 

@@ -41,11 +41,13 @@ function clusterVariables(trace: Trace): Variables[] {
     const { from, to, channel, message, tag } = messageIn(journeys, id);
     return defined({ from, to, channel, message, ghostTag: tag });
   };
-  return statesOf(trace).map(({ nodes = {}, down, partition = [], ghost, figures }, at) =>
+  return statesOf(trace).map(({ nodes = {}, down, paused, partition = [], ghost, figures }, at) =>
     defined({
       nodes: new Map(Object.entries(nodes)),
       inFlight: trace.steps[at].inFlight.map(envelopeOf),
       down: new Set(down),
+      paused: paused && new Set(paused),
+      time: trace.steps[at].time?.toString(),
       partition: new Set(partition.map((side) => new Set(side))),
       ghost,
       figures,

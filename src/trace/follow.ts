@@ -84,5 +84,5 @@ export function whyStuck(system: System, way: Way, recorded: TraceStep, at: numb
   const possible = (traceNode ? [...successors(system, traceNode.state)] : ownRule)
     .filter((successor) => successor.step)
     .map((successor) => advance(system, traceNode, successor).step);
-  return obstacleAt({ at, recorded, from: traceNode, counterparts, ownRule, possible });
+  return obstacleAt({ at, recorded, from: traceNode, counterparts, ownRule, possible, timing: system.timing });
 }

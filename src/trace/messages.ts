@@ -49,6 +49,13 @@ export function handle(mail: Mail, step: StepRecord, remaining: readonly Envelop
     const inOrder = behind ? unclaimed.findIndex((message) => message.id > behind.id && fits(message)) : -1;
     return unclaimed.splice(inOrder >= 0 ? inOrder : unclaimed.findIndex(fits), 1)[0];
   };
+  const claimCopy = (envelope: Envelope, equalsAhead: number): TraceMessage => {
+    const copies = unclaimed.filter((message) => sameEnvelope(message, envelope));
+    return unclaimed.splice(unclaimed.indexOf(copies[equalsAhead]), 1)[0];
+  };
+  const { equalsAheadOfLost } = step;
+  const struck =
+    equalsAheadOfLost === undefined ? undefined : step.lost.map((one) => claimCopy(one, equalsAheadOfLost));
   const inFlight: TraceMessage[] = [];
   for (const envelope of remaining) {
     // What is left of a queue after a loss keeps its order, which tells which of two equal messages went.
@@ -57,7 +64,7 @@ export function handle(mail: Mail, step: StepRecord, remaining: readonly Envelop
       claim(envelope, step.lost.length > 0 && previous && sameLink(previous, envelope) ? previous : undefined),
     );
   }
-  const lost = step.lost.map((envelope) => claim(envelope));
+  const lost = struck ?? step.lost.map((envelope) => claim(envelope));
   return {
     sentSoFar: mail.sentSoFar + sent.length,
     inFlight,

@@ -1,5 +1,7 @@
 /** Says why a recorded step cannot happen, and what could in its place. */
-import type { Successor } from "../model/concrete.js";
+import { lookUp, type Successor } from "../model/concrete.js";
+import type { StepKind } from "../model/step.js";
+import type { Timing } from "../model/system.js";
 import { encode } from "../values/encode.js";
 import { format } from "../values/format.js";
 import { defined } from "./json.js";
@@ -17,7 +19,11 @@ export interface DeadEnd {
   readonly ownRule: readonly Successor[];
   /** Every step that can happen. */
   readonly possible: readonly TraceStep[];
+  readonly timing: Timing | undefined;
 }
+
+/** The steps that a paused node cannot take. */
+const ACTS: readonly StepKind[] = ["action", "deliver", "timer"];
 
 export function obstacleAt(deadEnd: DeadEnd): Obstacle {
   const { at, recorded, possible } = deadEnd;
@@ -34,7 +40,7 @@ function happeningOf({ kind, name, node, subject, delivered, chosen, lost }: Hap
   return defined({ kind, name, node, subject, delivered, chosen, lost });
 }
 
-function reasonFor({ recorded, from, counterparts, ownRule, possible }: DeadEnd): string {
+function reasonFor({ recorded, from, counterparts, ownRule, possible, timing }: DeadEnd): string {
   const cutBy = ownRule.find((outcome) => outcome.cutBy !== undefined)?.cutBy;
   const message = recorded.delivered ?? (recorded.kind === "lose" ? recorded.lost[0] : undefined);
   const inFlight = from?.mail.inFlight ?? [];
@@ -42,6 +48,10 @@ function reasonFor({ recorded, from, counterparts, ownRule, possible }: DeadEnd)
   if (recorded.node !== undefined && from?.view.down?.includes(recorded.node) && recorded.kind !== "restart") {
     return `${recorded.node} is down`;
   }
+  if (recorded.node !== undefined && from?.view.paused?.includes(recorded.node) && ACTS.includes(recorded.kind))
+    return `${recorded.node} is paused`;
+  const tooSoon = recorded.kind === "timer" && from && timing?.obstacleTo(recorded, lookUp(from.state));
+  if (tooSoon) return tooSoon;
   if (message && !inFlight.some((other) => sameSort(message, other))) {
     return `no ${typeOf(message)} is in flight from ${message.from} to ${message.to}`;
   }

@@ -33,6 +33,10 @@ const happening = v.object({
 const step = v.object({
   ...happening.entries,
   rule: text,
+  time: v.optional(v.number()),
+  timers: v.optional(
+    v.array(v.object({ node: text, name: text, length: v.optional(v.object({ min: v.number(), max: v.number() })) })),
+  ),
   sent: v.array(message),
   events: v.array(v.object({ node: v.optional(text), event: anything })),
   changes: v.array(v.object({ path: v.pipe(v.array(v.unknown()), v.minLength(1)) })),
@@ -69,6 +73,7 @@ const execution = v.object({
   initial: v.object({
     nodes: v.optional(v.record(text, fields)),
     down: v.optional(texts),
+    paused: v.optional(texts),
     partition: v.optional(v.array(texts)),
     figures: v.optional(fields),
   }),

@@ -3,7 +3,7 @@
  * docs/formats.md. Fields may be added; any other change needs a new version.
  */
 import type { PropertyKind } from "../model/properties.js";
-import type { Emitted, Envelope, NodeId, Sent, StepKind } from "../model/step.js";
+import type { Emitted, Envelope, NodeId, Sent, StepKind, TimerChange } from "../model/step.js";
 import type { Fairness } from "../model/system.js";
 import type { Params } from "../spec/spec.js";
 
@@ -38,6 +38,8 @@ export interface TraceState {
   /** Each node's fields, in a cluster. */
   readonly nodes?: Readonly<Record<NodeId, Readonly<Record<string, unknown>>>>;
   readonly down?: readonly NodeId[];
+  /** In a cluster with pauses. */
+  readonly paused?: readonly NodeId[];
   /** The two sides, while there is a partition. */
   readonly partition?: readonly (readonly NodeId[])[];
   readonly ghost?: unknown;
@@ -69,6 +71,10 @@ export interface Happening {
 export interface TraceStep extends Happening {
   /** The rule that made the step, in words. */
   readonly rule: string;
+  /** In a cluster that keeps time: the earliest at which it can happen, given all the steps of the run. */
+  readonly time?: number;
+  /** The timers that it set or cleared, if any. */
+  readonly timers?: readonly TimerChange[];
   readonly sent: readonly TraceMessage[];
   readonly events: readonly Emitted[];
   readonly changes: readonly Change[];

@@ -2,6 +2,7 @@
 import assert from "node:assert";
 import { lookUp, type Move, type Route, START, type State, type Successor } from "../model/concrete.js";
 import { blame } from "../model/spec-error.js";
+import type { StepRecord } from "../model/step.js";
 import type { Picture, System } from "../model/system.js";
 import { encodeInOrder } from "../values/encode.js";
 import { changesBetween } from "./changes.js";
@@ -17,6 +18,8 @@ export interface TraceNode {
   /** The conditions on steps that the step met. */
   readonly marks: readonly number[];
   readonly step: TraceStep;
+  /** Kept only where the steps are to be given times. */
+  readonly record?: StepRecord;
   readonly view: TraceState;
   readonly mail: Mail;
 }
@@ -37,6 +40,7 @@ export function advance(system: System, previous: TraceNode | undefined, success
     delivered: mail.delivered,
     chosen: record.chosen,
     lost: mail.lost,
+    timers: record.timers?.map((change) => defined(change)),
     sent: mail.sent,
     events: record.events.map(({ node, event }) => ({ ...defined({ node }), event })),
     changes: previous ? changesBetween(previous.view, view) : [],
@@ -49,6 +53,7 @@ export function advance(system: System, previous: TraceNode | undefined, success
     state,
     marks: transaction.marks,
     step,
+    record: system.timing && successor.step,
     view,
     mail: { sentSoFar: mail.sentSoFar, inFlight: mail.inFlight },
   };
@@ -71,11 +76,12 @@ export function routeTo(last: TraceNode): Route {
 }
 
 export function executionOf(system: System, trail: readonly TraceNode[]): Execution {
+  const times = system.timing?.timesOf(trail.flatMap(({ record }) => record ?? []));
   return {
     model: system.kind,
     nodes: system.picture(lookUp([])).nodes.map(({ id, role }) => ({ id, role })),
     initial: trail[0]?.view ?? {},
-    steps: trail.map((traceNode) => traceNode.step),
+    steps: trail.map(({ step }, at) => (times ? { ...step, time: times[at] } : step)),
   };
 }
 
@@ -101,6 +107,7 @@ function viewOf(system: System, picture: Picture, state: State): TraceState {
   return defined({
     nodes: Object.fromEntries(picture.nodes.map((node) => [node.id, node.state as Record<string, unknown>])),
     down: picture.nodes.filter((node) => !node.up).map((node) => node.id),
+    paused: picture.paused,
     partition: picture.partition,
     ghost: picture.ghost,
     ...shared,

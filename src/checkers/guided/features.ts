@@ -5,8 +5,8 @@ import { encode, equal } from "../../values/encode.js";
 import { outlineHash } from "../../values/outline-hash.js";
 import { scramble } from "../../values/scramble.js";
 
-/** Slots that only follow from the others, or count down, and so show nothing new. */
-const BOOKKEEPING: readonly unknown[] = ["budget", "messages in flight"];
+/** Slots that only follow from the others, or count something down, and so show nothing new. */
+const BOOKKEEPING: readonly unknown[] = ["budget", "messages in flight", "time"];
 const NO_PART = -1;
 
 interface Reading {
@@ -100,7 +100,7 @@ export class Features {
   private addValues(reading: Reading): void {
     const { slot, ends, colourOf, hashes, messages, fields } = reading;
     for (const value of this.relation.valuesOf(slot).slice(hashes.length)) {
-      hashes.push(outlineHash([slot.path, value], colourOf));
+      hashes.push(slot.form?.hash(value) ?? outlineHash([slot.path, value], colourOf));
       if (ends) messages.push(packetsIn(value as Queue).length);
       fields.push(reading.part === NO_PART ? [] : this.fieldsIn(reading, value));
     }
@@ -132,7 +132,7 @@ function numberIn(numbers: Map<string, number>, name: unknown): number {
 
 /** The node or the index that a slot belongs to. The members of a set belong to the set. */
 function ownerOf({ path, memberOf }: Slot, symmetric: ReadonlyMap<unknown, number>): unknown {
-  if (path[0] === "node" || path[0] === "health") return path[1];
+  if (path[0] === "node" || path[0] === "health" || path[0] === "paused") return path[1];
   if (path[0] === "ghost") return undefined;
   return (memberOf?.path ?? path).find((key) => typeof key === "number" || symmetric.has(key));
 }

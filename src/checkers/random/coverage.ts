@@ -5,6 +5,7 @@ import { scramble } from "../../values/scramble.js";
 
 const REGISTER_BITS = 14;
 /** A run remembers about this many of its states. */
+const UNWATCHED: readonly unknown[] = ["link", "time"];
 const RECENT_BITS = 12;
 
 /** About how many different things a sketch has been shown, to within 1% or so: HyperLogLog (Flajolet and others). */
@@ -55,7 +56,7 @@ export class StateCoverage {
     const { relation, stepper, watched } = this;
     const { list } = relation.system.slots;
     for (; this.slotsSeen < list.length; this.slotsSeen++)
-      if (list[this.slotsSeen].path[0] !== "link") watched.push({ slot: list[this.slotsSeen], hashes: [0] });
+      if (!UNWATCHED.includes(list[this.slotsSeen].path[0])) watched.push({ slot: list[this.slotsSeen], hashes: [0] });
     let hash = 0;
     for (let at = 0; at < watched.length; at++) {
       const { slot, hashes } = watched[at];

@@ -38,6 +38,8 @@ export interface Network<Message extends Typed = Typed, R extends Roles = Roles>
   readonly capacity?: number;
   /** A bound: a step that would leave more messages than this on all links together is cut. */
   readonly maxInFlight?: number;
+  /** The longest that a message takes, on every link or link by link. Without it a message may take any time. */
+  readonly maxDelay?: number | ((link: Link) => number | undefined);
   /** Whether a receiver in this state will ignore the message from now on. The search drops it, and checks the claim. */
   readonly obsolete?: MessageTests<Message, R>;
   /** Whether a sender in this state will ignore every answer to a request that does nothing else. Dropped and checked. */
@@ -85,6 +87,14 @@ export interface PartitionFault {
   readonly fair?: Fairness;
 }
 
+export interface PauseFault {
+  readonly budget: number;
+  /** The roles or node ids that it may hit; all by default. */
+  readonly nodes?: readonly string[];
+  /** How long a pause may last; any time by default. */
+  readonly longest?: number;
+}
+
 /** Each fault has a budget: how often it may strike in one run. A bare number is a budget. */
 export interface Faults<Message = Typed> {
   /** One message vanishes, from any position. */
@@ -97,12 +107,20 @@ export interface Faults<Message = Typed> {
   readonly restarts?: number | RestartFault;
   /** The cluster splits in two, and messages sent across are lost until it heals. One at a time. */
   readonly partitions?: number | PartitionFault;
+  /** A node does nothing for a while, and its clock goes on. What comes due meanwhile waits until it resumes. */
+  readonly pauses?: number | PauseFault;
+}
+
+export interface Time {
+  /** A timer may take this many percent less or more than its length. 0 by default. */
+  readonly driftPercent?: number;
 }
 
 export interface ClusterConfig<R extends Roles, Ghost> {
   readonly roles: R;
   readonly network?: NoInfer<Network<MessageOf<R>, R>>;
   readonly faults?: NoInfer<Faults<MessageOf<R>>>;
+  readonly time?: Time;
   /** The initial ghost state: facts that properties and the environment see, and handlers do not. */
   readonly ghost?: Ghost;
 }
@@ -125,6 +143,7 @@ export interface World<R extends Roles, Ghost = undefined, Tag = undefined> {
   readonly inFlightCount: () => number;
   /** Whether no partition separates two nodes. */
   readonly connected: (one: NodeId, other: NodeId) => boolean;
+  readonly isPaused: (id: NodeId) => boolean;
   readonly ghost: Ghost;
 }
 
@@ -137,7 +156,7 @@ export type ClusterTransition<R extends Roles, Ghost = undefined, Tag = undefine
 
 /** The world as an environment action runs: `ghost` may be changed, and `nodes` shows the action's own calls. */
 export interface Environment<R extends Roles, Ghost, Tag> extends World<R, Ghost, Tag>, StepContext<EventOf<R>> {
-  /** Runs a handler on a node, unless the node is down. */
+  /** Runs a handler on a node, unless the node is down or paused. */
   readonly call: <Name extends keyof R>(
     role: Name,
     id: NodeId,

@@ -42,14 +42,16 @@ export function deliveryRule(topology: Topology, link: ClusterLink, handlers: Lo
     title: titleOf(topology, link),
     fair,
     run(transaction) {
+      if (topology.time?.isPaused(transaction, link.ends.to)) return undefined;
       const packet = topology.order === "fifo" ? transaction.view(link.queue, head) : pickFromBag(transaction, link);
       if (!packet) return undefined;
       if (topology.order === "fifo") transaction.update(link.queue, removeHead);
       if (topology.order === "unordered") transaction.update(link.queue, queue.removeCopy(packet, link.packets));
       if (topology.order !== "duplicating") topology.messageCount.add(transaction, -1);
       const run = startDelivery(topology, transaction, link, packet);
+      run.timing?.take(link, packet);
       react(run, handlers, deliveryOf(link, packet));
-      topology.sweeper?.putToTest(transaction, run.step, link, packet);
+      topology.sweeper?.putToTest(run, link, packet);
       return run.finish();
     },
   };

@@ -5,7 +5,7 @@ import { expectBoolean, SpecError } from "../spec-error.js";
 import { newStep, type NodeId, type Step, type StepKind } from "../step.js";
 import type { Rule } from "../system.js";
 import type { Transaction } from "../transaction.js";
-import type { CrashFault, LinkFault, LossFault, PartitionFault, RestartFault } from "./config.js";
+import type { CrashFault, Faults, LinkFault, LossFault, PartitionFault, RestartFault } from "./config.js";
 import { describeLink, pickFromBag } from "./delivery.js";
 import * as queue from "./queue.js";
 import type { Typed } from "./role.js";
@@ -41,7 +41,7 @@ function strikesNothing(where: string, what: string, topology: Topology, code?: 
   return new SpecError(`${where} matches no ${what}, so that fault would never be tried. ${remedy}`, { code });
 }
 
-function begin(topology: Topology, transaction: Transaction, kind: StepKind, about: Partial<Step>): StepRun {
+export function begin(topology: Topology, transaction: Transaction, kind: StepKind, about: Partial<Step>): StepRun {
   return new StepRun(topology, transaction, newStep(kind, kind, kind, about));
 }
 
@@ -92,6 +92,7 @@ function lossRules(topology: Topology, fault: LossFault<Typed>): FaultRule[] {
       position === undefined ? queue.removeCopy(packet, link.packets) : queue.removeAt(position),
     );
     topology.messageCount.add(transaction, -1);
+    run.timing?.lose(link, packet, position);
     run.step.lost.push(envelope(link, packet));
     return true;
   });
@@ -101,20 +102,23 @@ function resetRules(topology: Topology, fault: LinkFault): FaultRule[] {
   return linkFaultRules(topology, "reset", fault, (run, _, link) => run.disturb(link, "any", true));
 }
 
-function targetsOf(topology: Topology, fault: CrashFault): readonly ClusterNode[] {
+export function targetsOf(
+  topology: Topology,
+  fault: Pick<CrashFault, "nodes">,
+  name: keyof Faults,
+): readonly ClusterNode[] {
   if (!fault.nodes) return topology.nodes;
-  const named = fault.nodes.flatMap((name) =>
-    Object.hasOwn(topology.plan.roles, name) ? topology.ids(name) : [topology.node(name).id],
+  const named = fault.nodes.flatMap((target) =>
+    Object.hasOwn(topology.plan.roles, target) ? topology.ids(target) : [topology.node(target).id],
   );
+  if (named.length === 0) throw strikesNothing(`faults.${name}.nodes`, "node", topology);
   return topology.nodes.filter((node) => named.includes(node.id));
 }
 
 function crashRules(topology: Topology, fault: CrashFault, health: Health): FaultRule[] {
   const name = health === "stopped" ? "crashes" : "restarts";
   const budget = budgetOf(topology.slots, ["fault", name], fault.budget);
-  const targets = targetsOf(topology, fault);
-  if (targets.length === 0) throw strikesNothing(`faults.${name}.nodes`, "node", topology);
-  return targets.map((node) => ({
+  return targetsOf(topology, fault, name).map((node) => ({
     kind: "crash",
     variant: health,
     key: [`crash ${health}`, node.id],
@@ -132,7 +136,7 @@ function crashRules(topology: Topology, fault: CrashFault, health: Health): Faul
 }
 
 function restartRules(topology: Topology, fault: RestartFault): FaultRule[] {
-  const restarts = targetsOf(topology, fault).map((node): FaultRule => ({
+  const restarts = targetsOf(topology, fault, "restarts").map((node): FaultRule => ({
     kind: "restart",
     key: ["restart", node.id],
     title: `the restart of ${node.id}`,

@@ -23,18 +23,21 @@ import type { LocalCode, Occasion } from "./reactions/local-code.js";
 import { react } from "./reactions/reactions.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
+import { pauseRules, timerAction, timerRules } from "./time/rules.js";
+import { timed } from "./time/timed-system.js";
 import { Topology } from "./topology.js";
 import { pictureOf, shownEnvelope, wholeState, worldOf, worldWith } from "./world.js";
 
 export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: Orders, options: LowerOptions): System {
   const topology = new Topology(plan, orders, options);
   const roles = Object.entries(plan.roles).filter(([name]) => topology.ids(name).length > 0) as [string, AnyRole][];
-  const faults = faultRules(topology);
+  const faults = [...faultRules(topology), ...pauseRules(topology)];
   const inbound = topology.nodes.flatMap((node) => topology.links.filter((link) => link.ends.to === node.id));
   const handlers = handlersOf(topology);
   const rules = [
     ...roles.flatMap(([name, role]) => nodeActionRules(topology, name, role)),
     ...inbound.map((link) => deliveryRule(topology, link, handlers)),
+    ...roles.flatMap(([name, role]) => timerRules(topology, name, role)),
     ...[...plan.environment].flatMap(([name, action]) => environmentRules(topology, name, action)),
     ...faults,
   ];
@@ -44,6 +47,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
     ...roles.flatMap(([name, role]) => [
       ...withBudget(Object.entries(role.actions ?? {})).map((action) => `${name} ${action}`),
       ...Object.keys(role.on ?? {}).map((type) => handlerAction(name, type)),
+      ...Object.keys(role.timers ?? {}).map((timer) => timerAction(name, timer)),
     ]),
     ...withBudget(plan.environment),
     ...faults.map((fault) => fault.action),
@@ -62,18 +66,23 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
       ...(capacity === undefined ? [] : [capacityBound(capacity)]),
       ...(maxInFlight === undefined ? [] : [inFlightBound(maxInFlight)]),
     ],
-    implied: premisesOf(plan, [
-      ...roles.flatMap(([name, role]) =>
-        Object.entries(role.actions ?? {}).map(([action, options]) => [`${name} ${action}`, options] as const),
-      ),
-      ...plan.environment,
-    ]),
+    implied: premisesOf(
+      plan,
+      [
+        ...roles.flatMap(([name, role]) =>
+          Object.entries(role.actions ?? {}).map(([action, options]) => [`${name} ${action}`, options] as const),
+        ),
+        ...plan.environment,
+      ],
+      topology.time?.assumptions ?? [],
+    ),
     filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
     shownEnvelope: (envelope) => shownEnvelope(topology, envelope),
     world: (reader) => worldOf(topology, reader),
     picture: (reader) => pictureOf(topology, reader),
   };
-  const system = assemble(mechanics, declared, options);
+  const assembled = assemble(mechanics, declared, options);
+  const system = topology.time ? timed(assembled, topology.time) : assembled;
   const { doubts } = options;
   // Delivering an obsolete message can be all that makes a run fair, so liveness needs them.
   if (!(obsolete ?? abandoned) || !doubts || doubts.keepsAll || system.properties.some(({ kind }) => isLiveness(kind)))
@@ -93,7 +102,9 @@ function startRule(topology: Topology): Rule {
     run(transaction) {
       const run = new StepRun(topology, transaction, newStep("start", "start", "start"));
       for (const node of topology.nodes) run.call(node, node.role.start ?? (() => undefined));
-      return isEventful(run.step) ? run.finish() : run.step;
+      if (isEventful(run.step)) return run.finish();
+      run.timing?.commit();
+      return run.step;
     },
   };
 }
@@ -114,7 +125,7 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
         optional: action.optional,
         fair: action.fair,
         run(transaction) {
-          if (!budget.isLeft(transaction) || !topology.isUp(transaction, node)) return undefined;
+          if (!budget.isLeft(transaction) || !topology.canAct(transaction, node)) return undefined;
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
           if (!react(run, code, { node: id, peer })) return undefined;
@@ -193,7 +204,7 @@ function environmentOf(run: StepRun, calls: ReturnType<typeof callsOf>): Environ
     call(role, id, handler) {
       const node = topology.node(id, role);
       expectInPlace(handler);
-      if (topology.isUp(transaction, node)) calls(run, node, handler as never);
+      if (topology.canAct(transaction, node)) calls(run, node, handler as never);
     },
     crash(id, inFlight) {
       const node = topology.node(id);

@@ -2,10 +2,10 @@
 import type { ActionOptions } from "../action.js";
 import { budgetBounds, inProse, isLimited } from "../premises.js";
 import type { Premises } from "../system.js";
-import type { ClusterPlan, CrashFault, Faults, LossFault, Network, PartitionFault } from "./config.js";
+import type { ClusterPlan, CrashFault, Faults, LossFault, Network, PartitionFault, PauseFault } from "./config.js";
 
 /** Whatever a fault of any kind may say. */
-type Fault = LossFault<never> & CrashFault & PartitionFault;
+type Fault = LossFault<never> & CrashFault & PartitionFault & PauseFault;
 
 const ORDERS: Readonly<Record<NonNullable<Network["order"]>, string>> = {
   fifo: "links are FIFO: each delivers in the order of sending, and nothing twice",
@@ -19,11 +19,13 @@ const ONE_FAULT: Readonly<Record<keyof Faults, string>> = {
   crashes: "crash",
   restarts: "restart",
   partitions: "partition",
+  pauses: "pause",
 };
 
 export function premisesOf(
   { network = {}, faults = {} }: ClusterPlan,
   actions: Iterable<readonly [string, ActionOptions]>,
+  aboutTime: readonly string[],
 ): Premises {
   const { order = "fifo", coalesce = [] } = network;
   const tried = (Object.keys(ONE_FAULT) as (keyof Faults)[]).flatMap((kind) => {
@@ -37,6 +39,7 @@ export function premisesOf(
       ...(coalesce.length > 0
         ? [`no ${inProse(coalesce, "or")} is sent while another of its type is on the link`]
         : []),
+      ...aboutTime,
       tried.length > 0
         ? `the only faults are ${inProse(tried.map(({ kind }) => kind))}`
         : "the network loses no message, and no other fault is tried",
@@ -51,7 +54,10 @@ export function premisesOf(
   };
 }
 
-function restrictionsOn(kind: keyof Faults, { links, messages, nodes, sides, inFlight, heals }: Fault): string[] {
+function restrictionsOn(
+  kind: keyof Faults,
+  { links, messages, nodes, sides, inFlight, heals, longest }: Fault,
+): string[] {
   const filtered = [links && "links", messages && "messages"].filter((what) => what !== undefined);
   const groups = sides?.map((side) => side.join("+"));
   return [
@@ -60,6 +66,7 @@ function restrictionsOn(kind: keyof Faults, { links, messages, nodes, sides, inF
     groups && `${kind} cut off only ${inProse(groups, "or")}`,
     inFlight === "lost" && `${kind} lose every message in flight that they affect`,
     inFlight === "kept" && `${kind} lose no message that a node has already sent`,
+    longest !== undefined && `${kind} last at most ${longest}`,
     heals === false && `${kind} never heal`,
   ].filter((restriction) => typeof restriction === "string");
 }

@@ -1,6 +1,6 @@
 import { ACTION_OPTIONS, type ActionOptions, type StepContext } from "../action.js";
 import { aFunction, aName, fields, listOf, optional, recordOf } from "../settings.js";
-import type { NodeId } from "../step.js";
+import type { NodeId, TimerKey } from "../step.js";
 
 export const checkAction = fields({ ...ACTION_OPTIONS, each: aFunction, when: aFunction, run: aFunction }, ["run"]);
 
@@ -10,6 +10,7 @@ export const ROLE = {
   durable: listOf(aName),
   on: recordOf(optional(aFunction)),
   actions: recordOf(checkAction),
+  timers: recordOf(aFunction),
   start: aFunction,
   recover: aFunction,
 };
@@ -32,7 +33,17 @@ export interface NodeIdentity extends Membership {
   readonly peers: (role?: string) => readonly NodeId[];
 }
 
-export interface NodeContext<Message, Event = never> extends NodeIdentity, StepContext<Event> {
+/** A whole number, in any unit that the spec keeps to. The search tries every length in a range. */
+export type TimerLength = number | { readonly min: number; readonly max: number };
+
+export interface Timers {
+  /** Starts one of the role's `timers`, or starts it again. Timers of one name with different keys run side by side. */
+  readonly setTimer: (name: string, length: TimerLength, key?: TimerKey) => void;
+  /** Stops it, if it is running. */
+  readonly clearTimer: (name: string, key?: TimerKey) => void;
+}
+
+export interface NodeContext<Message, Event = never> extends NodeIdentity, StepContext<Event>, Timers {
   /** Sends a copy of the message, on the first channel unless another is named. */
   readonly send: (to: NodeId, message: Message, channel?: string) => void;
   /** Sends to every other node whose role has a handler for the message's type. */
@@ -45,7 +56,12 @@ export interface DeliveryContext<Message, Event = never> extends NodeContext<Mes
   readonly channel: string;
 }
 
-/** A timer or a command: something a node does of its own accord. */
+export interface TimerContext<Message, Event = never> extends NodeContext<Message, Event> {
+  /** The key that the timer was set with. */
+  readonly key: TimerKey | undefined;
+}
+
+/** A command, or a timeout of any length: something a node does of its own accord. */
 export interface NodeAction<State, Message, Event = never> extends ActionOptions {
   /** Makes one action for each of these nodes, passed as `peer`. Without it, `peer` is the node itself. */
   readonly each?: (node: NodeIdentity) => readonly NodeId[];
@@ -68,6 +84,8 @@ export interface Role<State, Message extends Typed, Event = never> {
   readonly durable?: readonly (keyof State & string)[];
   readonly on?: Handlers<State, Message, Event>;
   readonly actions?: Readonly<Record<string, NodeAction<State, Message, Event>>>;
+  /** A handler for each name that `setTimer` may be given. */
+  readonly timers?: Readonly<Record<string, (me: State, context: TimerContext<Message, Event>) => void>>;
   /** Runs once before the first step. It may send, and `choose` among initial states. */
   readonly start?: (me: State, context: NodeContext<Message, Event>) => void;
   /** Runs when the node restarts after a crash. */

@@ -13,6 +13,8 @@ import type { Transaction } from "../transaction.js";
 import type { InFlight } from "./config.js";
 import * as queue from "./queue.js";
 import type { NodeContext, NodeIdentity, Typed } from "./role.js";
+import { StepTiming } from "./time/step-timing.js";
+import { timerCalls } from "./time/timer-calls.js";
 import {
   type ClusterLink,
   type ClusterNode,
@@ -74,11 +76,15 @@ export class StepRun {
   /** What the calls of an environment action were handed as `me`, which the action may still hold. */
   private readonly lent: Loan[] = [];
 
+  readonly timing: StepTiming | undefined;
+
   constructor(
     readonly topology: Topology,
     readonly transaction: Transaction,
     readonly step: StepRecord,
-  ) {}
+  ) {
+    this.timing = topology.time && new StepTiming(topology.time, transaction, step);
+  }
 
   readonly ghost = (): unknown => (this.ghostEdit ??= this.topology.ghost.edit(this.transaction)).value();
 
@@ -92,8 +98,8 @@ export class StepRun {
     const before = this.transaction.read(node.state);
     const me = this.transaction.lender.copy(before, node.state.place, node.state.label);
     const { self, ids, peers } = node.identity;
-    const { choose, emit, cut, send, broadcast } = this.outletOf(node);
-    const context = { self, ids, peers, choose, emit, cut, send, broadcast };
+    const { choose, emit, cut, send, broadcast, setTimer, clearTimer } = this.outletOf(node);
+    const context = { self, ids, peers, choose, emit, cut, send, broadcast, setTimer, clearTimer };
     this.isInHandler = true;
     this.transaction.meter?.identify(this.step);
     this.transaction.enter((this.transaction.handler = code));
@@ -125,13 +131,17 @@ export class StepRun {
     const broadcast: Outlet["broadcast"] = (message, channel) => {
       for (const { id } of this.receiversOf(node, message)) send(id, message, channel);
     };
-    return { choose, emit, cut, send, broadcast };
+    const { setTimer, clearTimer } = timerCalls(node, this.topology.time?.scale, (change) =>
+      this.timing?.changeTimer(change),
+    );
+    return { choose, emit, cut, send, broadcast, setTimer, clearTimer };
   }
 
   crash(node: ClusterNode, health: Health, inFlight: InFlight = "any"): void {
     this.transaction.write(node.health as Slot<Health>, health);
     this.transaction.update(node.state, node.afterCrash);
     this.transaction.noteRewrittenBy(node.state, node.afterCrash.apply);
+    this.timing?.crash(node.id);
     for (const link of this.topology.links) {
       if (link.ends.to === node.id) this.disturb(link, "lost");
       else if (link.ends.from === node.id) this.disturb(link, inFlight);
@@ -146,6 +156,7 @@ export class StepRun {
       if (transaction.options.describe) this.step.lost.push(...envelopesOn(transaction, link));
       this.topology.messageCount.beforeEmptying(transaction, link.queue);
       transaction.write(link.queue, link.queue.initial);
+      this.timing?.empty(link);
       return true;
     }
     const size = transaction.view(link.queue, queue.size);
@@ -154,6 +165,7 @@ export class StepRun {
     const kept = size - (atLeastOne ? 1 + transaction.fork(size) : transaction.fork(size + 1));
     if (transaction.options.describe) this.step.lost.push(...envelopesOn(transaction, link).slice(kept));
     if (kept < size) transaction.update(link.queue, queue.keepFirst(kept));
+    this.timing?.take(link, undefined, kept, size - kept);
     this.topology.messageCount.add(transaction, kept - size);
     return kept < size;
   }
@@ -165,6 +177,7 @@ export class StepRun {
     const changed = this.lent.find(({ node, me, stored }) => snapshotAfter(stored, me, node.state.place) !== stored);
     if (changed) throw lostChange(changed);
     if (this.step.sent.length > 0) topology.messageCount.enforceBound(transaction);
+    this.timing?.commit();
     const ghostWriters = observers.length + Number(this.ghostEdit !== undefined);
     for (const observer of observers) {
       const before = worldOf(topology, transaction.before);
@@ -210,6 +223,7 @@ export class StepRun {
       const lost = this.transaction.fork(copies + 1);
       if (lost < copies) kept.set(packet, copies - lost);
       if (lost > 0) isAnyLost = true;
+      this.timing?.lose(link, packet, 0, lost);
       this.topology.messageCount.add(this.transaction, -lost);
       if (this.transaction.options.describe) this.step.lost.push(...Array(lost).fill(envelope(link, packet)));
     }
@@ -234,6 +248,7 @@ export class StepRun {
     if (asksFirst) this.enforceCapacity(link, capacity, 1);
     topology.messageCount.beforeSending(transaction, link.queue, packet);
     transaction.update(link.queue, ENQUEUE[topology.order](packet, link.packets));
+    this.timing?.send(link, packet);
     if (!asksFirst) this.enforceCapacity(link, capacity, 0);
   }
 

@@ -16,6 +16,9 @@ import type { ClusterPlan, Placement } from "./config.js";
 import { MessageCount } from "./message-count.js";
 import type { Packet, Queue } from "./queue.js";
 import type { AnyRole, Membership, NodeIdentity, Typed } from "./role.js";
+import { isTimed } from "./time/settings.js";
+import type { StepTiming } from "./time/step-timing.js";
+import { Timekeeper } from "./time/timekeeper.js";
 
 const MAX_NODES = 64;
 
@@ -42,12 +45,18 @@ export interface ClusterLink {
   readonly packets: Place;
 }
 
+export interface StepSoFar {
+  readonly transaction: Transaction;
+  readonly step: Step;
+  readonly timing: StepTiming | undefined;
+}
+
 /** What the rules of a cluster ask of `network.obsolete` and `network.abandoned`. */
 export interface LinkSweeper {
   /** Drops the messages that the step has made obsolete. */
   sweep(transaction: Transaction, step: Step): void;
   /** After the handler of a packet: throws if that belies the packet's mark, and marks its answers. */
-  putToTest(transaction: Transaction, step: Step, link: ClusterLink, packet: Packet): void;
+  putToTest(run: StepSoFar, link: ClusterLink, packet: Packet): void;
   /** Throws if user code cannot be shown these links. */
   expectUnswept(links: readonly ClusterLink[]): void;
 }
@@ -76,6 +85,7 @@ export class Topology implements Membership {
   readonly partition: Slot<Sides> | undefined;
   readonly messageCount: MessageCount;
   readonly ghost: Shape;
+  readonly time: Timekeeper | undefined;
   /** Set in a search that drops obsolete messages. */
   sweeper: LinkSweeper | undefined;
   private readonly idsByRole: ReadonlyMap<string, readonly NodeId[]>;
@@ -108,6 +118,8 @@ export class Topology implements Membership {
     this.partition = plan.faults?.partitions ? this.slots.add<Sides>(["partition"], null) : undefined;
     const queues = this.links.map((link) => link.queue);
     this.messageCount = new MessageCount(this.slots, queues, plan.network ?? {}, options);
+    const ends = this.links.map((link) => link.ends);
+    this.time = isTimed(plan) ? new Timekeeper(plan, this.slots, this.allIds, ends, this.links[0].packets) : undefined;
     this.ghost = flatten(this.slots, "ghost", plan.ghost, options.flattenExcept);
   }
 
@@ -135,6 +147,10 @@ export class Topology implements Membership {
 
   isUp(reader: Reader, node: ClusterNode): boolean {
     return !node.health || reader.read(node.health) === "up";
+  }
+
+  canAct(reader: Reader, node: ClusterNode): boolean {
+    return this.isUp(reader, node) && !this.time?.isPaused(reader, node.id);
   }
 
   areConnected(reader: Reader, one: NodeId, other: NodeId): boolean {

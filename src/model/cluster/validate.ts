@@ -18,6 +18,8 @@ import {
 import { SpecError } from "../spec-error.js";
 import type { ClusterConfig, Roles } from "./config.js";
 import { type AnyRole, ROLE } from "./role.js";
+import { aDrift } from "./time/scale.js";
+import { pausesOf } from "./time/settings.js";
 
 /** One function, or one for each of some roles. */
 export const checkBound: Check = (value, where) =>
@@ -41,6 +43,7 @@ const checkFields = fields(
       coalesce: listOf(aName),
       capacity: wholeNumber(0),
       maxInFlight: wholeNumber(0),
+      maxDelay: (value, where) => (typeof value === "function" ? aFunction : wholeNumber(0))(value, where),
       obsolete: checkBound,
       abandoned: checkBound,
       fair: (value, where) => (typeof value === "function" ? aFunction : aFairness)(value, where),
@@ -51,7 +54,9 @@ const checkFields = fields(
       crashes: fault({ nodes: listOf(aName), inFlight }),
       restarts: fault({ nodes: listOf(aName), inFlight, fair: aFairness }),
       partitions: fault({ sides: listOf(listOf(aName)), inFlight, heals: aBoolean, fair: aFairness }),
+      pauses: fault({ nodes: listOf(aName), longest: wholeNumber(0) }),
     }),
+    time: fields({ driftPercent: aDrift }),
     ghost: that(isObject, "an object, such as { commits: 0 }, since observers change it in place"),
   },
   ["roles"],
@@ -69,6 +74,23 @@ export function checkCluster(config: ClusterConfig<Roles, unknown>): void {
   const handled = Object.values(config.roles).flatMap((role) => Object.keys((role as AnyRole).on ?? {}));
   listOf(oneOf(handled))(config.network?.coalesce ?? [], "cluster.network.coalesce");
   checkDropping(config);
+  checkDelays(config);
+}
+
+function checkDelays(config: ClusterConfig<Roles, unknown>): void {
+  const { order, maxDelay, obsolete, abandoned } = config.network ?? {};
+  if (maxDelay !== undefined && order === "duplicating") {
+    throw new SpecError(
+      "cluster.network.maxDelay cannot go with a duplicating network, on which a message stays for ever. " +
+        'Use order: "unordered", and send twice where a duplicate matters.',
+    );
+  }
+  const delaying = maxDelay === undefined ? pausesOf(config) && "faults.pauses" : "network.maxDelay";
+  if (!delaying || !(obsolete ?? abandoned)) return;
+  throw new SpecError(
+    `cluster.network.${obsolete ? "obsolete" : "abandoned"} cannot go with ${delaying}, since it then matters when ` +
+      "a dead message is delivered. Leave out one or the other.",
+  );
 }
 
 function checkDropping({ roles, network = {} }: ClusterConfig<Roles, unknown>): void {

@@ -82,6 +82,7 @@ class WorldFields {
       inFlight: readingState(() => this.envelopesOn(topology.links)),
       inFlightCount: readingState(() => this.inFlightCount()),
       connected: readingState((one: NodeId, other: NodeId) => topology.areConnected(reader, one, other)),
+      isPaused: readingState((id: NodeId) => topology.time?.isPaused(reader, topology.node(id).id) ?? false),
       ghost: UNREAD,
     };
     const read = (key: string): unknown => (key === "ghost" ? this.ghost() : (this.nodes ??= this.nodesByRole()));
@@ -176,6 +177,7 @@ export function shownEnvelope<Shown extends Envelope>(topology: Topology, sent: 
 }
 
 export function pictureOf(topology: Topology, reader: Reader): Picture {
+  const { time } = topology;
   const sides = topology.partition && reader.read(topology.partition);
   return {
     nodes: topology.nodes.map((node) => ({
@@ -186,6 +188,7 @@ export function pictureOf(topology: Topology, reader: Reader): Picture {
     })),
     inFlight: topology.links.flatMap((link) => envelopesOn(reader, link)).map((sent) => shownEnvelope(topology, sent)),
     partition: sides ? [...sides].map((side) => [...side]) : undefined,
+    paused: time?.paused.size ? topology.ids().filter((id) => time.isPaused(reader, id)) : undefined,
     ghost: snapshot(topology.ghost.view(reader), undefined, topology.slots.orders.root("ghost").forDisplay),
   };
 }

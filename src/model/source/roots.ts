@@ -29,6 +29,7 @@ export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[
     ...(Object.values(plan.roles) as AnyRole[]).flatMap((role) => [
       ...roots([role.start, role.recover], true, role),
       ...roots(Object.values(role.on ?? {}), true, role.on),
+      ...roots(Object.values(role.timers ?? {}), true, role.timers),
       ...Object.values(role.actions ?? {}).flatMap(rootsOfAction),
     ]),
     ...[...plan.environment.values()].flatMap(rootsOfAction),

@@ -74,10 +74,12 @@ function partitions(frames: readonly Frame[], grid: Grid): Content {
 
 function lifelines(frames: readonly Frame[], grid: Grid): Content {
   return grid.lanes.names.map((name, lane) =>
-    stretchesOf(frames, ({ state }) => (state.down?.includes(name) ? "down" : "up")).map(({ text, from, to }) => {
-      const [top, bottom] = [from === grid.first ? 0 : grid.y(from), Math.min(grid.y(to + 1), grid.height)];
-      return element("path", { class: `lifeline ${text}`, d: `M${grid.x(lane)},${top}V${bottom}` });
-    }),
+    stretchesOf(frames, ({ state }) => ([state.down, state.paused].flat().includes(name) ? "down" : "up")).map(
+      ({ text, from, to }) => {
+        const [top, bottom] = [from === grid.first ? 0 : grid.y(from), Math.min(grid.y(to + 1), grid.height)];
+        return element("path", { class: `lifeline ${text}`, d: `M${grid.x(lane)},${top}V${bottom}` });
+      },
+    ),
   );
 }
 
@@ -100,6 +102,10 @@ function marks({ number, step }: Frame, grid: Grid): Content {
     deliver: dot(first, "receive"),
     environment: nodesTouchedBy(step).length > 0 ? touched.map(square) : across("everywhere"),
     restart: dot(first, "restart"),
+    timer: dot(first, "act"),
+    pause: dot(first, "restart"),
+    overdue: dot(first, "receive"),
+    resume: dot(first, "restart"),
     heal: across("heal"),
     // These show as crosses, and as the band of a partition.
     lose: undefined,

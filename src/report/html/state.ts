@@ -25,7 +25,11 @@ export function stateView(execution: Execution, { frames }: Timeline): Content {
       element("span", { class: "timed tag bad", ...during(from, to) }, text),
     );
   const nodeColumn = ({ id }: Execution["nodes"][number]): Column => ({
-    title: [id, " ", flag(({ down }) => (down?.includes(id) ? "down" : undefined))],
+    title: [
+      id,
+      " ",
+      flag(({ down, paused }) => (down?.includes(id) ? "down" : paused?.includes(id) ? "paused" : undefined)),
+    ],
     valueIn: ({ nodes }) => nodes?.[id],
   });
   const roles = [...groupBy(execution.nodes, ({ role }) => role).values()];

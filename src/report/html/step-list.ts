@@ -30,6 +30,7 @@ export function stepList(trace: Trace, frames: readonly Frame[]): Markup {
     const told = at === 0 ? [] : TOLD.flatMap((kind) => effects.filter((effect) => effect.kind === kind));
     const parting = partings.get(String(number))?.map(({ engine }) => engine);
     const title = [
+      frame.time && tag("time", frame.time),
       element("span", { class: "headline", title: frame.headline }, at === 0 ? frame.headline : shortHeadline(frame)),
 
       number === loopsFrom && tag("loop", "loop starts"),

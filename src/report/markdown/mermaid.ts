@@ -33,15 +33,16 @@ export function mermaidLines(trace: Trace, { frames }: Timeline): string[] {
   const arrow = (message: TraceMessage, line: string, ...labels: string[]): string =>
     `${actor(message.from)}${line}${actor(message.to)}: ${labels.map(text).join("<br/>")}`;
 
-  const draw = ({ number, step, headline, aside, effects }: Frame): string[] => {
+  const draw = ({ number, time, step, headline, aside, effects }: Frame): string[] => {
     const { delivered, node } = step;
     const kinds = number > 0 ? NOTED : ["send"];
     const told = kinds.flatMap((kind) => effects.filter((effect) => effect.kind === kind)).flatMap(noteLines);
-    const title = `${number}. ${node === undefined ? headline : headline.slice(node.length + 1).trim()}`;
+    const lead = time ? `${number}. [${time}]` : `${number}.`;
+    const title = `${lead} ${node === undefined ? headline : headline.slice(node.length + 1).trim()}`;
     const isTitled = !delivered && (number > 0 || told.length > 0);
     return [
       ...(delivered
-        ? [arrow(delivered, "->>", `${number}. ${labelOf(delivered.message)}`, ...(aside ? [aside] : []))]
+        ? [arrow(delivered, "->>", `${lead} ${labelOf(delivered.message)}`, ...(aside ? [aside] : []))]
         : []),
       ...note(lanes.spanOf(step), isTitled ? [title, ...told] : told),
       ...step.lost.map((lost) => arrow(lost, "--x", labelOf(lost.message), "lost")),

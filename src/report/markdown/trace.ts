@@ -66,9 +66,10 @@ function effectsCell(effects: readonly EffectLine[]): string {
 function stepTable(trace: Trace, { frames }: Timeline): string {
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   return table(
-    ["#", "Step", "What it changed"],
-    frames.map(({ number, headline, aside, effects }) => [
+    ["#", ...(frames[0].time ? ["Time"] : []), "Step", "What it changed"],
+    frames.map(({ number, step, headline, aside, effects }) => [
       `${number}${number >= loopsFrom ? " (loop)" : ""}`,
+      ...(step.time === undefined ? [] : [String(step.time)]),
       plain(aside ? `${headline} (${aside})` : headline),
       effectsCell(effects),
     ]),

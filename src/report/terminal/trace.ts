@@ -48,12 +48,18 @@ function effectLines(effects: readonly EffectLine[], pen: Pen, margin: number, q
 
 export function executionLines(execution: Execution, pen: Pen, loopsFrom = Infinity): string[] {
   const digits = String(lengthOf(execution)).length;
-  return timelineOf(execution).frames.flatMap(({ number, headline, aside, effects }, at) => {
-    const margin = digits + 6;
+  const { frames } = timelineOf(execution);
+  const clock = widestOf(frames.map(({ time }) => (time ? `${time}  ` : "")));
+  const gutter = " ".repeat(digits + 2 + clock);
+  return frames.flatMap(({ number, time = "", headline, aside, effects }, at) => {
+    const margin = gutter.length + 4;
     const [first, ...rest] = wrap([headline], pen.width - margin, "    ").map(pen.bold);
-    const title = [`${pen.dim(String(number).padStart(digits))}  ${first}`, ...indent(rest, " ".repeat(digits + 2))];
+    const title = [
+      `${pen.dim(String(number).padStart(digits))}  ${time && pen.cyan(padded(time, clock))}${first}`,
+      ...indent(rest, gutter),
+    ];
     if (aside) title[title.length - 1] += pen.dim(` (${aside})`);
-    const lines = [...title, ...indent(effectLines(effects, pen, margin, at === 0), " ".repeat(digits + 2))];
+    const lines = [...title, ...indent(effectLines(effects, pen, margin, at === 0), gutter)];
     if (number < loopsFrom) return lines;
     return [
       ...(number === loopsFrom ? [pen.yellow("╭─ the loop")] : []),

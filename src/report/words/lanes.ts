@@ -46,6 +46,10 @@ export function nodesTouchedBy(step: TraceStep): string[] {
     case "start":
     case "partition":
     case "heal":
+    case "timer":
+    case "pause":
+    case "overdue":
+    case "resume":
       return [];
   }
 }

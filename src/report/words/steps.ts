@@ -1,6 +1,6 @@
 /** A step as a sentence, and what came of it as a list. */
 import assert from "node:assert";
-import type { Link, NodeId } from "../../model/step.js";
+import type { Link, NodeId, TimerChange } from "../../model/step.js";
 import { typeOf } from "../../trace/messages.js";
 import type { Change, Happening, TraceMessage, TraceState, TraceStep } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
@@ -52,7 +52,7 @@ export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
 }
 
 /** `timeout`, or `gossip(node1, node2)` */
-function actionText({ name, subject }: Happening): string {
+function actionText({ name, subject }: Pick<Happening, "name" | "subject">): string {
   if (subject === undefined) return name;
   return `${name}${name.includes(" ") ? " " : ""}(${format(subject).replace(/^\[(.*)\]$|^\{(.*)\}$/s, "$1$2")})`;
 }
@@ -82,10 +82,30 @@ function plainHeadline(step: Happening): string {
       return `the network splits into ${sidesText(subject as NodeId[][])}`;
     case "heal":
       return "the partition heals";
+    case "timer":
+      return `${node}: timer ${actionText(step)} fires`;
+    case "pause":
+      return `${node} is paused`;
+    case "overdue":
+      return `${node} is still paused when ${overdueText(subject)}`;
+    case "resume":
+      return `${node} resumes`;
     case "action":
     case "environment":
       return node === undefined ? actionText(step) : `${node}: ${actionText(step)}`;
   }
+}
+
+function overdueText(subject: unknown): string {
+  const due = subject as Link | { timer: string; key?: unknown };
+  if (!("timer" in due)) return `a message from ${due.from}${channelText(due)} arrives`;
+  return `its timer ${actionText({ name: due.timer, subject: due.key })} runs out`;
+}
+
+function timerText({ name, key, length }: TimerChange): string {
+  const timer = `timer ${actionText({ name, subject: key })}`;
+  if (!length) return `clears ${timer}`;
+  return `sets ${timer} to ${length.min === length.max ? length.min : `between ${length.min} and ${length.max}`}`;
 }
 
 /** The nodes that a step stopped. */
@@ -110,6 +130,12 @@ export function effectsOf(step: TraceStep): EffectLine[] {
       },
     ),
     { kind: "change", phrases: changed(under("state"), 1) },
+    ...Array.from(
+      groupBy(step.timers ?? [], ({ node }) => node),
+      ([node, timers]): EffectLine => {
+        return { kind: "change", owner: owned(node), phrases: timers.map(timerText) };
+      },
+    ),
     ...step.events.map(({ node, event }): EffectLine => ({
       kind: "event",
       owner: owned(node),
@@ -144,6 +170,7 @@ export function effectsOfState(state: TraceState): EffectLine[] {
     }),
     { kind: "change", phrases: state.nodes ? [] : fieldTexts(state.state) },
     { kind: "fault", phrases: (state.down ?? []).map((id) => `${id} is down`) },
+    { kind: "fault", phrases: (state.paused ?? []).map((id) => `${id} is paused`) },
     { kind: "figure", phrases: fieldTexts(state.figures ?? {}) },
   ];
   return effects.filter((effect) => effect.phrases.length > 0);

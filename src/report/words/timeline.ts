@@ -13,6 +13,8 @@ export interface Frame {
   /** After the step. */
   readonly state: TraceState;
   readonly headline: string;
+  /** Such as `t = 9900`, in a cluster that keeps time. */
+  readonly time?: string;
   /** When a delivered message was sent, if other steps came between. */
   readonly aside?: string;
   /** For the first frame shown, the whole state as well. */
@@ -31,7 +33,12 @@ export function timelineOf(execution: Execution): Timeline {
   const first = Math.max(0, execution.steps.length - 1 - MAX_SHOWN_STEPS);
   const frames = execution.steps.slice(first).map((step, offset): Frame => {
     const number = first + offset;
-    const frame = { number, step, state: states[number] };
+    const frame = {
+      number,
+      step,
+      state: states[number],
+      time: step.time === undefined ? undefined : `t = ${step.time}`,
+    };
     if (offset === 0) {
       const effects = [...effectsOfState(frame.state), ...(number === 0 ? effectsOf(step) : [])];
       const title = number === 0 ? headline(step) : `after ${counted(number, "step")}, which are in the saved trace`;

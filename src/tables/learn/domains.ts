@@ -85,6 +85,7 @@ export class Domains {
 
   /** For a value that a transform built, which need be neither frozen nor in canonical order. */
   idOfCopy(slot: Slot, value: unknown): number {
+    if (slot.form) return this.idOf(slot, value);
     return this.of(slot).knownId(value) ?? this.idOf(slot, snapshot(value, undefined, slot.place));
   }
 

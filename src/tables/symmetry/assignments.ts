@@ -1,5 +1,5 @@
-import type { Slot } from "../../model/slots.js";
-import { type Rename, snapshot } from "../../values/snapshot.js";
+import { copyFor, type Slot } from "../../model/slots.js";
+import type { Rename } from "../../values/snapshot.js";
 import { type Domains, Interner } from "../learn/domains.js";
 import type { Swap } from "./permutation.js";
 
@@ -34,7 +34,7 @@ export class Assignments {
 
   /** For a value that need be neither frozen nor in canonical order. */
   ofCopy(slot: Slot, value: unknown, rename?: Rename): Assignment {
-    return this.of(slot, snapshot(value, rename, slot.place));
+    return this.of(slot, copyFor(slot, value, rename));
   }
 
   image(assignment: Assignment, swap: Swap): Assignment {

@@ -194,6 +194,8 @@ export class Rows {
 
   /** What a value in this slot says about each node, in terms that no permutation changes. */
   private hashesOf(slot: Slot, value: unknown): number[] {
+    const { form } = slot;
+    if (form) return this.nodes.map((node) => form.hash(value, node));
     const mentioned = nodesIn(this.nodes, [slot.path, value]);
     return this.nodes.map((node) =>
       mentioned.has(node)

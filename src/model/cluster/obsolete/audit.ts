@@ -97,7 +97,7 @@ export class DropAudit {
     const delivery = ruleAbout(topology, "deliver", link, packet, (transaction) => {
       const run = startDelivery(topology, transaction, link, packet);
       handlersOf(topology).run(run, deliveryOf(link, packet));
-      const reaction = reactionTo(mark, receiver, transaction, run.step);
+      const reaction = reactionTo(mark, receiver, run);
       if (reaction) throw new SpecError(`it ${reaction}`);
       // A run that could reorder anything is repeated as a probe, and only that can tell whether it did.
       const reordered = transaction.isRecording ? transaction.rewritten.flatMap((part) => part.reorderings()) : [];

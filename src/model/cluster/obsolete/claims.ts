@@ -1,11 +1,10 @@
 /** What `network.obsolete` and `network.abandoned` claim, and what would show a claim false. */
 import { equalInOrder } from "../../../values/encode.js";
 import { format } from "../../../values/format.js";
-import type { Link, Step } from "../../step.js";
-import type { Transaction } from "../../transaction.js";
+import type { Link } from "../../step.js";
 import type { Mark } from "../queue.js";
 import type { Typed } from "../role.js";
-import type { ClusterLink, ClusterNode, NodeState, Topology } from "../topology.js";
+import type { ClusterLink, ClusterNode, NodeState, StepSoFar, Topology } from "../topology.js";
 
 /** A predicate on the messages of one link, and the end of the link whose state it is given. */
 export interface Claim {
@@ -40,13 +39,13 @@ export function coalescingOf(topology: Topology, { type }: Typed): string | unde
 export function reactionTo(
   mark: Mark,
   { id, state }: ClusterNode,
-  transaction: Transaction,
-  step: Step,
+  { transaction, step, timing }: StepSoFar,
 ): string | undefined {
   const after = transaction.read(state);
   if (!equalInOrder(transaction.before.read(state), after)) return `changes ${id} to ${format(after)}`;
   const sent = step.sent.find(({ to }) => mark !== "abandoned" || to !== step.delivered?.from);
   if (sent) return `sends ${format(sent.message)} to ${sent.to}`;
+  if (timing?.changedTimer !== undefined) return `sets or clears the timer ${timing.changedTimer}`;
   if (step.events.length > 0) return `emits ${format(step.events[0].event)}`;
   return step.chosen.length > 0 ? "calls choose" : undefined;
 }

@@ -19,6 +19,7 @@ import {
   envelope,
   type LinkSweeper,
   type NodeState,
+  type StepSoFar,
   type Topology,
 } from "../topology.js";
 import { shownEnvelope } from "../world.js";
@@ -122,11 +123,12 @@ export class Sweeper implements LinkSweeper, Dropping {
     }
   }
 
-  putToTest(transaction: Transaction, step: Step, link: ClusterLink, { message, mark }: queue.Packet): void {
+  putToTest(run: StepSoFar, link: ClusterLink, { message, mark }: queue.Packet): void {
     if (!mark) return;
     const { topology } = this;
+    const { transaction, step } = run;
     const node = topology.node(link.ends.to);
-    const reaction = reactionTo(mark, node, transaction, step);
+    const reaction = reactionTo(mark, node, run);
     if (reaction) {
       const [claim, remedy] = FALSE_CLAIMS[mark];
       const state = format(transaction.before.read(node.state));

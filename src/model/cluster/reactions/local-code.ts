@@ -1,12 +1,12 @@
-import type { NodeId } from "../../step.js";
+import type { NodeId, TimerKey } from "../../step.js";
 import type { Typed } from "../role.js";
 import type { StepRun } from "../step-run.js";
 
 /** All that local code is given besides its node's state. */
 export interface Occasion {
   readonly node: NodeId;
-  /** The sender of a message, or an action's item. */
-  readonly peer?: NodeId;
+  /** The sender of a message, an action's item, or a timer's key. */
+  readonly peer?: NodeId | TimerKey;
   readonly channel?: string;
   readonly message?: Typed;
 }

@@ -3,15 +3,17 @@ import { AS_INSERTED } from "../../../values/arrangement.js";
 import { isObject } from "../../../values/plain.js";
 import { snapshot } from "../../../values/snapshot.js";
 import { expectRoom, MAX_OUTPUTS } from "../../action.js";
-import type { NodeId } from "../../step.js";
+import type { NodeId, TimerChange } from "../../step.js";
 import type { Typed } from "../role.js";
 import { type Outlet, StepRun } from "../step-run.js";
 import type { ClusterNode, NodeState } from "../topology.js";
 import { TouchedFields } from "./precedents.js";
+import { timerCalls } from "../time/timer-calls.js";
 
 export type Output =
   | readonly [kind: "send", message: Typed, channel: string | undefined, to: NodeId]
   | readonly [kind: "broadcast", message: Typed, channel: string | undefined]
+  | readonly [kind: "timer", change: TimerChange]
   | readonly [kind: "emit", event: unknown]
   | readonly [kind: "choose", options: readonly unknown[]];
 
@@ -44,6 +46,7 @@ export class Rehearsal extends StepRun {
       this.outputs.push(output);
     };
     return {
+      ...timerCalls(node, this.topology.time?.scale, (change) => note(["timer", change])),
       cut,
       send: (to, message, channel) => {
         this.linkFor(node.id, to, message, channel);
@@ -75,6 +78,7 @@ export function enact(outline: Outline, run: StepRun, node: ClusterNode): number
     const output = outline[course].outputs[at];
     if (output[0] === "send") outlet.send(output[3], output[1], output[2]);
     else if (output[0] === "broadcast") outlet.broadcast(output[1], output[2]);
+    else if (output[0] === "timer") run.timing?.changeTimer(output[1]);
     else if (output[0] === "emit") outlet.emit(output[1]);
     else {
       outlet.choose(output[1]);

@@ -126,7 +126,7 @@ class Reactions {
     const { node, peer, channel, message } = rule.occasion;
     const occasion = {
       node: rename(node),
-      peer: peer && rename(peer),
+      peer: typeof peer === "string" ? rename(peer) : peer,
       channel,
       message: snapshot(message, rename, this.topology.messages),
     };
