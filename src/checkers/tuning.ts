@@ -6,6 +6,8 @@ export interface Tuning {
   readonly threadsFrom: number;
   /** Skip steps that are known to commute with an earlier one. */
   readonly skipCommuting: boolean;
+  /** In a cluster that keeps time, do not expand a state class that lies inside another. This lowers the counts. */
+  readonly subsumes: boolean;
   /** Table each handler by its node's state, apart from what its rule does around it. */
   readonly reactions: boolean;
   /** Leaves that a rule may learn before it must show that they pay; 0 for no tables. */
@@ -31,6 +33,7 @@ export const DEFAULT_TUNING: Tuning = {
   compileAfter: 20_000,
   threadsFrom: 30_000,
   skipCommuting: true,
+  subsumes: true,
   reactions: true,
   freeLeaves: 20_000,
   headStart: 150_000,

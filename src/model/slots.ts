@@ -26,6 +26,8 @@ export interface Slot<T = unknown> {
 /** Of a slot whose values keep a canonical form of their own, in which a position may stand for a node. */
 export interface Form<T> {
   renamed(value: T, rename: Rename): T;
+  /** Like `encodeInOrder`, but quicker, and good only for these slots. */
+  keyOf(value: T): string;
   /** Of what the value says about one node, or about all, in terms that no renaming changes. */
   hash(value: T, node?: string): number;
 }

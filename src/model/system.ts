@@ -98,6 +98,10 @@ export interface Premises {
 
 /** Of a cluster that keeps time. Its states are classes, each of which stands for many times. */
 export interface Timing {
+  /** Holds the class. */
+  readonly slot: Slot;
+  /** Whether every state of one class is also in another. */
+  includes(outer: unknown, inner: unknown): boolean;
   /** A time for each step of a run, from its start. The steps must have described themselves. */
   timesOf(steps: readonly StepRecord[]): number[];
   /** Why a timer cannot fire in this state, if time is the reason. */

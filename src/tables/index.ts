@@ -3,6 +3,7 @@
  * did is its label. The learner, the layout and the formats of records stay inside.
  */
 export type { Reduction } from "./compile/walker.js";
+export type { SlotMask } from "./layout.js";
 export type { Label } from "./learn/labels.js";
 export type { Partitioner } from "./partitioner.js";
 export { type Edges, type ReExpander, Unexplored } from "./re-expander.js";

@@ -43,6 +43,23 @@ export function pack({ words, fields, live }: Layout, ids: ArrayLike<number>, st
   }
 }
 
+/** Parts one slot from the rest of a packed state, for as long as the layout lasts. */
+export interface SlotMask {
+  readonly words: number;
+  isCurrent(): boolean;
+  /** Copies the state with that slot at its initial value, and returns the slot's id. */
+  split(states: Int32Array, start: number, target: Int32Array, targetStart: number): number;
+}
+
+export function slotMask({ words, fields }: Layout, slot: number, isCurrent: () => boolean): SlotMask {
+  const split: SlotMask["split"] = (states, start, target, targetStart) => {
+    for (let word = 0; word < words; word++) target[targetStart + word] = states[start + word];
+    setId(target, targetStart, fields[slot], 0);
+    return idAt(states, start, fields[slot]);
+  };
+  return { words, isCurrent, split };
+}
+
 /** Copies records, each a state and `extra` more words, into another layout. `target` may be `source`. */
 export function repack(
   from: Layout,

@@ -3,7 +3,7 @@ import type { Slot } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
 import type { Reduction } from "./compile/walker.js";
-import { pack, unpack } from "./layout.js";
+import { pack, type SlotMask, slotMask, unpack } from "./layout.js";
 import { MAX_VALUES } from "./learn/domains.js";
 import type { Label } from "./learn/labels.js";
 import { Learner } from "./learn/learner.js";
@@ -154,6 +154,11 @@ export class TransitionRelation {
   /** Writes each slot's position among its values. A slot that has had one value is left as it is. */
   unpack(states: Int32Array, start: number, ids: Int32Array): void {
     unpack(this.tables.layout, states, start, ids);
+  }
+
+  maskOf({ index }: Slot): SlotMask {
+    const { layout } = this.tables;
+    return slotMask(layout, index, () => this.tables.layout === layout);
   }
 
   private packAll(states: readonly Int32Array[]): Int32Array {

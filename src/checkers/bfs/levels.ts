@@ -4,7 +4,9 @@ import type { LearningGenerator, TransitionRelation } from "../../tables/index.j
 import type { ExploreOptions } from "../exploration.js";
 import { claimThreads } from "../search-thread.js";
 import type { Tuning } from "../tuning.js";
+import { needsGraph } from "../verdicts.js";
 import { type Pass, Searcher } from "./searcher.js";
+import { Subsumption } from "./subsumption.js";
 import { WorkerPool } from "./workers/pool.js";
 
 /** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
@@ -24,6 +26,7 @@ export class Levels {
   /** The main thread's, which gathers the counts and misses of all. */
   private readonly generator: LearningGenerator;
   private readonly pool: WorkerPool;
+  private readonly subsumption: Subsumption | undefined;
   /** The states up to and in the open level, and those in it. */
   private known = 0;
   private width = 0;
@@ -39,10 +42,13 @@ export class Levels {
     private readonly workers: NonNullable<ExploreOptions["workers"]> = 1,
   ) {
     // Which of two steps comes first in rule order is not the same for a state and its representative.
-    const reduction = tuning.skipCommuting && !relation.isSymmetric ? "sleep-sets" : "self-loops";
+    const { timing, properties } = relation.system;
+    const subsumes = timing && tuning.subsumes && !properties.some(needsGraph);
+    const reduction = tuning.skipCommuting && !relation.isSymmetric && !subsumes ? "sleep-sets" : "self-loops";
     this.generator = relation.generator(reduction);
     const coordinator = new Searcher(this.generator);
     this.ownStore = coordinator.store;
+    this.subsumption = coordinator.subsumption = subsumes ? new Subsumption(relation, timing, this.ownStore) : undefined;
     this.pool = new WorkerPool(relation, this.generator, coordinator, { reduction, compileAfter: tuning.compileAfter });
   }
 
@@ -85,7 +91,8 @@ export class Levels {
     this.widths.push((this.width = width));
     this.relation.noteExpanded(this.known);
     this.known += width;
-    if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
+    if (this.subsumption) yield* this.subsumption.sift();
+    else if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
   }
 
   /** Walks some trees over a whole level. Gives up, and returns false, once more than `maxStates` are stored. */
@@ -110,8 +117,8 @@ export class Levels {
   }
 
   /** Every thread's states at one depth. */
-  statesAt(depth: number): Task<Int32Array[]> {
-    return this.pool.level(depth);
+  *statesAt(depth: number): Task<Int32Array[]> {
+    return this.subsumption?.level(depth, this.generator.words) ?? (yield* this.pool.level(depth));
   }
 
   dispose(): void {

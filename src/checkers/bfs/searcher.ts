@@ -1,6 +1,7 @@
 import type { Task } from "../../runtime/task.js";
 import { StateStore } from "../../store/index.js";
 import type { StateRecords, SuccessorGenerator } from "../../tables/index.js";
+import type { Subsumption } from "./subsumption.js";
 import type { Exchange } from "./workers/exchange.js";
 
 const STATES_PER_BATCH = 256;
@@ -30,6 +31,8 @@ export type Instruction =
 /** One thread's share of the search: the states it owns, and the loop that expands them. It runs no user code. */
 export class Searcher {
   readonly store: StateStore;
+  /** Only in a search on one thread, with no sleep sets. */
+  subsumption: Subsumption | undefined;
   private exchange: Exchange | undefined;
   private rebuilding: Task | undefined;
   private cursor = 0;
@@ -70,8 +73,9 @@ export class Searcher {
     for (let batches = 0; batches < BATCHES_PER_ROUND && this.cursor < levelEnd; batches++) {
       if (generator.hasSuccessors || generator.missCount > missesAllowed) break;
       const batch = store.batch(this.cursor, Math.min(levelEnd, this.cursor + STATES_PER_BATCH));
-      if (expands) generator.expand(roots, batch);
-      else generator.judge(roots, batch);
+      const walked = this.subsumption?.uncovered(batch, this.cursor, generator.words) ?? batch;
+      if (expands) generator.expand(roots, walked);
+      else generator.judge(roots, walked);
       this.cursor += batch.to - batch.from;
       generator.drain(this.deliver);
     }

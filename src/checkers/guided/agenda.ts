@@ -1,7 +1,7 @@
 import type { TransitionRelation } from "../../tables/index.js";
 import { scramble } from "../../values/scramble.js";
 import { BucketQueue, NO_STATE } from "./bucket-queue.js";
-import { Column } from "./column.js";
+import { Column } from "../column.js";
 import { Features } from "./features.js";
 import { Novelty } from "./novelty.js";
 import { faultsIn, type SearchTree } from "./tree.js";

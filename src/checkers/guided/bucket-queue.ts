@@ -1,4 +1,4 @@
-import { Column } from "./column.js";
+import { Column } from "../column.js";
 
 const PRIORITIES = 1024;
 export const NO_STATE = -1;

@@ -1,6 +1,6 @@
 import { StateStore } from "../../store/index.js";
 import { NO_STATE } from "./bucket-queue.js";
-import { Column } from "./column.js";
+import { Column } from "../column.js";
 
 /** A cost holds the faults on the way to a state above the steps, so that the lesser cost is the better way. */
 const STEP_BITS = 24;

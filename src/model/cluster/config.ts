@@ -91,6 +91,8 @@ export interface PauseFault {
   readonly budget: number;
   /** The roles or node ids that it may hit; all by default. */
   readonly nodes?: readonly string[];
+  /** The fairness of resuming. */
+  readonly fair?: Fairness;
   /** How long a pause may last; any time by default. */
   readonly longest?: number;
 }

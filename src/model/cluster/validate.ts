@@ -54,7 +54,7 @@ const checkFields = fields(
       crashes: fault({ nodes: listOf(aName), inFlight }),
       restarts: fault({ nodes: listOf(aName), inFlight, fair: aFairness }),
       partitions: fault({ sides: listOf(listOf(aName)), inFlight, heals: aBoolean, fair: aFairness }),
-      pauses: fault({ nodes: listOf(aName), longest: wholeNumber(0) }),
+      pauses: fault({ nodes: listOf(aName), longest: wholeNumber(0), fair: aFairness }),
     }),
     time: fields({ driftPercent: aDrift }),
     ghost: that(isObject, "an object, such as { commits: 0 }, since observers change it in place"),

@@ -16,12 +16,14 @@ export class Interner {
   /** Ids plus one, by value, for the whole numbers that a counter runs through. */
   private smallIds = new Int32Array(SMALL);
 
+  constructor(private readonly keyOf: (value: unknown) => string = encodeInOrder) {}
+
   idOf(value: unknown): number {
     if (typeof value === "number" && value > 0 && value < this.smallIds.length && Number.isInteger(value)) {
       return this.idOfSmall(value);
     }
     // A Map would merge 0 and -0.
-    const key = typeof value === "number" && value !== 0 ? value : encodeInOrder(value);
+    const key = typeof value === "number" && value !== 0 ? value : this.keyOf(value);
     let id = this.ids.get(key);
     if (id === undefined) {
       id = this.values.length;
@@ -32,7 +34,7 @@ export class Interner {
   }
 
   knownId(value: unknown): number | undefined {
-    return typeof value === "object" ? this.ids.get(encodeInOrder(value)) : undefined;
+    return typeof value === "object" ? this.ids.get(this.keyOf(value)) : undefined;
   }
 
   private idOfSmall(value: number): number {
@@ -108,8 +110,9 @@ export class Domains {
 
   private of(slot: Slot): Interner {
     while (this.interners.length <= slot.index) {
-      const interner = new Interner();
-      interner.idOf(this.slots.list[this.interners.length].initial);
+      const { form, initial } = this.slots.list[this.interners.length];
+      const interner = new Interner(form?.keyOf);
+      interner.idOf(initial);
       this.interners.push(interner);
     }
     return this.interners[slot.index];

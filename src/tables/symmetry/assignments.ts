@@ -46,6 +46,6 @@ export class Assignments {
   }
 
   private partOf(slot: Slot): Assignments["bySlot"][number] {
-    return (this.bySlot[slot.index] ??= { interner: new Interner(), met: [], byId: [] });
+    return (this.bySlot[slot.index] ??= { interner: new Interner(slot.form?.keyOf), met: [], byId: [] });
   }
 }

@@ -11,6 +11,8 @@ import { ROW_ID, ROW_SIGNATURES, rowImages, type SymmetryPlan } from "./swap-cod
 
 /** A slot with at most this many bits has room in an array for the row of every id. */
 const WIDEST_DENSE = 16;
+/** A state class only breaks ties, so that states which differ in nothing else have their nodes in the same order. */
+const TIE_BITS = 12;
 
 /** Slots that permutations turn into each other. */
 interface SlotOrbit {
@@ -174,7 +176,7 @@ export class Rows {
     const { slot, value } = assignment;
     const { groups, startsAlike } = this.orbits[slot.index];
     // A value says something about a node by no longer mentioning it, and no state need hold the initial one.
-    for (const node of nodesIn(this.nodes, [value, slot.initial])) {
+    for (const node of slot.form ? this.nodes : nodesIn(this.nodes, [value, slot.initial])) {
       if (groups.size < groups.add(this.groupOf.get(node) as number).size) this.plan = undefined;
     }
     // Counting from the initial value keeps the representatives of stored states when a slot first changes.
@@ -195,11 +197,12 @@ export class Rows {
   /** What a value in this slot says about each node, in terms that no permutation changes. */
   private hashesOf(slot: Slot, value: unknown): number[] {
     const { form } = slot;
-    if (form) return this.nodes.map((node) => form.hash(value, node));
+    if (form) return this.nodes.map((node) => form.hash(value, node) >>> (32 - TIE_BITS));
+    const shift = this.system.timing ? TIE_BITS : 0;
     const mentioned = nodesIn(this.nodes, [slot.path, value]);
     return this.nodes.map((node) =>
       mentioned.has(node)
-        ? outlineHash([slot.path, value], (text) => (text === node ? -1 : this.groupOf.get(text)))
+        ? outlineHash([slot.path, value], (text) => (text === node ? -1 : this.groupOf.get(text))) << shift
         : 0,
     );
   }

@@ -84,7 +84,7 @@ export function pauseRules(topology: Topology): FaultRule[] {
   return targetsOf(topology, fault, "pauses").flatMap((node) => [
     pause(node),
     overdueRule(topology, time, node.id),
-    resumeRule(topology, time, node.id),
+    { ...resumeRule(topology, time, node.id), fair: fault.fair },
   ]);
 }
 

@@ -4,7 +4,7 @@
  */
 import { scramble } from "../../../values/scramble.js";
 import type { NodeId } from "../../step.js";
-import { type Countdown, type TimeEdit, inTextOrder } from "./countdown.js";
+import { type Countdown, type TimeEdit, inTextOrder, textOf } from "./countdown.js";
 import type { Scale } from "./scale.js";
 import { isStarted, longest, mostAfter, shortest, successionOf } from "./succession.js";
 
@@ -65,6 +65,16 @@ export function classAfter(before: StateClass, edits: readonly TimeEdit[], scale
     });
   });
   return { running: entries.map(({ countdown }) => countdown), bounds: after };
+}
+
+export function includesClass(outer: StateClass, inner: StateClass): boolean {
+  const { bounds, running } = outer;
+  if (bounds.length !== inner.bounds.length) return false;
+  for (let at = 0; at < bounds.length; at++) if (bounds[at] < inner.bounds[at]) return false;
+  return running.every(
+    (one, position) =>
+      textOf(one) === textOf(inner.running[position]) && isOverdue(outer, position) === isOverdue(inner, position),
+  );
 }
 
 export function renamedClass({ running, bounds }: StateClass, renamed: (one: Countdown) => Countdown): StateClass {

@@ -4,7 +4,7 @@ import type { PropertyKind } from "../../properties.js";
 import { SpecError } from "../../spec-error.js";
 import type { System, Timing } from "../../system.js";
 import type { Countdown } from "./countdown.js";
-import { firstAhead } from "./state-class.js";
+import { firstAhead, includesClass, type StateClass } from "./state-class.js";
 import type { Timekeeper } from "./timekeeper.js";
 
 /**
@@ -22,9 +22,11 @@ export function timed(system: System, time: Timekeeper): System {
     );
   }
   const timing: Timing = {
+    slot: time.slot,
+    includes: includesClass,
     timesOf: (steps) => time.timesOf(steps),
     obstacleTo({ node, name, subject }, valueOf) {
-      const stateClass = valueOf(time.slot) as typeof time.slot.initial;
+      const stateClass = valueOf(time.slot) as StateClass;
       const { running } = stateClass;
       const position = running.findIndex(
         (one) => one.kind === "timer" && one.node === node && one.name === name && one.key === subject,

@@ -1,7 +1,7 @@
 /** The slot that holds a cluster's state class, and the transforms of it. No rule reads it whole. */
 import type { Arrangement } from "../../../values/arrangement.js";
 import { encodeInOrder } from "../../../values/encode.js";
-import type { Rename } from "../../../values/snapshot.js";
+import { copied, type Rename } from "../../../values/snapshot.js";
 import type { Slot, Slots } from "../../slots.js";
 import { SpecError } from "../../spec-error.js";
 import type { Link, NodeId, StepRecord, TimerKey } from "../../step.js";
@@ -13,6 +13,9 @@ import { Scale } from "./scale.js";
 import { scheduleOf } from "./schedule.js";
 import { assumptionsAbout, maxDelayOn, pausesOf } from "./settings.js";
 import { canRunOut, classAfter, hashOfClass, NOTHING_RUNNING, renamedClass, type StateClass } from "./state-class.js";
+
+/** Making a class and numbering it is as much work as copying this many items, besides its bounds. */
+const WORK_PER_CLASS = 30;
 
 /** The keys of a node's timers of one name that can run out next. */
 export const dueKeys = transform(
@@ -44,6 +47,7 @@ export class Timekeeper {
   readonly assumptions: readonly string[];
   /** Of the steps that described themselves. */
   private readonly editsByStep = new WeakMap<StepRecord, readonly TimeEdit[]>();
+  private readonly numbers = new Map<string, number>();
   private readonly images = new WeakMap<Rename, Map<string, Countdown>>();
 
   constructor(
@@ -56,6 +60,7 @@ export class Timekeeper {
     this.scale = new Scale(plan.time?.driftPercent ?? 0);
     this.slot = slots.addFormed(["time"], NOTHING_RUNNING, {
       renamed: (value, rename) => renamedClass(value, (countdown) => this.imageOf(countdown, rename)),
+      keyOf: ({ running, bounds }) => [...running.map((one) => this.numberOf(one)), ...bounds].join(),
       hash: hashOfClass,
     });
     this.paused = new Map(pausesOf(plan) ? nodes.map((node) => [node, slots.add(["paused", node], false)]) : []);
@@ -92,9 +97,18 @@ export class Timekeeper {
     const edits = inCanonicalOrder(given);
     return {
       key: `elapse(${encodeInOrder(edits)})`,
-      apply: (before) => classAfter(before, edits, this.scale),
+      apply: (before) => {
+        copied.items += WORK_PER_CLASS + before.bounds.length;
+        return classAfter(before, edits, this.scale);
+      },
       renamed: (rename) => this.changeBy(edits.map((edit) => ({ ...edit, of: this.imageOf(edit.of, rename) }))),
     };
+  }
+
+  private numberOf(countdown: Countdown): number {
+    const text = textOf(countdown);
+    if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
+    return this.numbers.get(text) as number;
   }
 
   /** Classes are many and countdowns few, so the classes share them. */
