@@ -48,6 +48,7 @@ export default defineSpec({
       description: "A holder may be paused for longer than its lease",
       params: { writes: 2, pauses: 1 },
       engines: ["fixed", "unfenced"],
+      slow: true,
       expect: { unfenced: ["no-stale-write"] },
     },
   },

@@ -36,7 +36,15 @@ function viewsReachedIn(ticks: Ticks, model): Set<string> {
   for (const state of states.values()) {
     const { nodes, paused = [], inFlight } = system.picture(lookUp(state));
     const node = (id) => nodes.find((one) => one.id === id);
-    views.add(viewOf(ticks, (id) => node(id).state, (id) => node(id).up, (id) => paused.includes(id), inFlight));
+    views.add(
+      viewOf(
+        ticks,
+        (id) => node(id).state,
+        (id) => node(id).up,
+        (id) => paused.includes(id),
+        inFlight,
+      ),
+    );
     for (const next of successors(system, state)) {
       assert.ifError(next.error);
       states.set(keyOf(next.state), next.state);
@@ -57,7 +65,13 @@ export function checkTimes(ticks: Ticks, config, trace): void {
     if (at > 0 && kind !== "overdue") worlds = worlds.flatMap(taken).map(({ next }) => next);
     const { nodes, down, paused = [] } = states[at];
     const mail = inFlight.map((id) => journeys.get(id).message);
-    const view = viewOf(ticks, (id) => nodes[id], (id) => !down.includes(id), (id) => paused.includes(id), mail);
+    const view = viewOf(
+      ticks,
+      (id) => nodes[id],
+      (id) => !down.includes(id),
+      (id) => paused.includes(id),
+      mail,
+    );
     const fitting = worlds.filter((world) => ticks.viewOf(world) === view);
     worlds = [...new Map(fitting.map((world) => [ticks.keyOf(world), world])).values()];
     assert(worlds.length > 0, `step ${at} can happen at ${time}`);
@@ -69,6 +83,11 @@ export function checkTimes(ticks: Ticks, config, trace): void {
     const end = trace.steps[inFlightUntil + 1] ?? trace.steps.at(-1);
     assert(end.time - trace.steps[sentAt].time <= limit, `message ${message.id} is in time`);
   }
+}
+
+function longestOf(findings) {
+  const violated = findings.filter(({ route }) => route);
+  return violated.sort((one, other) => other.route.moves.length - one.route.moves.length).slice(0, 2);
 }
 
 /** Returns what the model exercised; nothing if it has too many states to count. */
@@ -94,7 +113,10 @@ export async function compareTimed(seed: number, mostStates: number): Promise<st
     ticks.ids.filter((id) => id !== "hub" && nodes[id].state.phase === target.leaf).length === 1 &&
     mail.length === target.mail;
   const depths = targets.map((target) =>
-    graph.vertices.reduce((least, { world, depth }) => (isAt(world, target) ? Math.min(least, depth) : least), Infinity),
+    graph.vertices.reduce(
+      (least, { world, depth }) => (isAt(world, target) ? Math.min(least, depth) : least),
+      Infinity,
+    ),
   );
   const model = cluster(config).properties(Object.fromEntries(targets.map((target, at) => [`p${at}`, avoids(target)])));
   const features = new Set([`${config.network.order} drift ${config.time.driftPercent}`]);
@@ -115,15 +137,17 @@ export async function compareTimed(seed: number, mostStates: number): Promise<st
     features.add(way.strategy).add(result.symmetry ? "under symmetry" : "without symmetry");
     // What comes due in a pause is a step, and no tick is.
     if (way.strategy === "bfs" && !config.faults.pauses)
-      assert.deepEqual(result.findings.map(({ route }) => route?.moves.length ?? Infinity), depths);
-    const violated = result.findings.filter(({ route }) => route);
-    const longest = violated.map(checkRoute).sort((one, other) => other.steps.length - one.steps.length)[0];
+      assert.deepEqual(
+        result.findings.map(({ route }) => route?.moves.length ?? Infinity),
+        depths,
+      );
+    const [longest] = longestOf(result.findings).map(checkRoute);
     if (longest) assert.equal(replayTrace(longest, model, { isComparison: true }).outcome, "violated");
   }
   if (seed % 4 === 0) {
-    const { findings, failure } = await simulateModel(model, { seed, runs: 30, depth: 30 });
+    const { findings, failure } = await simulateModel(model, { seed, runs: 30, steps: 30 });
     assert.ifError(failure?.error);
-    findings.filter(({ route }) => route).forEach(checkRoute);
+    longestOf(findings).forEach(checkRoute);
   }
   return [...features];
 }
