@@ -69,6 +69,8 @@ const run = v.object({
   properties: v.array(property),
   stoppedBy: v.optional(text),
   neverBroken: texts,
+  unchecked: texts,
+  switchedOff: texts,
   bounds: texts,
   assumptions: texts,
   fired: amounts,

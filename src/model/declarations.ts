@@ -150,6 +150,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     symmetric: mechanics.symmetric.filter((group) => group.length > 1),
     bounds: cutting,
     premises: {
+      switchedOff: mechanics.implied.switchedOff,
       assumptions: [
         ...Object.keys(declared.assumptions),
         ...mechanics.implied.assumptions,

@@ -7,7 +7,7 @@ import { ACTION_OPTIONS, type ActionOptions, budgetOf, type StepContext, stepCon
 import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
 import { expectNoDroppedState, isCheckedForDrops } from "./dropped-state.js";
 import type { Property } from "./properties.js";
-import { budgetBounds } from "./premises.js";
+import { budgetBounds, switchedOffAmong } from "./premises.js";
 import { aFunction, aName, anArray, fields, listOf, that } from "./settings.js";
 import type { Shape } from "./shape.js";
 import { Slots } from "./slots.js";
@@ -105,7 +105,7 @@ export class Machine<State, Event> implements Model {
         actions,
         symmetric,
         bounds: [],
-        implied: { assumptions: [], bounds: budgetBounds(this.actions) },
+        implied: { assumptions: [], bounds: budgetBounds(this.actions), switchedOff: switchedOffAmong(this.actions) },
         filteredFaults: [],
         world,
         shownEnvelope: (envelope) => envelope,

@@ -19,6 +19,10 @@ export function budgetBounds(actions: Iterable<readonly [name: string, action: A
   );
 }
 
+export function switchedOffAmong(actions: Iterable<readonly [name: string, action: ActionOptions]>): string[] {
+  return [...actions].flatMap(([name, { budget }]) => (budget === 0 ? name : []));
+}
+
 /** Only liveness rests on fairness. */
 export function fairnessAssumptions(rules: readonly Rule[], properties: readonly SystemProperty[]): string[] {
   if (!properties.some(({ kind }) => isLiveness(kind))) return [];

@@ -94,6 +94,8 @@ export interface Dropping {
 export interface Premises {
   readonly assumptions: readonly string[];
   readonly bounds: readonly string[];
+  /** The actions with a budget of 0. */
+  readonly switchedOff: readonly string[];
 }
 
 /** Of a cluster that keeps time. Its states are classes, each of which stands for many times. */

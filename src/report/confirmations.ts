@@ -19,8 +19,13 @@ export interface Confirmation {
 
 export const CONFIRMATIONS_EXTENSION = ".confirmed.json";
 
-function stepsDigest({ initial, steps }: Trace): string {
-  return digestOf(encode([initial, steps]));
+/** The pages ask several times for each, and a trace can be long. */
+const digests = new WeakMap<Trace, string>();
+
+export function stepsDigest(trace: Trace): string {
+  const digest = digests.get(trace) ?? digestOf(encode([trace.initial, trace.steps]));
+  digests.set(trace, digest);
+  return digest;
 }
 
 /** None if they were made for other steps than these. */

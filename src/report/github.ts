@@ -9,6 +9,8 @@ import { shortened, visible } from "./words/text.js";
 
 /** GitHub cuts a longer annotation off. */
 const MAX_MESSAGE = 4000;
+/** GitHub shows this many errors for a step, and drops the rest without a word. */
+const MAX_ANNOTATIONS = 10;
 
 /** Adds to the job's summary, and returns the lines that make annotations when printed. Elsewhere it does nothing. */
 export async function reportToGitHub(result: CommandResult, environment = process.env): Promise<string> {
@@ -30,14 +32,21 @@ export async function reportToGitHub(result: CommandResult, environment = proces
     const place = run.source === run.spec ? undefined : { file: resolve(run.source) };
     return annotate(runName(run), [...surprisesOf(run), ...caveatsOf(run), ...traces], place);
   };
-  const annotations = [
-    ...result.errors.map((problem) => ofProblem("everyrun", problem)),
-    ...result.runs.filter((run) => run.status !== "passed").map(ofRun),
+  const failures = [
+    ...result.errors.map((problem) => ({ name: problem.message.split("\n")[0], line: ofProblem("everyrun", problem) })),
+    ...result.runs.filter((run) => run.status !== "passed").map((run) => ({ name: runName(run), line: ofRun(run) })),
   ];
   try {
     if (environment.GITHUB_STEP_SUMMARY) await appendFile(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(result));
   } catch (error) {
-    annotations.push(annotate("everyrun", [`Cannot write the job summary: ${(error as Error).message}`]));
+    const name = `Cannot write the job summary: ${(error as Error).message}`;
+    failures.unshift({ name, line: annotate("everyrun", [name]) });
+  }
+  const dropped = failures.splice(failures.length > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : Infinity);
+  const annotations = failures.map(({ line }) => line);
+  if (dropped.length > 0) {
+    const cause = `GitHub shows only ${MAX_ANNOTATIONS} errors for a step. The job summary and the log have these too:`;
+    annotations.push(annotate(`everyrun: ${dropped.length} more`, [cause, ...dropped.map(({ name }) => name)]));
   }
   return annotations.join("\n");
 }

@@ -1,22 +1,21 @@
 /** A trace in the Informal Trace Format of Apalache's ADR-015, which the TLA+ and Quint viewers read. */
 import { statesOf } from "../trace/changes.js";
 import { defined, printJson } from "../trace/json.js";
-import type { Json } from "../values/json.js";
 import { journeysOf, messageIn } from "../trace/messages.js";
 import { isWitness, type Trace, type TraceState } from "../trace/trace.js";
-import { format } from "../values/format.js";
-import { containerOf, isObject, isWhole } from "../values/plain.js";
+import { containerOf, isObject } from "../values/plain.js";
+import { Place } from "./itf-values.js";
 import { headline } from "./words/steps.js";
 import { titleOf } from "./words/verdict.js";
 
 type Variables = Record<string, unknown>;
 
-/** ITF has no null. This is how Quint writes an option that is empty. */
-const NONE: Json = { tag: "None", value: { "#tup": [] } };
-
 export function itfJson(trace: Trace): string {
   const states = trace.model === "cluster" ? clusterVariables(trace) : machineVariables(statesOf(trace));
   const vars = [...new Set(states.flatMap(Object.keys))];
+  const roles = new Map(trace.nodes.map(({ id, role }) => [id, role]));
+  const places = vars.map(() => new Place(roles));
+  for (const variables of states) places.forEach((place, at) => place.add(variables[vars[at]]));
   return printJson({
     "#meta": {
       generator: "everyrun",
@@ -29,7 +28,7 @@ export function itfJson(trace: Trace): string {
     vars,
     states: states.map((variables, index) => ({
       "#meta": { index, action: trace.steps[index].name, step: headline(trace.steps[index]) },
-      ...Object.fromEntries(vars.map((name) => [name, expression(variables[name])])),
+      ...Object.fromEntries(vars.map((name, at) => [name, places[at].expression(variables[name])])),
     })),
     ...(trace.violation.loop && { loop: trace.violation.loop.backTo }),
   });
@@ -67,19 +66,4 @@ function machineVariables(states: readonly TraceState[]): Variables[] {
     ...(canSpread ? (state as Variables) : { state }),
     ...defined({ figures }),
   }));
-}
-
-/** A record becomes a map if a field's name means something to readers: "tag" marks a variant, and "#" the rest. */
-function expression(value: unknown): Json {
-  if (value === null || value === undefined) return NONE;
-  if (typeof value === "bigint" || Number.isInteger(value)) return { "#bigint": String(BigInt(value as number)) };
-  if (typeof value === "number") return { "#unserializable": String(value) };
-  if (!isObject(value)) return value as string | boolean;
-  if (isWhole(value)) return { "#unserializable": format(value) };
-  if (Array.isArray(value)) return value.map(expression);
-  if (value instanceof Set) return { "#set": Array.from(value, expression) };
-  const entries = value instanceof Map ? [...value] : Object.entries(value);
-  if (value instanceof Map || entries.some(([key]) => key.startsWith("#") || key === "tag"))
-    return { "#map": entries.map(expression) };
-  return Object.fromEntries(entries.map(([key, item]) => [key, expression(item)]));
 }

@@ -3,8 +3,8 @@ import type { CommandResult, Problem, RunResult, Status } from "../run/result.js
 import { type Attributes, element, lines, Markup } from "./markup.js";
 import { SIGNATURE } from "./own-files.js";
 import { problemText, runText } from "./terminal/index.js";
-import { caveatsOf, coverageText, scenarioName, surprisesOf, verdictText } from "./words/runs.js";
-import { groupBy } from "./words/text.js";
+import { caveatsOf, claimText, coverageText, limitsOf, scenarioName, surprisesOf } from "./words/runs.js";
+import { groupBy, orNone, visible } from "./words/text.js";
 
 interface Case {
   readonly suite: string;
@@ -62,12 +62,14 @@ function errorOf(problem: Problem): Markup {
 
 function bodyOf(run: RunResult, command: CommandResult["command"]): Markup {
   if (run.error) return errorOf(run.error);
-  if (run.status === "passed")
-    return element(
-      "system-out",
-      {},
-      [`${verdictText(run)}: ${coverageText(run)}`, ...(run.hunt ? caveatsOf(run) : [])].join(". "),
-    );
+  if (run.status === "passed") {
+    const facts = [
+      `${claimText(run)}: ${coverageText(run)}`,
+      ...(run.hunt || run.unchecked.length > 0 ? caveatsOf(run) : []),
+      ...limitsOf(run).map(([title, items]) => `${title}: ${orNone(items).join("; ")}`),
+    ];
+    return element("system-out", {}, lines(facts.map(visible).join("\n")));
+  }
   const message = (run.status === "failed" ? surprisesOf(run) : caveatsOf(run)).join(" ");
   return element(
     run.status === "failed" ? "failure" : "error",

@@ -25,7 +25,7 @@ export function lines(text: string): Markup {
   return new Markup(text.split("\n").map(sourceOf).join("\n"));
 }
 
-function sourceOf(content: Content): string {
+export function sourceOf(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (typeof content === "object") return content.map(sourceOf).join("");
   return content === undefined || content === false ? "" : escape(visible(String(content)));

@@ -38,3 +38,8 @@ export function stemOf(
   const file = segment(property, FILE_NAME) + SUFFIXES[command];
   return join(folder, segment(run.spec), segment(run.scenario) + variant + after, segment(run.engine), file);
 }
+
+/** The folder of reports that `stemOf` was given. */
+export function folderAbove(stem: string): string {
+  return join(stem, "../../../..");
+}

@@ -1,17 +1,19 @@
 /** Writes a command's reports to a folder. */
-import { basename, join } from "node:path";
-import type { CommandResult } from "../run/result.js";
+import { basename, dirname, join, relative, sep } from "node:path";
+import type { CommandResult, RunResult } from "../run/result.js";
 import { printTrace } from "../trace/file.js";
 import type { Trace } from "../trace/trace.js";
 import { addConfirmation, type Confirmation, CONFIRMATIONS_EXTENSION, readConfirmations } from "./confirmations.js";
-import type { Exhibit } from "./html/exhibit.js";
+import { withConfirmations } from "./html/confirmations.js";
+import type { Exhibit, Surroundings } from "./html/exhibit.js";
 import { counterexamplePage, indexPage } from "./html/page.js";
 import { junitXml } from "./junit.js";
-import { ForeignFile, removeOwn, writeOwn } from "./own-files.js";
-import { stemOf } from "./paths.js";
+import { ForeignFile, readOwn, removeOwn, writeOwn } from "./own-files.js";
+import { folderAbove, stemOf } from "./paths.js";
 import type { Saved } from "./saved.js";
 import { counted, groupBy } from "./words/text.js";
 
+const INDEX = "index.html";
 const EXTENSIONS = [".json", ".md", ".html", ".itf.json", CONFIRMATIONS_EXTENSION];
 
 /** Writes all that it can, and never rejects: the verdict matters more than the files. */
@@ -42,12 +44,15 @@ export async function writeReports(result: CommandResult, folder: string): Promi
       exhibits.push(exhibit);
       if (await save(exhibit.file, () => printTrace(trace))) files.set(trace, exhibit.file);
       await save(`${stem}.itf.json`, async () => (await import("./itf.js")).itfJson(trace));
-      for (const [extension, draw] of DRAWINGS) await save(stem + extension, () => draw(exhibit));
+      await save(`${stem}.md`, () => markdownOf(exhibit, result.runs));
     }
   }
   const saveShared = (name: string, text: () => string | Promise<string>): Promise<string | undefined> =>
     attempt(join(folder, name), async () => writeOrStepAside(folder, name, await text()));
-  const index = await saveShared("index.html", () => indexPage(result, exhibits));
+  const index = await saveShared(INDEX, () => indexPage(result, exhibits));
+  for (const exhibit of exhibits) {
+    await save(pageBeside(exhibit.file), () => pageOf(exhibit, surroundingsOf(exhibit, result.runs, files, index)));
+  }
   await saveShared("junit.xml", () => junitXml(result));
   if (result.runs.some((run) => run.profile?.code)) {
     await saveShared("profile.md", async () => (await import("./markdown/profile.js")).profileMarkdown(result));
@@ -68,21 +73,47 @@ export async function saveConfirmation(traceFile: string, trace: Trace, confirma
   try {
     await addConfirmation(stem, trace, confirmation);
     const exhibit = await exhibitOf(stem, trace);
-    for (const [extension, draw] of DRAWINGS) await writeOwn(stem + extension, await draw(exhibit));
+    await writeOwn(`${stem}.md`, await markdownOf(exhibit, []));
+    // The pages hold the verdicts of other runs, which the trace does not, so they are amended rather than drawn again.
+    const page = await readOwn(`${stem}.html`);
+    await writeOwn(`${stem}.html`, (page && withConfirmations(page, exhibit)) ?? (await pageOf(exhibit)));
+    for (const name of [INDEX, asideName(INDEX)]) {
+      const file = join(folderAbove(stem), name);
+      const index = await readOwn(file).catch(() => undefined);
+      const amended = index && withConfirmations(index, exhibit);
+      if (amended) await writeOwn(file, amended);
+    }
   } catch (error) {
     throw new Error(`Cannot record the outcome beside ${traceFile}: ${causeOf(error as Error)}.`, { cause: error });
   }
 }
 
-/** The reports on one counterexample that are for people. */
-const DRAWINGS: readonly (readonly [extension: string, draw: (exhibit: Exhibit) => Promise<string>])[] = [
-  [
-    ".md",
-    async ({ trace, file, confirmations }) =>
-      (await import("./markdown/trace.js")).traceMarkdown(trace, basename(file), confirmations),
-  ],
-  [".html", (exhibit) => counterexamplePage({ ...exhibit, file: basename(exhibit.file) })],
-];
+async function markdownOf({ trace, file, confirmations }: Exhibit, runs: readonly RunResult[]): Promise<string> {
+  return (await import("./markdown/trace.js")).traceMarkdown(trace, basename(file), confirmations, runs);
+}
+
+function pageOf(exhibit: Exhibit, surroundings?: Surroundings): Promise<string> {
+  return counterexamplePage({ ...exhibit, file: basename(exhibit.file) }, surroundings);
+}
+
+function pageBeside(traceFile: string): string {
+  return traceFile.replace(/json$/, "html");
+}
+
+/** A page on its own leads to the others by relative paths, which need no escapes: see paths.ts. */
+function surroundingsOf(
+  exhibit: Exhibit,
+  runs: readonly RunResult[],
+  files: Saved["files"],
+  index?: string,
+): Surroundings {
+  const from = (file: string): string => relative(dirname(exhibit.file), file).replaceAll(sep, "/");
+  const addressOf = (trace: Trace): string | undefined => {
+    const file = files.get(trace);
+    return file && from(pageBeside(file));
+  };
+  return { runs, index: index && from(index), addressOf };
+}
 
 async function exhibitOf(stem: string, trace: Trace): Promise<Exhibit> {
   return { trace, file: `${stem}.json`, confirmations: await readConfirmations(stem, trace) };
@@ -92,9 +123,13 @@ async function exhibitOf(stem: string, trace: Trace): Promise<Exhibit> {
 async function writeOrStepAside(folder: string, name: string, text: string): Promise<string> {
   const write = (file: string): Promise<string> => writeOwn(file, text).then(() => file);
   return write(join(folder, name)).catch((error: Error) => {
-    if (error instanceof ForeignFile) return write(join(folder, `everyrun-${name}`));
+    if (error instanceof ForeignFile) return write(join(folder, asideName(name)));
     throw error;
   });
+}
+
+function asideName(name: string): string {
+  return `everyrun-${name}`;
 }
 
 /** Node's message without its code, call and path: "no space left on device". */

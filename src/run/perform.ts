@@ -8,6 +8,7 @@ import { describeEngine, expectedIn } from "../spec/spec.js";
 import { defined } from "../trace/json.js";
 import type { Origin, Trace } from "../trace/trace.js";
 import { suggest } from "../values/nearest.js";
+import { annotated } from "./annotate.js";
 import { buildModel, outline } from "./build-model.js";
 import { guarded, secondsToRetrace } from "./guarded.js";
 import { type Evidence, judge } from "./judge.js";
@@ -33,10 +34,12 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       .map(({ name, kind, description }): PropertyResult => ({ name, kind, description, verdict: "undecided" }));
     if (command === "find") expectWitnesses(properties, system);
     const assumptions = [...evidence.assumptions, ...system.premises.assumptions];
-    evidence = { ...evidence, properties, bounds: system.premises.bounds, assumptions };
+    const { bounds, switchedOff } = system.premises;
+    const names = properties.map(({ name }) => name);
+    const unchecked = system.properties.map(({ name }) => name).filter((name) => !names.includes(name));
+    evidence = { ...evidence, properties, unchecked, bounds, assumptions, switchedOff };
 
     const strategy = request.strategy ?? run.spec.scenarios[run.scenario].strategy ?? "auto";
-    const names = properties.map(({ name }) => name);
     const until = command !== "verify" ? names : run.hunt && evidence.expected;
     const found = await searchRun(run, model, { ...request, strategy, until, properties: names }, hooks);
     const {
@@ -86,11 +89,12 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       const finding = found.findings.find(({ name }) => name === property.name);
       const { verdict = "undecided", route, endsAtBound } = finding ?? {};
       try {
+        const trace = route && (await traceOf(run, model, property, route, finding));
         properties[index] = {
           ...property,
           verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
           endsAtBound,
-          trace: route && (await traceOf(run, model, property, route, finding)),
+          trace: trace && annotated(trace, run, seedingOf(found, request)),
         };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
@@ -102,6 +106,11 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
   } catch (error) {
     return judge(command, { ...evidence, stoppedBy: "error", error: await explain(error) });
   }
+}
+
+function seedingOf({ simulation }: Found, { share }: RunRequest): Trace["simulation"] {
+  const steps = share?.variesLength ? undefined : share?.steps;
+  return simulation?.failingRun && defined({ seed: simulation.failingRun.seed, steps });
 }
 
 /** A fault whose filter let nothing through has tested nothing, so no property can be said to hold under it. */
@@ -131,6 +140,8 @@ export function untried(run: PlannedRun, properties: readonly string[] | undefin
     depth: 0,
     seconds: 0,
     properties: [],
+    unchecked: [],
+    switchedOff: [],
     neverBroken: [],
     bounds: [],
     assumptions: assumptionsOf(run),

@@ -78,6 +78,10 @@ export interface RunResult extends Pick<
   readonly depth?: number;
   readonly seconds: number;
   readonly properties: readonly PropertyResult[];
+  /** The model's other properties, which `--property` left out. */
+  readonly unchecked: readonly string[];
+  /** The actions with a budget of 0, which `fired` leaves out. */
+  readonly switchedOff: readonly string[];
   /** Absent when every state was explored. */
   readonly stoppedBy?: StopReason;
   /** Under `verify`: the properties that hold here, and that no scenario expects any engine to break. */

@@ -65,6 +65,9 @@ const comparison = v.object({
   differences: v.array(v.object({ step: index, instead: step })),
   obstacle: v.optional(v.object({ step: index, reason: text, instead: v.array(happening) })),
   remark: v.optional(text),
+  description: v.optional(text),
+  expected: v.optional(v.picklist(["holds", "violated"])),
+  distance: v.optional(index),
 });
 
 const execution = v.object({
@@ -94,6 +97,9 @@ const schema = v.object({
   shortest: v.optional(v.boolean()),
   ...execution.entries,
   comparisons: v.array(comparison),
+  engineDescription: v.optional(text),
+  scenarioDescription: v.optional(text),
+  simulation: v.optional(v.object({ seed: index, steps: v.optional(index) })),
   undecidedComparisons: v.optional(v.array(comparison)),
 });
 

@@ -143,6 +143,12 @@ export interface Comparison {
   readonly obstacle?: Obstacle;
   /** For a run that passed: why its end is not a violation, where the steps do not show it. Or why it is undecided. */
   readonly remark?: string;
+  /** What the engine stands for. */
+  readonly description?: string;
+  /** What the scenario expects of that engine on the trace's property, by any steps. */
+  readonly expected?: "holds" | "violated";
+  /** In how many of its fields that engine differs from the trace's. */
+  readonly distance?: number;
 }
 
 export interface Trace extends Origin, Execution {
@@ -155,6 +161,10 @@ export interface Trace extends Origin, Execution {
   /** Whether it is known that no shorter counterexample exists. Never for one with a loop. */
   readonly shortest: boolean;
   readonly comparisons: readonly Comparison[];
+  readonly engineDescription?: string;
+  readonly scenarioDescription?: string;
+  /** If a random run found it: the seed with which that run comes first, and `--steps` if it was given. */
+  readonly simulation?: { readonly seed: number; readonly steps?: number };
 }
 
 /** Whether it reaches a `sometimes`, and so breaks nothing. */

@@ -78,7 +78,7 @@ test("the matrix leads to a counterexample, which steps by key, button and click
 
 test("a run of 60 steps among 8 nodes fits the window, and marks each fault", async () => {
   const page = await open(beside("ring", "html"));
-  expect(await page.locator(".lanes text").count()).toBe(8);
+  expect(await page.locator(".lane-names li").count()).toBe(8);
   for (const mark of [".crash", ".restart", ".lifeline.down", ".cut-off", ".heal", ".broken", ".drawing path.event"]) {
     expect(await page.locator(mark).count(), mark).toBeGreaterThan(0);
   }
@@ -110,7 +110,7 @@ test("the page follows the reader's light or dark theme", async () => {
 
 test("hostile names are shown and never run, even without the page's content policy", async () => {
   const page = await open(index, { bypassCSP: true });
-  await follow(page, page.getByRole("link", { name: "<script>" }).first());
+  await follow(page, page.locator(".matrix a.bad").first());
   await page.keyboard.press("End");
   expect((await shown(page, ".current"))[0]).toContain("</script><script>injected=1</script>");
   expect(await page.evaluate("[globalThis.injected, document.scripts.length, document.images.length]")).toEqual([

@@ -65,12 +65,13 @@ describe("the terminal", () => {
           In the end: charged 2, allowed 1.
 
         The same steps on the other engines
-          fixed: Parts ways at step 4. Every step runs, and the property holds.
+          fixed: Parts ways at step 4. Every step runs, and none breaks it.
             buggy      charged 1 → 2
                      ◆ charged {id: 7}
                      → sends PAID to client
                      # charged 1 → 2
-            instead  ◆ ignored {id: 7}"
+            instead  ◆ ignored {id: 7}
+          Only a check of an engine shows that no other steps break it."
     `);
   });
 
@@ -120,7 +121,7 @@ describe("Markdown", () => {
     const markdown = markdownOf(payment);
     expect(markdown).toContain("- Assumed: The client retries once");
     expect(markdown).toContain("--engine buggy --scenario retry --property charged-once");
-    expect(markdown).toMatch(/\| fixed \| Parts ways at step 4\..*ignored/);
+    expect(markdown).toMatch(/\| fixed \| expected to hold \| Parts ways at step 4\..*ignored/);
   });
 
   test("has diagrams that Mermaid's parser accepts, loops and faults included", async () => {

@@ -38,7 +38,9 @@ function plant(folder, name, text = "mine") {
 test("a counterexample's files have the same bytes on every run and in every folder", async () => {
   const [one, other] = [await written(), await written(await check(paymentSpec()))];
   expect(filesIn(one)).toEqual(ALL);
-  for (const name of ALL.slice(SHARED.length)) expect(read(one, name)).toBe(read(other, name));
+  for (const name of ALL.slice(SHARED.length + 1)) expect(read(one, name)).toBe(read(other, name));
+  // The page has the verdicts of the command's other runs.
+  expect(read(one, `${STEM}.html`)).toBe(read(await written(await verify(paymentSpec())), `${STEM}.html`));
 });
 
 test("a property that now holds loses its counterexample, even one saved again with CRLF and a byte-order mark", async () => {
@@ -99,7 +101,7 @@ test("a disk that fills up is one error, and leaves the old reports whole", asyn
   writeFile.mockRestore();
   syncBuiltinESMExports();
   expect(errors).toEqual([
-    { message: expect.stringMatching(/index\.html and 1 other report: no space left on device\.$/) },
+    { message: expect.stringMatching(/index\.html and 2 other reports: no space left on device\.$/) },
   ]);
   expect([filesIn(folder), read(folder, "index.html")]).toEqual([ALL, before]);
 });
@@ -151,12 +153,15 @@ test("what real servers did shows in the reports until the trace's steps change"
   await saveConfirmation(file, await readTrace(file), { ...outcome, confirmed: false });
   await saveConfirmation(file, await readTrace(file), outcome);
   await saveConfirmation(file, await readTrace(file), { ...outcome, version: "1.0", confirmed: false });
-  await writeReports(broken, folder);
-  for (const name of [`${STEM}.md`, `${STEM}.html`, "index.html"]) {
-    expect(new Set(read(folder, name).match(/(Not c|C)onfirmed on bank \d/g))).toEqual(
+  const reports = () => [`${STEM}.md`, `${STEM}.html`, "index.html"].map((name) => read(folder, name));
+  const amended = reports();
+  for (const text of amended) {
+    expect(new Set(text.match(/(Not c|C)onfirmed on bank \d/g))).toEqual(
       new Set(["Confirmed on bank 2", "Not confirmed on bank 1"]),
     );
   }
+  await writeReports(broken, folder);
+  expect(reports()).toEqual(amended);
   const properties = [
     { ...broken.runs[0].properties[0], trace: { ...trace, steps: trace.steps.slice(0, -1), comparisons: [] } },
   ];

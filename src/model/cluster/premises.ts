@@ -1,6 +1,6 @@
 /** What a cluster's network and faults take for granted, in words. */
 import type { ActionOptions } from "../action.js";
-import { budgetBounds, inProse, isLimited } from "../premises.js";
+import { budgetBounds, inProse, isLimited, switchedOffAmong } from "../premises.js";
 import type { Premises } from "../system.js";
 import type { ClusterPlan, CrashFault, Faults, LossFault, Network, PartitionFault, PauseFault } from "./config.js";
 
@@ -51,6 +51,7 @@ export function premisesOf(
       ),
       ...budgetBounds(actions),
     ],
+    switchedOff: switchedOffAmong(actions),
   };
 }
 

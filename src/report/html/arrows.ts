@@ -1,9 +1,9 @@
 /** Messages, drawn from the step that sends them to the step that delivers them, so that a late one crosses others. */
 import { type Journey, typeOf } from "../../trace/messages.js";
-import { type Content, element, type Markup } from "../markup.js";
+import { type Attributes, element, type Markup } from "../markup.js";
 import { WHY_DROPPED } from "../words/steps.js";
 import { labelOf } from "../words/values.js";
-import { between, coordinates, crossPath, type Grid, type Point, ROW } from "./grid.js";
+import { between, coordinates, cross, type Grid, type Point, ROW, type Shape } from "./grid.js";
 import { label } from "./label.js";
 import { during } from "./timed.js";
 
@@ -15,7 +15,15 @@ const HEAD = 9;
 const STUB = 34;
 const BOWS = [0, 0.7, -0.7, 1.2, -1.2, 1.8, -1.8].map((rows) => rows * ROW);
 
-export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Content; labels: Content } {
+export interface Arrows {
+  /** What the arrows refer to, for some SVG element of the diagram to hold. */
+  readonly heads: readonly Markup[];
+  readonly strokes: readonly Shape[];
+  readonly labels: readonly Shape[];
+}
+
+/** `id` keeps the heads of this diagram apart from those of others on the page. */
+export function arrowsOf(journeys: readonly Journey[], grid: Grid, id: string): Arrows {
   const types = [...new Set(journeys.map(({ message }) => typeOf(message)))];
   const drawn = journeys.filter(({ message, sentAt, inFlightUntil }) => {
     const isSent = message.dropped !== "coalesced" && message.dropped !== "duplicate";
@@ -23,19 +31,19 @@ export function arrowsOf(journeys: readonly Journey[], grid: Grid): { lines: Con
   });
   const hueOf = ({ message }: Journey): string => `hue${types.indexOf(typeOf(message)) % HUES}`;
   return {
-    lines: drawn.map((journey) =>
-      element(
-        "g",
-        {
-          class: `message ${hueOf(journey)}`,
-          ...during(journey.sentAt, Math.max(journey.sentAt, journey.inFlightUntil + 1)),
-        },
-        element("title", {}, fateOf(journey)),
-        strokesOf(journey, grid),
-      ),
-    ),
-    labels: drawn.map((journey) => labelsOf(journey, hueOf(journey), grid)),
+    heads: [...new Set(drawn.map(hueOf))].map((hue) => head(`${id}-${hue}`, hue)),
+    strokes: drawn.flatMap((journey) => strokesOf(journey, hueOf(journey), `${id}-${hueOf(journey)}`, grid)),
+    labels: drawn.flatMap((journey) => labelsOf(journey, hueOf(journey), grid)),
   };
+}
+
+/** A marker turns with its line, however the row is stretched. */
+function head(id: string, hue: string): Markup {
+  return element(
+    "marker",
+    { id, class: hue, orient: "auto", markerUnits: "userSpaceOnUse", refX: CLEARANCE + HEAD, overflow: "visible" },
+    element("path", { class: "head", d: `M0,-4L${HEAD},0L0,4z` }),
+  );
 }
 
 function fateOf({ message, sentAt, deliveredAt, lostAt }: Journey): string {
@@ -47,30 +55,42 @@ function fateOf({ message, sentAt, deliveredAt, lostAt }: Journey): string {
   return `${labelOf(message.message)} to ${message.to}: sent at step ${sentAt}, ${fates.join(", ") || "still in flight"}`;
 }
 
-function strokesOf({ message, sentAt, deliveredAt, lostAt }: Journey, grid: Grid): Content {
+function strokesOf(journey: Journey, hue: string, headId: string, grid: Grid): Shape[] {
+  const { message, sentAt, deliveredAt, lostAt, inFlightUntil } = journey;
+  const styled = (kind: string): Attributes => ({
+    class: `message ${hue} ${kind}`.trimEnd(),
+    ...during(sentAt, Math.max(sentAt, inFlightUntil + 1)),
+  });
   const start = grid.at(message.from, sentAt);
   const receiver = grid.at(message.to, sentAt).x;
-  const towards = receiver < start.x ? -1 : 1;
-  const line = (end: Point, kind: string): Markup =>
-    element("path", { class: kind, d: `M${coordinates(start)}L${coordinates(end)}` });
-  const lostIn = (end: Point): Content => [
-    line(end, "line broken"),
-    element("path", { class: "cross", d: crossPath(end, 4.5) }),
-  ];
-  const short = receiver - (towards * grid.laneWidth) / 4;
-  if (message.dropped) return lostIn({ x: short, y: start.y + ROW / 3 });
+  const line = (end: Point, kind: string, control?: Point): Shape => {
+    const d = `M${coordinates(start)}${control ? `Q${coordinates(control)} ` : "L"}${coordinates(end)}`;
+    const heights = [start.y, end.y, (control ?? end).y];
+    const path = element("path", { ...styled(kind), d }, element("title", {}, fateOf(journey)));
+    return grid.line(Math.min(...heights), Math.max(...heights), path);
+  };
+  const arrow = (end: Point): Shape[] => {
+    const control = controlPoint(start, end, grid);
+    const share = Math.max(0, 1 - (CLEARANCE + HEAD) / Math.hypot(end.x - start.x, end.y - start.y));
+    const base = between(between(start, control, share), between(control, end, share), share);
+    const [{ x: x1, y: y1 }, { x: x2, y: y2 }] = [grid.shareOfRow(base, end), grid.shareOfRow(end)];
+    const tip = element("line", { ...styled(""), x1, y1, x2, y2, "marker-end": `url(#${headId})` });
+    return [line(end, "line", control), grid.inRowOf(end, tip)];
+  };
+  const lostIn = (y: number): Shape[] => {
+    const end = { x: receiver - ((receiver < start.x ? -1 : 1) * grid.laneWidth) / 4, y };
+    return [line(end, "line broken"), grid.mark(end, cross(4.5), styled(""))];
+  };
+  if (message.dropped) return lostIn(start.y + ROW / 3);
   if (lostAt === undefined && deliveredAt.length === 0) {
     // Steeper for a nearer receiver, so that a broadcast fans out.
     const far = { x: receiver === start.x ? start.x + STUB : receiver, y: start.y + ROW * 1.2 };
-    const end = between(start, far, STUB / Math.hypot(far.x - start.x, far.y - start.y));
-    return [
-      line(end, "line pending"),
-      element("circle", { class: "open", cx: end.x.toFixed(1), cy: end.y.toFixed(1), r: 2.5 }),
-    ];
+    const end = between(start, far, Math.min(0.35, STUB / Math.hypot(far.x - start.x, far.y - start.y)));
+    return [line(end, "line pending"), grid.mark(end, element("circle", { class: "open", r: 2.5 }), styled(""))];
   }
   return [
-    deliveredAt.map((step) => arrow(start, grid.at(message.to, step), grid)),
-    lostAt !== undefined && lostIn({ x: short, y: grid.y(lostAt) }),
+    ...deliveredAt.flatMap((step) => arrow(grid.at(message.to, step))),
+    ...(lostAt === undefined ? [] : lostIn(grid.y(lostAt))),
   ];
 }
 
@@ -91,20 +111,8 @@ function controlPoint(start: Point, end: Point, { marks }: Grid): Point {
   return { x: middle.x + bow * along.y, y: middle.y - bow * along.x };
 }
 
-function arrow(start: Point, end: Point, grid: Grid): Content {
-  const control = controlPoint(start, end, grid);
-  const length = Math.hypot(end.x - control.x, end.y - control.y) || 1;
-  const [tip, base] = [CLEARANCE, CLEARANCE + HEAD].map((back) => between(end, control, back / length));
-  const barb = (side: number): string =>
-    coordinates({ x: base.x + side * (tip.y - base.y), y: base.y - side * (tip.x - base.x) });
-  return [
-    element("path", { class: "line", d: `M${coordinates(start)}Q${coordinates(control)} ${coordinates(base)}` }),
-    element("polygon", { class: "head", points: `${coordinates(tip)} ${barb(0.42)} ${barb(-0.42)}` }),
-  ];
-}
-
 /** Beside the end of the arrow, on its far side. */
-function labelsOf({ message, deliveredAt, lostAt }: Journey, hue: string, grid: Grid): Content {
+function labelsOf({ message, deliveredAt, lostAt }: Journey, hue: string, grid: Grid): Shape[] {
   const isRightwards = grid.at(message.from, 0).x < grid.at(message.to, 0).x;
   // One step can lose many messages, whose labels would cover each other.
   const isLostAlone = lostAt !== undefined && grid.stepAt(lostAt)?.lost.length === 1;

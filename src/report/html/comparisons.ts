@@ -1,44 +1,78 @@
-/** Buggy beside fixed: the same steps on the other engines. */
-import type { Comparison, Trace } from "../../trace/trace.js";
+/** The other engines: each one's own verdict, and apart from that, what it does on a counterexample's steps. */
+import type { Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
+import { searchCommand } from "../words/commands.js";
+import {
+  avoids,
+  contrast,
+  NO_EFFECT,
+  omissionText,
+  outcomeText,
+  type Parting,
+  partingOf,
+} from "../words/comparisons.js";
+import { cureTitle, type Standing, standingText } from "../words/standing.js";
 import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
-import { groupBy, firstFew } from "../words/text.js";
-import { comparisonGroups, contrast, NO_EFFECT, outcomeText, type Parting } from "../words/verdict.js";
+import { firstFew, groupBy } from "../words/text.js";
+import { runAnchor, type Surroundings } from "./exhibit.js";
+import { note, tag } from "./parts.js";
 import { during } from "./timed.js";
 
-const OUTCOMES = {
-  violated: ["bad", "breaks it too"],
-  passed: ["good", "does not break it"],
-  blocked: ["good", "cannot take these steps"],
-  undecided: ["warn", "undecided"],
-  error: ["warn", "throws"],
-} as const;
+const TONES = { holds: "good", violated: "bad", undecided: "warn", unsearched: "name" } as const;
 
 export function effectList(effects: readonly EffectLine[]): Markup {
   const items = effects.map((effect) => element("li", { class: effect.kind }, effectText(effect)));
   return element("ul", { class: "effect-list" }, items);
 }
 
-function sideBySide({ recorded, instead }: Parting, own: string, other: string): Markup {
+export function sideBySide({ recorded, instead }: Parting, own: string, other: string): Markup {
   const side = (engine: string, effects: readonly EffectLine[]): Markup =>
-    element(
-      "div",
-      {},
-      element("h4", {}, engine),
-      effects.length > 0 ? effectList(effects) : element("p", { class: "name" }, NO_EFFECT),
-    );
+    element("div", {}, element("h4", {}, engine), effects.length > 0 ? effectList(effects) : note(NO_EFFECT));
   return element("div", { class: "side-by-side" }, side(own, recorded), side(other, instead));
 }
 
-export function comparisonsView(trace: Trace): Content {
-  const card = (comparison: Comparison & { parting?: Parting }): Markup => {
-    const { engine, outcome, obstacle, parting } = comparison;
-    const [tone, verdict] = OUTCOMES[outcome];
+/** It leads to the engine's own counterexample, or else to its run. */
+function verdictTag(standing: Standing, { index, addressOf }: Surroundings): Markup {
+  const { verdict, run, counterexample, comparison } = standing;
+  const address = counterexample ? addressOf(counterexample) : run && index?.concat(`#${runAnchor(run)}`);
+  const isOnlyExpected = verdict === "unsearched" && comparison.expected !== undefined;
+  return tag(`verdict ${TONES[verdict]}`, (isOnlyExpected ? "not searched; " : "") + standingText(standing), address);
+}
+
+/** The step at which an engine that avoids the violation leaves the trace. */
+export function turningPoint(trace: Trace, { comparison }: Standing): number | undefined {
+  return partingOf(trace, comparison)?.step ?? comparison.obstacle?.step;
+}
+
+export function cureView(trace: Trace, cure: Standing, surroundings: Surroundings): Markup {
+  const step = turningPoint(trace, cure);
+  return element(
+    "p",
+    { class: "cure", "data-engine": cure.comparison.engine },
+    `${cureTitle(cure)} is `,
+    element("strong", {}, cure.comparison.engine),
+    " (its own verdict: ",
+    verdictTag(cure, surroundings),
+    `). ${omissionText(trace, cure.comparison)} `,
+    step !== undefined && element("button", { class: "link on-screen", "data-go": step }, `Go to step ${step}`),
+  );
+}
+
+export function comparisonsView(trace: Trace, standings: readonly Standing[], surroundings: Surroundings): Content {
+  const card = (standing: Standing): Markup => {
+    const { comparison, verdict } = standing;
+    const { engine, description, obstacle } = comparison;
+    const parting = partingOf(trace, comparison);
+    const others = obstacle && firstFew(obstacle.instead.map(briefHeadline), 3, "; ");
+    const isOpen = verdict === "unsearched" || verdict === "undecided";
     return element(
       "div",
-      { class: "card" },
-      element("h3", {}, engine, element("span", { class: `tag ${tone}` }, verdict)),
-      element("p", {}, outcomeText(trace, comparison)),
+      { class: "card engine", "data-engine": engine },
+      element("h3", {}, engine),
+      description && note(description),
+      element("p", {}, element("strong", {}, "Its own verdict: "), verdictTag(standing, surroundings)),
+      isOpen && note("To decide it: ", element("code", {}, searchCommand(trace, engine))),
+      element("p", {}, element("strong", {}, "On these steps: "), outcomeText(trace, comparison)),
       parting && [
         element(
           "button",
@@ -47,27 +81,29 @@ export function comparisonsView(trace: Trace): Content {
         ),
         sideBySide(parting, trace.engine, engine),
       ],
-      obstacle &&
-        element(
-          "p",
-          { class: "name" },
-          `In place of step ${obstacle.step}: ${firstFew(obstacle.instead.map(briefHeadline), 3, "; ") || "nothing"}.`,
-        ),
+      obstacle && note(`In place of step ${obstacle.step}: ${others || "nothing"}.`),
     );
   };
-  if (trace.comparisons.length === 0) return undefined;
+  if (standings.length === 0) return undefined;
+  const caution = `An engine's own verdict is on ${trace.violation.property} in this scenario, over all its runs.`;
   return [
-    element("h2", {}, "The same steps on the other engines"),
-    element("div", { class: "cards" }, comparisonGroups(trace).map(card)),
+    element("h2", {}, "The other engines"),
+    note(
+      caution,
+      standings.some(({ comparison }) => avoids(comparison)) &&
+        " One that avoids these steps may still break it by others.",
+    ),
+    element("div", { class: "cards" }, standings.map(card)),
   ];
 }
 
 /** For the panel: what the other engines do in the current step. Those that do the same share an entry. */
-export function differencesView(trace: Trace): Content {
-  const differences = trace.comparisons.flatMap(({ engine, differences }) =>
+export function differencesView(trace: Trace, standings: readonly Standing[]): Content {
+  const comparisons = standings.map(({ comparison }) => comparison);
+  const differences = comparisons.flatMap(({ engine, differences }) =>
     differences.map(({ step, instead }) => ({ engine, parting: contrast(step, trace.steps[step], instead) })),
   );
-  const obstacles = trace.comparisons.flatMap(({ engine, obstacle }) => (obstacle ? [{ engine, obstacle }] : []));
+  const obstacles = comparisons.flatMap(({ engine, obstacle }) => (obstacle ? [{ engine, obstacle }] : []));
   const namesOf = (group: readonly { engine: string }[]): string => group.map(({ engine }) => engine).join(", ");
   return [
     Array.from(groupBy(differences, ({ parting }) => JSON.stringify(parting)).values(), (group) => {

@@ -1,33 +1,63 @@
 /** One counterexample: why it fails, the diagram, and a panel that follows the current step. */
-import { isWitness, type Trace } from "../../trace/trace.js";
-import { element, type Markup } from "../markup.js";
-import { checkCommand, replayCommand } from "../words/commands.js";
+import { isWitness, lengthOf, type Trace } from "../../trace/trace.js";
+import { type Content, element, type Markup } from "../markup.js";
+import { recipesFor } from "../words/commands.js";
 import { paramsText, runName } from "../words/runs.js";
+import { cureAmong, type Standing, standingsOf } from "../words/standing.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-import { claimLabel, confirmationTitle, endingOf, finalFigures, reasonOf, titleOf } from "../words/verdict.js";
-import { comparisonsView, differencesView, effectList } from "./comparisons.js";
+import { claimLabel, endingOf, finalFigures, loopStart, reasonOf, titleOf, verbFor } from "../words/verdict.js";
+import { comparisonsView, cureView, differencesView, turningPoint } from "./comparisons.js";
+import { confirmationSlot } from "./confirmations.js";
 import { diagramView } from "./diagram.js";
-import { anchorOf, confirmationTag, type Exhibit, listCard } from "./exhibit.js";
-import { figuresView } from "./figures.js";
-import { inFlightView, stateView } from "./state.js";
-import { during } from "./timed.js";
+import { anchorOf, cellAnchor, type Exhibit, type Surroundings, tabTitleOf } from "./exhibit.js";
+import { controlsView, panelView } from "./panel.js";
+import { listCard, note, tag, titleBar } from "./parts.js";
 
-export function counterexampleView({ trace, file, confirmations }: Exhibit, isInIndex: boolean): Markup {
-  const { violation } = trace;
+export function counterexampleView(exhibit: Exhibit, surroundings: Surroundings): Markup {
+  const { trace, file } = exhibit;
+  const [id, isInIndex] = [anchorOf(trace), surroundings.index === ""];
   const timeline = timelineOf(trace);
-  const figures = finalFigures(timeline, violation);
-  const header = element(
-    "header",
-    {},
+  const standings = standingsOf(trace, surroundings.runs);
+  const cure = cureAmong(standings);
+  const loopsFrom = loopStart(trace, trace.violation);
+  const crumbs = [isInIndex && element("a", { href: `#${cellAnchor(trace)}` }, "← All runs"), runName(trace)];
+  const recipes = recipesFor(trace, file, !isInIndex).map(({ purpose, command }) => [
+    note(purpose),
+    element("code", {}, command),
+  ]);
+  const facts = [
+    confirmationSlot("cards", exhibit),
+    listCard("Reproduce", recipes),
+    listCard("Parameters", [paramsText(trace.params)].filter(Boolean)),
+    listCard("Assumptions", trace.assumptions),
+    listCard("Bounds", trace.bounds),
+  ];
+  return element(
+    "main",
+    { class: "counterexample", id, hidden: isInIndex, "data-title": tabTitleOf(trace) },
+    titleBar(crumbs, titleOf(trace), controlsView(timeline)),
+    opening(exhibit, timeline),
+    cure && cureView(trace, cure, surroundings),
     element(
-      "p",
-      { class: "crumbs" },
-      isInIndex && element("a", { href: "#" }, "← All runs"),
-      runName(trace),
-      confirmations.map(confirmationTag),
+      "div",
+      { class: "stage" },
+      diagramView(trace, timeline, { id, loopsFrom, tagsAt: tagsOf(trace, loopsFrom, cure) }),
+      panelView(trace, timeline, differencesView(trace, standings)),
     ),
-    element("h1", {}, titleOf(trace)),
-    violation.description && element("p", { class: "name" }, `${claimLabel(trace)}: ${violation.description}`),
+    comparisonsView(trace, standings, surroundings),
+    element("h2", {}, "About this run"),
+    trace.scenarioDescription && note(`The scenario ${trace.scenario}: ${trace.scenarioDescription}`),
+    element("div", { class: "cards" }, facts),
+  );
+}
+
+function opening(exhibit: Exhibit, timeline: Timeline): Content {
+  const { trace } = exhibit;
+  const { violation } = trace;
+  const figures = finalFigures(timeline, violation);
+  return [
+    violation.description && note(`${claimLabel(trace)}: ${violation.description}`),
+    trace.engineDescription && note(`The engine ${trace.engine}: ${trace.engineDescription}`),
     element(
       "div",
       { class: isWitness(trace) ? "why good" : "why" },
@@ -35,63 +65,23 @@ export function counterexampleView({ trace, file, confirmations }: Exhibit, isIn
         "p",
         {},
         element("strong", {}, reasonOf(violation)),
+        " ",
+        confirmationSlot("tags", exhibit),
         figures && element("span", { class: "figure" }, figures),
       ),
       endingOf(trace, violation).map((text) => element("p", {}, text)),
     ),
-  );
-  const commands = [checkCommand(trace), replayCommand(file)];
-  const facts = [
-    confirmations.map((one) => listCard(confirmationTitle(one), [one.summary, ...(one.details ?? [])])),
-    listCard(
-      "Reproduce",
-      commands.map((command) => element("code", {}, command)),
-    ),
-    listCard("Parameters", [paramsText(trace.params)].filter(Boolean)),
-    listCard("Assumptions", trace.assumptions),
-    listCard("Bounds", trace.bounds),
   ];
-  return element(
-    "main",
-    { class: "counterexample", id: anchorOf(trace), hidden: isInIndex },
-    header,
-    element("div", { class: "stage" }, diagramView(trace, timeline), panel(trace, timeline)),
-    comparisonsView(trace),
-    element("h2", {}, "About this run"),
-    element("div", { class: "cards" }, facts),
-  );
 }
 
-function panel(trace: Trace, timeline: Timeline): Markup {
-  const { frames } = timeline;
-  const [min, max] = [frames[0].number, frames[frames.length - 1].number];
-  const controls = element(
-    "div",
-    { class: "controls" },
-    element("button", { "data-by": -1, "aria-label": "Previous step", title: "Previous step (←)" }, "←"),
-    element("button", { "data-by": 1, "aria-label": "Next step", title: "Next step (→)" }, "→"),
-    element("input", { type: "range", min, max, value: min, "aria-label": "Step" }),
-    element("span", {}, "step ", element("output", {}, min), ` of ${max}`),
-  );
-  const current = frames.map(({ number, headline, aside, effects }) =>
-    element(
-      "div",
-      { class: "timed", ...during(number) },
-      element("p", { class: "headline" }, headline, aside && element("span", { class: "name" }, ` (${aside})`)),
-      effectList(effects.filter(({ kind }) => !["change", "ghost", "figure"].includes(kind))),
-    ),
-  );
-  return element(
-    "aside",
-    { class: "panel" },
-    controls,
-    element("section", { class: "current", "aria-live": "polite" }, current, differencesView(trace)),
-    figuresView(frames),
-    element(
-      "div",
-      { class: "scroll" },
-      stateView(trace, timeline),
-      trace.model === "cluster" && inFlightView(timeline),
-    ),
-  );
+/** The last row says how the run ends. One more may say where the cure acts. */
+function tagsOf(trace: Trace, loopsFrom: number | undefined, cure: Standing | undefined): (step: number) => Content {
+  const { loop, rest } = trace.violation;
+  const looping = loopsFrom === undefined ? "stays for ever" : `back to ${loopsFrom}`;
+  const ending = loop ? looping : rest ? "at rest, violated" : verbFor(trace);
+  const curedAt = cure && turningPoint(trace, cure);
+  return (step) => [
+    step === lengthOf(trace) && tag(isWitness(trace) ? "good" : "bad", ending),
+    cure && step === curedAt && tag("parting", `${cure.comparison.engine} parts ways`),
+  ];
 }

@@ -1,10 +1,9 @@
-/** What the overview shares with the view of a counterexample. */
+/** What the views share: a saved counterexample, and the addresses by which they lead to each other. */
+import type { RunResult } from "../../run/result.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Confirmation } from "../confirmations.js";
-import { type Content, element, type Markup } from "../markup.js";
 import { digestOf } from "../paths.js";
 import { runName } from "../words/runs.js";
-import { confirmationTitle } from "../words/verdict.js";
 
 export interface Exhibit {
   readonly trace: Trace;
@@ -13,19 +12,34 @@ export interface Exhibit {
   readonly confirmations: readonly Confirmation[];
 }
 
+/** The command that found a counterexample, as seen from the page that shows it. */
+export interface Surroundings {
+  readonly runs: readonly RunResult[];
+  /** The address of the index: empty within the index, and absent if there is none. */
+  readonly index?: string;
+  addressOf(trace: Trace): string | undefined;
+}
+
+export const ALONE: Surroundings = { runs: [], addressOf: () => undefined };
+
+export function tabTitleOf(trace: Trace): string {
+  return `${trace.violation.property} · ${runName(trace)}`;
+}
+
+/** Anchors come from names, so that an old link never opens another run. */
 export function anchorOf(trace: Trace): string {
   return `trace-${digestOf(JSON.stringify([trace.source, runName(trace), trace.violation.property]))}`;
 }
 
-export function confirmationTag(confirmation: Confirmation): Markup {
-  return element("span", { class: `tag ${confirmation.confirmed ? "bad" : "warn"}` }, confirmationTitle(confirmation));
+export function runAnchor(run: RunResult): string {
+  return `run-${runDigest(run)}`;
 }
 
-export function listCard(title: string, items: readonly Content[]): Content {
-  const list = element(
-    "ul",
-    {},
-    items.map((item) => element("li", {}, item)),
-  );
-  return items.length > 0 && element("div", { class: "card" }, element("h3", {}, title), list);
+/** Of the run's cell in the overview. */
+export function cellAnchor(run: RunResult | Trace): string {
+  return `cell-${runDigest(run)}`;
+}
+
+function runDigest(run: RunResult | Trace): string {
+  return digestOf(JSON.stringify([run.source, run.spec, run.scenario, run.engine]));
 }

@@ -6,7 +6,8 @@ import { pathText } from "../words/values.js";
 import { fieldsOf, valueCell } from "./fields.js";
 import type { Stretch } from "./timed.js";
 
-const WIDTH = 200;
+/** A strip takes the width that it is given, which is seldom less than this. */
+const LEAST_WIDTH = 150;
 const HEIGHT = 22;
 const DIGIT_WIDTH = 6.5;
 
@@ -19,37 +20,39 @@ export function figuresView(frames: readonly Frame[]): Content {
     .map(({ path, cells }) => ({ name: pathText(path), stretches: cells[0] }));
   const numbers = fields.flatMap(({ stretches }) => stretches.map(({ text }) => Number(text))).filter(Number.isFinite);
   const [low, high] = [Math.min(0, ...numbers), Math.max(1, ...numbers)];
-  const x = (step: number): number => Math.round((10 * WIDTH * (step - frames[0].number)) / frames.length) / 10;
+  const share = (steps: number): string => `${Math.round((1000 * steps) / frames.length) / 10}%`;
 
   const bar = ({ text, from, to }: Stretch, at: number): Content => {
     const isNumber = Number.isFinite(Number(text));
     const height = isNumber ? Math.round(2 + ((HEIGHT - 2) * (Number(text) - low)) / (high - low)) : HEIGHT;
-    const width = x(to + 1) - x(from);
+    const [before, steps] = [from - frames[0].number, to + 1 - from];
+    const hasRoom = (LEAST_WIDTH * steps) / frames.length > text.length * DIGIT_WIDTH;
     const kind = isNumber ? "bar" : `band shade${at % 2}`;
     return element(
       "g",
       { "data-go": from },
       element("title", {}, `${text}, from step ${from}`),
-      element("rect", { class: kind, x: x(from), y: HEIGHT - height, width, height }),
-      width > text.length * DIGIT_WIDTH && element("text", { x: x(from) + width / 2, y: HEIGHT - 6 }, text),
+      element("rect", { class: kind, x: share(before), y: HEIGHT - height, width: share(steps), height }),
+      hasRoom && element("text", { x: share(before + steps / 2), y: HEIGHT - 6 }, text),
     );
   };
   const strip = (stretches: readonly Stretch[]): Markup =>
     element(
       "svg",
-      { class: "strip", width: WIDTH, height: HEIGHT },
+      { class: "strip", height: HEIGHT },
       stretches.map(bar),
-      element("rect", { class: "cursor", width: Math.max(2, WIDTH / frames.length), height: HEIGHT }),
+      element("rect", {
+        class: "cursor",
+        "data-first": frames[0].number,
+        "data-steps": frames.length,
+        width: share(1),
+        height: HEIGHT,
+      }),
     );
   const rows = fields.map(({ name, stretches }) => [
     element("span", { class: "name" }, name),
     element("span", {}, valueCell(stretches, frames[0].number)),
     strip(stretches),
   ]);
-  return element(
-    "section",
-    { class: "pinned" },
-    element("h3", {}, "Figures"),
-    element("div", { class: "figures" }, rows),
-  );
+  return element("section", {}, element("h3", {}, "Figures"), element("div", { class: "figures" }, rows));
 }

@@ -6,6 +6,7 @@ import { shortened, firstFew, visible } from "../words/text.js";
 import type { Frame, Timeline } from "../words/timeline.js";
 import { labelOf } from "../words/values.js";
 import { verbFor, loopStart } from "../words/verdict.js";
+import { lastThatFit } from "./fit.js";
 
 /** Mermaid refuses a diagram of more than 50,000 characters. */
 const MAX_CHARACTERS = 45_000;
@@ -23,7 +24,7 @@ function text(raw: string): string {
   return escaped || "#32;";
 }
 
-export function mermaidLines(trace: Trace, { frames }: Timeline): string[] {
+export function mermaidLines(trace: Trace, { frames }: Timeline, room = MAX_CHARACTERS): string[] {
   const lanes = lanesOf(trace);
   const actor = (id: string): string => `n${lanes.names.indexOf(id)}`;
   const note = ([first, last]: readonly [number, number], lines: readonly string[]): string[] => {
@@ -55,25 +56,26 @@ export function mermaidLines(trace: Trace, { frames }: Timeline): string[] {
   };
 
   const all = [0, lanes.names.length - 1] as const;
-  const drawn = lastThatFit(frames.map((frame) => ({ number: frame.number, lines: draw(frame) })));
+  const participants = lanes.names.map((name, lane) => `participant n${lane} as ${text(name)}`);
+  const sizeOf = (lines: readonly string[]): number => lines.join("\n    ").length + 5;
+  const drawn = lastThatFit(
+    frames.map((frame) => ({ number: frame.number, lines: draw(frame) })),
+    Math.min(room, MAX_CHARACTERS) - sizeOf(participants),
+    ({ lines }) => sizeOf(lines),
+  );
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
   const linesOf = (isInLoop: boolean): string[] =>
     drawn.filter(({ number }) => number >= loopsFrom === isInLoop).flatMap(({ lines }) => lines);
   const stutter = note(all, [`nothing happens after step ${lengthOf(trace)}`]);
   const loop = loopsFrom === Infinity ? stutter : linesOf(true);
   const body = [
-    ...lanes.names.map((name, lane) => `participant n${lane} as ${text(name)}`),
+    ...participants,
     ...note(all, drawn[0]?.number === 0 ? [] : ["the earlier steps are left out"]),
     ...linesOf(false),
     ...(trace.violation.loop ? ["loop for ever", ...loop.map((line) => `  ${line}`), "end"] : []),
     ...note(all, [`${trace.violation.property} is ${verbFor(trace)}`]),
   ];
   return ["sequenceDiagram", ...body.map((line) => `  ${line}`)];
-}
-
-function lastThatFit<Drawn extends { lines: string[] }>(drawn: readonly Drawn[]): Drawn[] {
-  let left = MAX_CHARACTERS;
-  return drawn.slice(drawn.findLastIndex(({ lines }) => (left -= lines.join("\n    ").length + 5) < 0) + 1);
 }
 
 function noteLines(effect: EffectLine): string[] {

@@ -3,6 +3,8 @@ import type { CommandResult, Problem, RunResult } from "../../run/result.js";
 import { problemText, traceText } from "../terminal/index.js";
 import {
   caveatsOf,
+  claimText,
+  gapsIn,
   leftUndecided,
   type Matrix,
   matricesOf,
@@ -10,7 +12,6 @@ import {
   runName,
   surprisesOf,
   totalText,
-  verdictText,
 } from "../words/runs.js";
 import { blocks, bullets, fenced, plain, table } from "./escape.js";
 import { profileBlock } from "./profile.js";
@@ -41,7 +42,8 @@ export function summaryMarkdown(result: CommandResult): string {
 }
 
 function matrixTable({ spec, engines, rows }: Matrix): string {
-  const cell = (run: RunResult | undefined): string => (run ? `${MARKS[run.status]} ${plain(verdictText(run))}` : "");
+  const cell = (run: RunResult | undefined): string =>
+    run ? `${MARKS[run.status]} ${plain([claimText(run), ...gapsIn(run).map(({ text }) => text)].join("; "))}` : "";
   return table(
     [spec, ...engines].map(plain),
     rows.map(({ scenario, cells }) => [plain(scenario), ...cells.map(cell)]),

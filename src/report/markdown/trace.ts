@@ -1,58 +1,88 @@
 /** A counterexample, ready to paste into an issue. */
+import type { RunResult } from "../../run/result.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Confirmation } from "../confirmations.js";
 import { SIGNATURE } from "../own-files.js";
-import { checkCommand, replayCommand } from "../words/commands.js";
+import { recipesFor } from "../words/commands.js";
+import { avoids, NO_EFFECT, omissionText, outcomeText, partingOf } from "../words/comparisons.js";
 import { paramsText, runName } from "../words/runs.js";
+import { cureAmong, cureTitle, type Standing, standingsOf, standingText, unforeseenRuns } from "../words/standing.js";
 import { type EffectLine, effectText } from "../words/steps.js";
+import { counted, orNone } from "../words/text.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
-
 import {
   claimLabel,
-  comparisonGroups,
   confirmationTitle,
   endingOf,
   finalFigures,
   loopStart,
-  NO_EFFECT,
-  outcomeText,
   reasonOf,
   titleOf,
 } from "../words/verdict.js";
 import { blocks, bullets, fenced, plain, table } from "./escape.js";
+import { clipped, lastThatFit } from "./fit.js";
 import { mermaidLines } from "./mermaid.js";
 
-/** `fileName` is that of the saved trace, without its folder. */
-export function traceMarkdown(trace: Trace, fileName: string, confirmations: readonly Confirmation[]): string {
-  const { violation } = trace;
-  const timeline = timelineOf(trace);
+/** GitHub refuses an issue or comment of more than 65,536 characters. This leaves some for the sender's own words. */
+const MAX_CHARACTERS = 60_000;
+/** For a heading or a cell, and for a section other than the steps. */
+const MAX_PHRASE = 2000;
+const MAX_SECTION = 7000;
+/** Of the room that is left, where the diagram and the table of steps cannot both be whole. */
+const TABLE_SHARE = 0.6;
 
-  const why = [reasonOf(violation), finalFigures(timeline, violation), ...endingOf(trace, violation)];
-  const document = blocks(
-    SIGNATURE,
-    `# ${plain(titleOf(trace))}`,
-    `**${plain(runName(trace))}**`,
-    violation.description && `${claimLabel(trace)}: ${plain(violation.description)}`,
-    why.flatMap((line) => (line ? [`> ${plain(line)}`] : [])).join("\n>\n"),
-    fenced("mermaid", mermaidLines(trace, timeline)),
-    "## Steps",
-    stepTable(trace, timeline),
-    trace.comparisons.length > 0 && blocks("## The same steps on the other engines", comparisonTable(trace)),
-    confirmations.length > 0 && blocks("## On real servers", ...confirmations.map(confirmationBlock)),
-    "## Assumptions and bounds",
-    bullets([
-      `Parameters: ${plain(paramsText(trace.params)) || "none"}`,
-      ...(trace.assumptions.length > 0
-        ? trace.assumptions.map((text) => `Assumed: ${plain(text)}`)
-        : ["No assumptions"]),
-      ...(trace.bounds.length > 0 ? trace.bounds.map((text) => `Bound: ${plain(text)}`) : ["No declared bounds"]),
-    ]),
+/** `fileName` is that of the saved trace, without its folder. `runs` are those of the command that found it. */
+export function traceMarkdown(
+  trace: Trace,
+  fileName: string,
+  confirmations: readonly Confirmation[],
+  runs: readonly RunResult[] = [],
+): string {
+  const timeline = timelineOf(trace);
+  const standings = standingsOf(trace, unforeseenRuns(trace, runs));
+  const section = (title: string, body: string): string | false =>
+    body !== "" && blocks(`## ${title}`, clipped(body, MAX_SECTION));
+  const before = blocks(SIGNATURE, opening(trace, timeline, standings));
+  const after = blocks(
+    section("The other engines", standings.length > 0 ? comparisonTable(trace, standings) : ""),
+    section("On real servers", blocks(...confirmations.map(confirmationBlock))),
+    section("Assumptions and bounds", premises(trace)),
     "## Reproduce",
-    fenced("sh", [checkCommand(trace)]),
-    "Or run just these steps, from the saved trace:",
-    fenced("sh", [replayCommand(fileName)]),
+    ...recipesFor(trace, fileName, true).flatMap(({ purpose, command }) => [plain(purpose), fenced("sh", [command])]),
   );
-  return `${document}\n`;
+  const room = MAX_CHARACTERS - before.length - after.length;
+  const diagram = (most: number): string => fenced("mermaid", mermaidLines(trace, timeline, most));
+  const steps = stepTable(trace, timeline, Math.max(TABLE_SHARE * room, room - diagram(room).length));
+  return `${blocks(before, diagram(room - steps.length), "## Steps", steps, after)}\n`;
+}
+
+function phrase(text: string): string {
+  return clipped(plain(text), MAX_PHRASE);
+}
+
+function opening(trace: Trace, timeline: Timeline, standings: readonly Standing[]): string {
+  const { violation, engineDescription } = trace;
+  const why = [reasonOf(violation), finalFigures(timeline, violation), ...endingOf(trace, violation)];
+  const cure = cureAmong(standings);
+  return blocks(
+    `# ${phrase(titleOf(trace))}`,
+    `**${phrase(runName(trace))}**`,
+    engineDescription && phrase(`The engine ${trace.engine}: ${engineDescription}`),
+    violation.description && `${claimLabel(trace)}: ${phrase(violation.description)}`,
+    clipped(why.flatMap((line) => (line ? [`> ${plain(line)}`] : [])).join("\n>\n"), MAX_SECTION),
+    cure &&
+      `${cureTitle(cure)} is **${phrase(cure.comparison.engine)}**. ${phrase(omissionText(trace, cure.comparison))}`,
+  );
+}
+
+function premises({ params, assumptions, bounds }: Trace): string {
+  const labelled = (label: string, items: readonly string[]): string[] =>
+    orNone(items).map((text) => `${label}: ${plain(text)}`);
+  return bullets([
+    ...labelled("Parameters", [paramsText(params)].filter(Boolean)),
+    ...labelled("Assumed", assumptions),
+    ...labelled("Bound", bounds),
+  ]);
 }
 
 function effectsCell(effects: readonly EffectLine[]): string {
@@ -60,32 +90,51 @@ function effectsCell(effects: readonly EffectLine[]): string {
     const text = plain(effectText(effect));
     return effect.kind === "event" ? `**${text}**` : effect.kind === "figure" ? `_${text}_` : text;
   };
-  return effects.map(line).join("<br>");
+  return clipped(effects.map(line).join("<br>"), MAX_PHRASE);
 }
 
-function stepTable(trace: Trace, { frames }: Timeline): string {
+function stepTable(trace: Trace, { frames }: Timeline, room: number): string {
   const loopsFrom = loopStart(trace, trace.violation) ?? Infinity;
-  return table(
-    ["#", ...(frames[0].time ? ["Time"] : []), "Step", "What it changed"],
-    frames.map(({ number, step, headline, aside, effects }) => [
-      `${number}${number >= loopsFrom ? " (loop)" : ""}`,
-      ...(step.time === undefined ? [] : [String(step.time)]),
-      plain(aside ? `${headline} (${aside})` : headline),
-      effectsCell(effects),
-    ]),
+  const rows = frames.map(({ number, step, headline, aside, effects }) => [
+    `${number}${number >= loopsFrom ? " (loop)" : ""}`,
+    ...(step.time === undefined ? [] : [String(step.time)]),
+    phrase(aside ? `${headline} (${aside})` : headline),
+    effectsCell(effects),
+  ]);
+  const shown = lastThatFit(rows, room, (cells) => `| ${cells.join(" | ")} |\n`.length);
+  const omitted = trace.steps.length - shown.length - 1;
+  return blocks(
+    shown.length < rows.length &&
+      `To fit in a GitHub issue, this leaves out the start and the first ${counted(omitted, "step")}. They are in the saved trace.`,
+    table(["#", ...(frames[0].time ? ["Time"] : []), "Step", "What it changed"], shown),
   );
 }
 
-function comparisonTable(trace: Trace): string {
+function comparisonTable(trace: Trace, standings: readonly Standing[]): string {
+  const rows = standings.map((standing) => {
+    const { comparison } = standing;
+    const { engine, description } = comparison;
+    const parting = avoids(comparison) ? partingOf(trace, comparison) : undefined;
+    const sides = parting
+      ? [parting.recorded, parting.instead].map((side) => effectsCell(side) || NO_EFFECT)
+      : ["", ""];
+    const verdict = standing.verdict === "unsearched" && !comparison.expected ? "not known" : standingText(standing);
+    return [
+      phrase(description ? `${engine}: ${description}` : engine),
+      verdict,
+      phrase(outcomeText(trace, comparison)),
+      ...sides,
+    ];
+  });
   return table(
-    ["Engine", "Outcome", `What ${plain(trace.engine)} does there`, "What this engine does"],
-    comparisonGroups(trace).map((comparison) => {
-      const { parting } = comparison;
-      const sides = parting
-        ? [parting.recorded, parting.instead].map((side) => effectsCell(side) || NO_EFFECT)
-        : ["", ""];
-      return [plain(comparison.engine), plain(outcomeText(trace, comparison)), ...sides];
-    }),
+    [
+      "Engine",
+      "In this scenario",
+      "On these steps",
+      `What only ${phrase(trace.engine)} does there`,
+      "What only this engine does",
+    ],
+    rows,
   );
 }
 

@@ -3,14 +3,16 @@ import type { CommandResult, Problem, RunResult, Status } from "../../run/result
 import {
   boundTexts,
   caveatsOf,
+  claimText,
   coverageText,
+  idleTexts,
   leftUndecided,
   neverFired,
   paramsText,
   placeText,
 } from "../words/runs.js";
-import { propertyText, runName, sampleText, surprisesOf, verdictText } from "../words/runs.js";
-import { counted, duration, numeral } from "../words/text.js";
+import { propertyText, runName, sampleText, surprisesOf } from "../words/runs.js";
+import { counted, duration, numeral, orNone } from "../words/text.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 import { profileLines } from "./profile.js";
@@ -72,9 +74,8 @@ export function runLines(run: RunResult, command: CommandResult["command"], pen:
 
 function oneLine(run: RunResult, pen: Pen): string {
   const { mark, colour } = STATUS_LOOKS[run.status];
-  const isCut = run.verdict === "holds" && Object.values(run.cuts).some((cut) => cut > 0);
   const isForeseen = run.status === "passed" && run.verdict === "violated";
-  const verdict = verdictText(run) + (isForeseen ? ", as expected" : isCut ? " within its bounds" : "");
+  const verdict = claimText(run) + (isForeseen ? ", as expected" : "");
   const ending = run.properties.reduce((sum, { endsAtBound = 0 }) => sum + endsAtBound, 0);
   const size =
     counted(BigInt(run.exactStates), "state") +
@@ -97,9 +98,11 @@ function coverageLines(run: RunResult, pen: Pen): string[] {
     ...wrap([sampleText(run) ?? ""], pen.width, "")
       .filter(Boolean)
       .map(pen.plain),
-    ...listed("Within these bounds", boundTexts(run), pen).map(pen.dim),
-    ...run.assumptions.flatMap((assumption) => listed("Assuming", [assumption], pen)).map(pen.dim),
-    ...listed("Never fired", neverFired(run), pen).map(pen.yellow),
+    ...listed("Within these bounds", orNone(boundTexts(run)), pen).map(pen.dim),
+    ...orNone(run.assumptions)
+      .flatMap((assumption) => listed("Assuming", [assumption], pen))
+      .map(pen.dim),
+    ...listed("Never fired", orNone(idleTexts(run)), pen).map(neverFired(run).length > 0 ? pen.yellow : pen.dim),
     ...caveatLines(run, pen),
   ];
 }

@@ -2,7 +2,8 @@
 import type { CommandResult, RunResult } from "../../run/result.js";
 import {
   brokenIn,
-  leftUndecided,
+  undecidedIn,
+  withinBounds,
   type Matrix,
   matricesOf,
   neverBrokenNotes,
@@ -44,8 +45,10 @@ function matrixLines({ spec, engines, rows }: Matrix, pen: Pen): string[] {
     const numbers = brokenIn(run).map(({ name }) => broken.indexOf(name) + 1);
     const verdict =
       numbers.length > 0 && !run.error ? `breaks ${numbers.sort((a, b) => a - b).join(",")}` : verdictText(run);
-    if (leftUndecided(run).length > 0) return `${verdict}, rest undecided`;
-    return run.status === "passed" ? verdict : `${verdict} ${STATUS_LOOKS[run.status].mark}`;
+    const isOpen = run.verdict === "violated" && !run.error && undecidedIn(run).length > 0;
+    const rest = isOpen ? ", rest undecided" : run.unchecked.length > 0 ? ", rest not checked" : "";
+    const bounded = verdict === "holds" && withinBounds(run) ? "*" : "";
+    return `${verdict}${bounded}${rest}${run.status === "passed" ? "" : ` ${STATUS_LOOKS[run.status].mark}`}`;
   };
   const inkFor = (run: RunResult | undefined): Pen["plain"] => {
     if (run?.status === "passed" && run.verdict === "violated") return pen.magenta;
@@ -55,7 +58,10 @@ function matrixLines({ spec, engines, rows }: Matrix, pen: Pen): string[] {
   const cell = (row: number, column: number): string =>
     padded(table[row][column], column === engines.length ? 0 : widestOf(table.map((cells) => cells[column])) + 3);
   const legend = wrap(
-    broken.map((name, at) => `${at + 1} ${name}  `),
+    [
+      ...broken.map((name, at) => `${at + 1} ${name}  `),
+      ...(runs.some((run) => verdictText(run) === "holds" && withinBounds(run)) ? ["* within its bounds"] : []),
+    ],
     pen.width - 2,
     "",
   );

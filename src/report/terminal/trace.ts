@@ -3,24 +3,14 @@
 import { agree } from "../../trace/step-matching.js";
 import type { Replay } from "../../trace/replay.js";
 import { isWitness, lengthOf, type Obstacle, type Execution, type Trace, type Violation } from "../../trace/trace.js";
+import { avoids, NO_EFFECT, outcomeText, type Parting, partingOf } from "../words/comparisons.js";
 import { runName } from "../words/runs.js";
 import { type EffectLine, headline } from "../words/steps.js";
-import { counted, sentence } from "../words/text.js";
+import { standingsOf } from "../words/standing.js";
+import { counted, groupBy, sentence } from "../words/text.js";
 import { timelineOf } from "../words/timeline.js";
 
-import {
-  comparisonGroups,
-  finalFigures,
-  isCured,
-  reasonOf,
-  endingOf,
-  loopStart,
-  NO_EFFECT,
-  outcomeText,
-  type Parting,
-  partingOf,
-  titleOf,
-} from "../words/verdict.js";
+import { finalFigures, reasonOf, endingOf, loopStart, titleOf } from "../words/verdict.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 
@@ -94,13 +84,29 @@ function partingLines(parting: Parting | undefined, names: readonly [string, str
   });
 }
 
+/** Engines on which the steps go alike are told together. Their own runs may be yet to come, so none is cleared here. */
 function comparisonLines(trace: Trace, pen: Pen): string[] {
-  const lines = comparisonGroups(trace).flatMap((comparison) => {
-    const text = wrap([`${comparison.engine}:`, ...outcomeText(trace, comparison).split(" ")], pen.width - 6);
-    if (!isCured(comparison)) return text.map(pen.plain);
-    return [...text.map(pen.green), ...indent(partingLines(comparison.parting, [trace.engine, "instead"], pen))];
+  const told = standingsOf(trace, []).map(({ comparison }) => {
+    const isLoose = avoids(comparison) && comparison.expected === "violated";
+    return {
+      engine: comparison.engine,
+      text: outcomeText(trace, comparison) + (isLoose ? " But it is expected to break it by other steps." : ""),
+      parting: avoids(comparison) ? partingOf(trace, comparison) : undefined,
+    };
   });
-  return lines.length > 0 ? [pen.bold("The same steps on the other engines"), ...indent(lines)] : [];
+  const groups = groupBy(told, ({ text, parting }) => JSON.stringify([text, parting]));
+  const lines = [...groups.values()].flatMap((group) => {
+    const [{ text, parting }] = group;
+    const engines = group.map(({ engine }) => engine).join(", ");
+    return [
+      ...wrap([`${engines}:`, ...text.split(" ")], pen.width - 6).map(pen.plain),
+      ...indent(partingLines(parting, [trace.engine, "instead"], pen)),
+    ];
+  });
+  const caution = trace.comparisons.some(avoids)
+    ? [pen.dim("Only a check of an engine shows that no other steps break it.")]
+    : [];
+  return lines.length > 0 ? [pen.bold("The same steps on the other engines"), ...indent([...lines, ...caution])] : [];
 }
 
 export function traceLines(trace: Trace, pen: Pen): string[] {

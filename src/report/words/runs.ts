@@ -46,14 +46,37 @@ export function verdictText(run: RunResult): string {
   return run.verdict === "nothing-found" ? "nothing found" : run.verdict;
 }
 
+export function withinBounds({ bounds }: RunResult): string {
+  return bounds.length > 0 ? " within its bounds" : "";
+}
+
+/** What a run leaves unsaid of the model's properties: those that it did not decide, and those not asked of it. */
+export function gapsIn(run: RunResult): { text: string; names: readonly string[] }[] {
+  const open = run.error || run.verdict === "nothing-found" ? [] : undecidedIn(run);
+  return Object.entries({ undecided: open, "not checked": run.unchecked })
+    .filter(([, names]) => names.length > 0)
+    .map(([gap, names]) => ({ text: `${counted(names.length, "property", "properties")} ${gap}`, names }));
+}
+
+/** A run's verdict, naming the properties that it is about if there are others. */
+export function claimText(run: RunResult): string {
+  if (verdictText(run) !== "holds") return verdictText(run);
+  const names = run.properties.map(({ name }) => name);
+  const subject = run.unchecked.length === 0 ? "holds" : `${names.join(", ")} ${names.length > 1 ? "hold" : "holds"}`;
+  return subject + withinBounds(run);
+}
+
+export function undecidedIn({ properties }: RunResult): string[] {
+  return properties.filter(({ verdict }) => verdict === "undecided").map(({ name }) => name);
+}
+
 export function detourNote(trace: Trace): string {
   return mayHaveDetours(trace) ? " (not known to be shortest)" : "";
 }
 
 /** For a hunt that passed, which says nothing of these. */
 export function leftUndecided(run: RunResult): string[] {
-  if (!run.hunt || run.status !== "passed") return [];
-  return run.properties.filter(({ verdict }) => verdict === "undecided").map(({ name }) => name);
+  return run.hunt && run.status === "passed" ? undecidedIn(run) : [];
 }
 
 export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResult, run: RunResult): string {
@@ -105,9 +128,32 @@ export function boundTexts(run: RunResult): string[] {
 }
 
 /** Only a search that saw everything, or random runs that went on to their end, can say that an action never fired. */
+function knowsWhatFired(run: RunResult): boolean {
+  return !run.error && (!run.stoppedBy || run.verdict === "nothing-found");
+}
+
 export function neverFired(run: RunResult): string[] {
-  if ((run.stoppedBy && run.verdict !== "nothing-found") || run.error) return [];
-  return Object.keys(run.fired).filter((action) => run.fired[action] === 0);
+  return knowsWhatFired(run) ? Object.keys(run.fired).filter((action) => run.fired[action] === 0) : [];
+}
+
+/** With the actions that could not fire. Empty only if all did. */
+export function idleTexts(run: RunResult): string[] {
+  const off = run.switchedOff.length > 0 ? [`${run.switchedOff.join(", ")} (switched off)`] : [];
+  if (knowsWhatFired(run)) return [...neverFired(run), ...off];
+  const counts = Object.values(run.fired);
+  const haveAllFired = counts.length > 0 && counts.every((count) => count > 0);
+  return haveAllFired
+    ? off
+    : [...off, `${off.length > 0 ? "the rest is " : ""}not known, since the search stopped early`];
+}
+
+/** What a verdict rests on. Each is to be shown even if it is empty. */
+export function limitsOf(run: RunResult): [title: string, items: readonly string[]][] {
+  return [
+    ["Assumptions", run.assumptions],
+    ["Bounds", boundTexts(run)],
+    ["Never fired", idleTexts(run)],
+  ];
 }
 
 /** Nothing shows that these properties can fail, so their passes may be empty. The runs are of one spec. */
@@ -132,6 +178,9 @@ export function caveatsOf(run: RunResult): string[] {
   return [
     ...(stopped && !run.error && undecided.length === 0 ? [`${STOPPED[stopped]}.`] : []),
     ...(undecided.length > 0 ? [`This scenario only hunts. Not decided: ${undecided.join(", ")}.`] : []),
+    ...(run.unchecked.length > 0 && run.verdict !== "violated" && !run.error
+      ? [`Not checked, since --property names others: ${run.unchecked.join(", ")}.`]
+      : []),
     ...growthNotes(run),
     ...(failing
       ? [`Found in run ${numeral(failing.index + 1)}, and shrunk. To repeat it: --seed ${failing.seed} --runs 1`]
@@ -179,6 +228,7 @@ export interface Matrix {
   readonly spec: string;
   readonly description?: string;
   readonly engines: readonly string[];
+  readonly engineDescriptions: readonly (string | undefined)[];
   readonly rows: readonly { scenario: string; description?: string; cells: readonly (RunResult | undefined)[] }[];
 }
 
@@ -192,7 +242,8 @@ export function matricesOf(runs: readonly RunResult[]): Matrix[] {
         description: inRow[0].scenarioDescription,
         cells: engines.map((engine) => inRow.find((run) => run.engine === engine)),
       }));
-      return { spec, description: ofSpec[0].description, engines, rows };
+      const engineDescriptions = engines.map((name) => ofSpec.find(({ engine }) => engine === name)?.engineDescription);
+      return { spec, description: ofSpec[0].description, engines, engineDescriptions, rows };
     },
   );
 }

@@ -41,6 +41,10 @@ export function firstFew(items: readonly string[], most: number, separator = ", 
   return [...items.slice(0, most), ...more].join(separator);
 }
 
+export function orNone(items: readonly string[]): readonly string[] {
+  return items.length > 0 ? items : ["none"];
+}
+
 export function shortened(text: string, most: number): string {
   const characters = [...text];
   return characters.length <= most ? text : `${characters.slice(0, most - 1).join("")}…`;

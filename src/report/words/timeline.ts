@@ -5,7 +5,7 @@ import { type EffectLine, effectsOf, effectsOfState, headline } from "./steps.js
 import { counted } from "./text.js";
 
 /** Reports show the end of a longer run. The saved trace has all of it. */
-const MAX_SHOWN_STEPS = 400;
+export const MAX_SHOWN_STEPS = 400;
 
 export interface Frame {
   readonly number: number;

@@ -15,6 +15,11 @@ export function labelOf(value: unknown): string {
   return Object.keys(fields).length > 0 ? `${type} ${format(fields)}` : type;
 }
 
+/** An event without its fields. */
+export function eventName(event: unknown): string {
+  return labelOf(event).split(" {")[0];
+}
+
 /** `log[2].term` */
 export function pathText(path: readonly unknown[]): string {
   const isWord = (key: unknown): boolean => typeof key === "string" && format(key) === key;

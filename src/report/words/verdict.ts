@@ -1,11 +1,9 @@
-/** Why a run breaks its property, and how the same steps go on other engines. */
-import { type Comparison, isWitness, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
-import type { Execution, Trace, TraceStep, Violation } from "../../trace/trace.js";
-import { outwardDifferences } from "../../trace/step-matching.js";
+/** Why a run breaks its property. */
+import { isWitness, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
+import type { Execution, Trace, Violation } from "../../trace/trace.js";
 import type { Confirmation } from "../confirmations.js";
 import { detourNote } from "./runs.js";
-import { briefHeadline, type EffectLine, effectsOf, effectText } from "./steps.js";
-import { counted, groupBy, firstFew } from "./text.js";
+import { counted, firstFew } from "./text.js";
 import type { Timeline } from "./timeline.js";
 import { fieldTexts } from "./values.js";
 
@@ -75,62 +73,6 @@ function loopSentences({ kind }: Violation, { backTo, triggeredAt, neglected }: 
       : [];
   });
   return [`${backTo === length ? stays : `${steps} for ever, and the run is fair.`} ${breach}`, ...missing];
-}
-
-/** Where another engine parts ways: the first step that sends or emits something else, or else the first that differs. */
-export function partingOf(trace: Execution, { differences }: Pick<Comparison, "differences">): Parting | undefined {
-  const shows = differences.find(({ step, instead }) => outwardDifferences(trace.steps[step], instead) > 0);
-  const difference = shows ?? differences.at(0);
-  return difference && contrast(difference.step, trace.steps[difference.step], difference.instead);
-}
-
-export interface Parting {
-  readonly step: number;
-  /** The effects that only the trace's own engine has. */
-  readonly recorded: readonly EffectLine[];
-  readonly instead: readonly EffectLine[];
-}
-
-export function contrast(step: number, recorded: TraceStep, instead: TraceStep): Parting {
-  const only = (own: TraceStep, other: TraceStep): EffectLine[] => {
-    const texts = (effect: EffectLine): string[] =>
-      effect.phrases.map((phrase) => effectText({ ...effect, phrases: [phrase] }));
-    const shared = new Set(effectsOf(other).flatMap(texts));
-    return effectsOf(own)
-      .map((effect) => ({ ...effect, phrases: effect.phrases.filter((_, at) => !shared.has(texts(effect)[at])) }))
-      .filter((effect) => effect.phrases.length > 0);
-  };
-  return { step, recorded: only(recorded, instead), instead: only(instead, recorded) };
-}
-
-/** Engines on which the steps go alike are told together. */
-export function comparisonGroups(trace: Trace): (Comparison & { readonly parting?: Parting })[] {
-  const told = trace.comparisons.map((comparison) => ({ ...comparison, parting: partingOf(trace, comparison) }));
-  const groups = groupBy(told, (comparison) => JSON.stringify([outcomeText(trace, comparison), comparison.parting]));
-  return Array.from(groups.values(), (group) => ({
-    ...group[0],
-    engine: group.map(({ engine }) => engine).join(", "),
-  }));
-}
-
-export function isCured({ outcome }: Comparison): boolean {
-  return outcome === "passed" || outcome === "blocked";
-}
-
-export const NO_EFFECT = "nothing more";
-
-export function outcomeText(trace: Execution, comparison: Omit<Comparison, "engine">): string {
-  const { outcome, obstacle, remark } = comparison;
-  const parting = partingOf(trace, comparison);
-  const parts = parting ? `Parts ways at step ${parting.step}. ` : "";
-  if (obstacle) {
-    return `${parts}Step ${obstacle.step} (${briefHeadline(trace.steps[obstacle.step])}) cannot happen: ${obstacle.reason}.`;
-  }
-  if (outcome === "undecided") return `${parts}Undecided: ${remark}.`;
-  if (outcome === "error") return `${parts}The spec throws on these steps.`;
-  if (outcome === "violated")
-    return parting ? `Differs at step ${parting.step}, but breaks it too.` : "Takes the same steps, and breaks it too.";
-  return `${parts}Every step runs, and ${remark ?? "the property holds"}.`;
 }
 
 export function confirmationTitle({ confirmed, server, version }: Confirmation): string {

@@ -1,82 +1,66 @@
-// Shows the view and the step that the address names, as in #trace-1a2b/7. Everything is already in the page: an
-// element says with data-from and data-to during which steps it is true. This file goes into the page as it is.
+// Shows the view and the step that the address names, as in #trace-1a2b/7. Everything is already in the page. This file
+// goes into it as it is, with timed.js in place of the import.
+import { MOVES, showStep } from "./timed.js";
 
 const views = [...document.querySelectorAll("main")];
+const notice = /** @type {HTMLElement} */ (document.querySelector(".notice"));
 let view = views[0];
 
-/** How far each key moves. */
-const MOVES = new Map([
-  ["ArrowRight", 1],
-  ["j", 1],
-  ["ArrowLeft", -1],
-  ["k", -1],
-  ["Home", -Infinity],
-  ["End", Infinity],
-]);
-
-/**
- * @param {string} selector
- * @returns {(HTMLElement | SVGElement)[]}
- */
-function all(selector) {
-  return /** @type {HTMLElement[]} */ ([...view.querySelectorAll(selector)]);
-}
+/** A view without steps has none. */
+const slider = () => view.querySelector("input");
 
 /** @param {number} wanted */
-function showStep(wanted) {
-  const slider = view.querySelector("input");
-  if (!slider) return;
-  const [first, last] = [Number(slider.min), Number(slider.max)];
-  const step = Math.max(first, Math.min(last, wanted));
-  slider.valueAsNumber = step;
-  for (const output of all("output")) output.textContent = String(step);
-  for (const fact of all("[data-from]")) {
-    const [from, to] = [Number(fact.dataset.from), Number(fact.dataset.to)];
-    fact.classList.toggle("now", from <= step && step <= to);
-    fact.classList.toggle("fresh", from === step);
-  }
-  for (const cursor of all(".cursor")) cursor.setAttribute("x", `${(100 * (step - first)) / (last - first + 1)}%`);
-  revealInPanel(all(".nodes:has(.changes.fresh)")[0]);
-  revealInPanel(all(".nodes .changes.fresh")[0]);
+function setStep(wanted) {
+  const [input, output] = [slider(), view.querySelector("output")];
+  if (!input || !output) return;
+  input.valueAsNumber = Math.max(Number(input.min), Math.min(Number(input.max), wanted));
+  output.textContent = input.value;
+  showStep(view, input.valueAsNumber);
 }
 
-/**
- * Not scrollIntoView, which would move the page too.
- * @param {Element | undefined} node
- */
-function revealInPanel(node) {
-  const panel = node?.closest(".scroll");
-  if (!node || !panel) return;
-  const [inner, outer] = [node.getBoundingClientRect(), panel.getBoundingClientRect()];
-  panel.scrollTop += Math.min(inner.top - outer.top - 8, Math.max(0, inner.bottom - outer.bottom + 8));
+/** Tells the styles how much of the window is covered, at the top by the title and the lanes' names. */
+function measure() {
+  for (const [name, selector] of Object.entries({ "--top": ".title-bar", "--lanes": ".table-head" }))
+    view.style.setProperty(name, `${view.querySelector(selector)?.getBoundingClientRect().height ?? 0}px`);
 }
 
 function revealRow() {
-  all(".steps .now")[0]?.scrollIntoView({ block: "nearest" });
+  view.querySelector(".steps > .now")?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {number} step */
 function goTo(step) {
-  showStep(step);
+  notice.hidden = true;
+  setStep(step);
   revealRow();
-  history.replaceState(null, "", `#${view.id}/${view.querySelector("input")?.value}`);
+  history.replaceState(null, "", `#${view.id}/${slider()?.value}`);
 }
 
 /** @param {number} steps */
 function moveBy(steps) {
-  goTo(Number(view.querySelector("input")?.value) + steps);
+  goTo(Number(slider()?.value) + steps);
 }
 
 function followAddress() {
   const [id, step] = location.hash.slice(1).split("/");
-  view = views.find((candidate) => candidate.id === id) ?? views[0];
+  const target = document.getElementById(id);
+  view = target?.closest("main") ?? views[0];
   for (const other of views) other.hidden = other !== view;
+  document.title = view.dataset.title ?? "";
+  setStep(Number(step) || 0);
+  const isStepMissing = step !== undefined && step !== slider()?.value;
+  notice.hidden = (id === "" || target !== null) && !isStepMissing;
+  notice.textContent = target
+    ? "This page has no such step."
+    : "This report has nothing at that link. A later command may have replaced it.";
+  measure();
   scrollTo(0, 0);
-  showStep(Number(step) || 0);
-  if (step) revealRow();
+  if (target && target !== view) target.scrollIntoView({ block: target.matches("td") ? "center" : "start" });
+  else if (step && notice.hidden) revealRow();
 }
 
 addEventListener("hashchange", followAddress);
+addEventListener("resize", measure);
 
 addEventListener("click", ({ target }) => {
   const control = target instanceof Element ? target.closest("[data-go], [data-by]") : null;
@@ -90,9 +74,13 @@ addEventListener("input", ({ target }) => {
 
 addEventListener("keydown", (event) => {
   const steps = MOVES.get(event.key);
-  if (!steps || event.altKey || event.ctrlKey || event.metaKey || !view.querySelector("input")) return;
+  if (!steps || event.altKey || event.ctrlKey || event.metaKey || !slider()) return;
   event.preventDefault();
   moveBy(steps);
 });
+
+// Paper has room for one state. Unless the reader has chosen a step, that is the last.
+addEventListener("beforeprint", () => location.hash.includes("/") || setStep(Infinity));
+addEventListener("afterprint", () => location.hash.includes("/") || setStep(0));
 
 followAddress();
