@@ -35,6 +35,17 @@ export {
   type Role,
   type TimerContext,
 } from "./model/cluster/role.js";
+export {
+  live,
+  type LiveAction,
+  type LiveContext,
+  type LiveNode,
+  type LiveOptions,
+  type Remote,
+  type Tracked,
+} from "./model/live/live.js";
+export { settles } from "./model/live/properties.js";
+export { service } from "./model/live/service.js";
 export { type Machine, machine, type MachineTransition } from "./model/machine.js";
 export {
   always,

@@ -81,6 +81,8 @@ export interface StepRecord extends Step {
   equalsAheadOfLost?: number;
   /** Likewise. */
   timers?: TimerChange[];
+  /** Likewise: for a live node's timer or failed call, what to say in place of its name and choices. */
+  caption?: string;
 }
 
 export function newStep(

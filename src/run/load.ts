@@ -5,6 +5,7 @@ import type { Spec } from "../spec/spec.js";
 import { foldCase } from "../spec/names.js";
 import { isObject } from "../values/plain.js";
 import { discover, noSpecIn, type SpecFile } from "./discover.js";
+import { specFiles } from "./live/home.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { problemOf, UsageError } from "./problem.js";
 import type { Problem } from "./result.js";
@@ -80,6 +81,7 @@ class Loading {
   private add(loaded: LoadedSpec): void {
     if (this.met.has(loaded.spec)) return;
     this.met.add(loaded.spec);
+    if (loaded.from) specFiles.set(loaded.spec, loaded.from);
     this.strays.delete(loaded.spec);
     const { name } = loaded.spec;
     const twin = this.specs.find(({ spec }) => foldCase(spec.name) === foldCase(name));
@@ -93,8 +95,16 @@ class Loading {
 /** For a thread that loads a spec which the main thread has found. */
 export async function importSpec(from: SpecFile): Promise<Spec> {
   const spec = defaultSpecOf(await exportsOf(from, new ModuleLoader()));
-  if (spec) return spec;
-  throw notASpec(from);
+  if (!spec) throw notASpec(from);
+  specFiles.set(spec, from);
+  return spec;
+}
+
+/** The same for one that may have been handed over as an object, and so be any export of its file. */
+export async function importSpecNamed(from: SpecFile, name: string): Promise<Spec | undefined> {
+  const exports = await exportsOf(from, new ModuleLoader());
+  const named = new Set([defaultSpecOf(exports), ...specsIn(exports)].filter((spec) => spec?.name === name));
+  return named.size === 1 || defaultSpecOf(exports)?.name === name ? [...named][0] : undefined;
 }
 
 async function exportsOf(from: SpecFile, loader: ModuleLoader): Promise<unknown> {

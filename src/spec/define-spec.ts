@@ -1,3 +1,4 @@
+import { callSites } from "../model/call-sites.js";
 import type { Model } from "../model/system.js";
 import type { Driver } from "./driver.js";
 import type { ParamValue, Range, Scenario, Spec } from "./spec.js";
@@ -33,6 +34,7 @@ export interface SpecDefinition<P, Engines, R> {
 
 /** Registered, so that a spec built by another copy of the package is recognised. */
 const SPEC = Symbol.for("everyrun.spec");
+const definingFiles = new WeakMap<Spec, string | undefined>();
 
 export function defineSpec<
   P extends { readonly [Name in keyof P]: ParamValue } = Record<never, never>,
@@ -43,7 +45,14 @@ export function defineSpec<
   const { params = {}, ranges = {}, engines = { default: undefined }, scenarios = { default: {} } } = definition;
   const spec = { ...definition, params, ranges, engines, scenarios, [SPEC]: true } as unknown as Spec;
   checkReferences(spec);
+  // The top level of a module has no name, and a helper that makes specs has.
+  const caller = callSites(defineSpec).find((site) => !site.getFunctionName());
+  definingFiles.set(spec, caller?.getFileName() ?? undefined);
   return spec;
+}
+
+export function definingFileOf(spec: Spec): string | undefined {
+  return definingFiles.get(spec);
 }
 
 export function isSpec(value: unknown): value is Spec {

@@ -25,6 +25,7 @@ const happening = v.object({
   kind: v.picklist(Object.keys(IS_FAULT)),
   name: text,
   node: v.optional(text),
+  caption: v.optional(text),
   delivered: v.optional(message),
   chosen: v.array(v.unknown()),
   lost: v.array(message),

@@ -66,6 +66,8 @@ export interface Happening {
   readonly delivered?: TraceMessage;
   readonly chosen: readonly unknown[];
   readonly lost: readonly TraceMessage[];
+  /** For a timer or a failed call of a live node: what to say in place of the name and the choices. */
+  readonly caption?: string;
 }
 
 export interface TraceStep extends Happening {

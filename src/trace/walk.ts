@@ -36,6 +36,7 @@ export function advance(system: System, previous: TraceNode | undefined, success
     name: record.name,
     node: record.node,
     subject: record.subject,
+    caption: record.caption,
     rule: titleOf(system, successor.move.rule),
     delivered: mail.delivered,
     chosen: record.chosen,

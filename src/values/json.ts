@@ -1,6 +1,6 @@
 /** Plain data to JSON and back, with nothing lost. What JSON lacks is an object with one key that starts with `$`. */
 import { boxed, type BuiltIn, unboxed } from "./built-in.js";
-import { containerOf, isObject } from "./plain.js";
+import { containerOf, isObject, setOwn } from "./plain.js";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -14,7 +14,7 @@ export function toJson(value: unknown): Json {
   if (!isObject(value)) return value as Json;
   switch (containerOf(value, 0)) {
     case "array":
-      return Array.from(value as unknown[], toJson);
+      return [...(value as unknown[])].map(toJson);
     case "set":
       return { $set: Array.from(value as Set<unknown>, toJson) };
     case "map":
@@ -23,8 +23,12 @@ export function toJson(value: unknown): Json {
       const [kind, contents] = unboxed(value as BuiltIn);
       return { [`$${kind}`]: toJson(contents) };
     }
-    case "record":
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key.replace(/^\$/, "$$$$"), toJson(item)]));
+    case "record": {
+      const json: Record<string, Json> = {};
+      for (const key of Object.keys(value))
+        setOwn(json, key[0] === "$" ? `$${key}` : key, toJson(Reflect.get(value, key)));
+      return json;
+    }
   }
 }
 

@@ -1,10 +1,12 @@
 import { Orders } from "../../values/places.js";
 import { snapshot } from "../../values/snapshot.js";
 import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js";
+import { withLiveProperties } from "../live/properties.js";
+import { liveDefinitionsIn, LiveRoles } from "../live/roles.js";
 import type { Property } from "../properties.js";
 import { aFunction, aName, recordOf } from "../settings.js";
 import { derived } from "../source/lineage.js";
-import { rootsOfCluster } from "../source/roots.js";
+import { rootsOfCluster, rootsOfLiveRoles } from "../source/roots.js";
 import { underWatch } from "../source/watch.js";
 import { blame, SpecError } from "../spec-error.js";
 import type { Link } from "../step.js";
@@ -26,12 +28,16 @@ import { checkBound, checkCluster } from "./validate.js";
 
 /** Nodes that exchange messages. Every method returns a new model. */
 export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implements Model {
+  /** For the checker's own use. */
+  readonly live: LiveRoles | undefined;
   private readonly orders = new Orders();
 
   constructor(
     private readonly plan: ClusterPlan,
     private readonly declared: Declarations = NO_DECLARATIONS,
-  ) {}
+  ) {
+    this.live = liveDefinitionsIn(plan).size > 0 ? new LiveRoles(plan) : undefined;
+  }
 
   /**
    * Gives every message a ghost tag as it is sent. `step` is the step so far, so a reply can be tagged with the
@@ -99,8 +105,9 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
 
   /** For the checker's own use. */
   lower(options: LowerOptions = {}): System {
-    const { plan, declared } = this;
-    return underWatch(this, lowerCluster(plan, declared, this.orders, options), () => rootsOfCluster(plan, declared));
+    const { plan, declared, live } = this;
+    const system = lowerCluster(live?.plan ?? plan, withLiveProperties(declared, live), this.orders, options);
+    return underWatch(this, system, () => rootsOfCluster(plan, declared), rootsOfLiveRoles(live?.definitions.values()));
   }
 }
 

@@ -7,7 +7,7 @@ import { assemble, type Declarations, type Mechanics } from "../declarations.js"
 import { isLiveness } from "../properties.js";
 import { anArray } from "../settings.js";
 import { expectInPlace } from "../source/reassignment.js";
-import { expectBoolean } from "../spec-error.js";
+import { expectBoolean, SpecError } from "../spec-error.js";
 import { isEventful, newStep, type NodeId } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
 import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
@@ -43,6 +43,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
   ];
   const withBudget = (actions: Iterable<[string, { budget?: number }]>): string[] =>
     [...actions].filter(([, action]) => action.budget !== 0).map(([name]) => name);
+  const machinery = roles.flatMap(([, role]) => role.machinery ?? []);
   const actions = [
     ...roles.flatMap(([name, role]) => [
       ...withBudget(Object.entries(role.actions ?? {})).map((action) => `${name} ${action}`),
@@ -59,10 +60,11 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
     slots: topology.slots,
     start: startRule(topology),
     rules,
-    actions: [...new Set(actions)],
+    actions: [...new Set(actions)].filter((action) => !machinery.some(({ unlisted }) => unlisted.includes(action))),
     symmetric: topology.symmetric,
     bounds: [
       ...plan.nodeBounds.map(([name]) => name),
+      ...machinery.flatMap(({ bounds }) => bounds),
       ...(capacity === undefined ? [] : [capacityBound(capacity)]),
       ...(maxInFlight === undefined ? [] : [inFlightBound(maxInFlight)]),
     ],
@@ -203,6 +205,8 @@ function environmentOf(run: StepRun, calls: ReturnType<typeof callsOf>): Environ
   const powers: Pick<Environment<Roles, unknown, unknown>, "call" | "crash"> = {
     call(role, id, handler) {
       const node = topology.node(id, role);
+      if (node.role.machinery)
+        throw new SpecError(`${id} is a live node, which call cannot change. Give it an action.`);
       expectInPlace(handler);
       if (topology.canAct(transaction, node)) calls(run, node, handler as never);
     },

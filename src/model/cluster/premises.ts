@@ -3,6 +3,7 @@ import type { ActionOptions } from "../action.js";
 import { budgetBounds, inProse, isLimited, switchedOffAmong } from "../premises.js";
 import type { Premises } from "../system.js";
 import type { ClusterPlan, CrashFault, Faults, LossFault, Network, PartitionFault, PauseFault } from "./config.js";
+import type { AnyRole } from "./role.js";
 
 /** Whatever a fault of any kind may say. */
 type Fault = LossFault<never> & CrashFault & PartitionFault & PauseFault;
@@ -23,7 +24,7 @@ const ONE_FAULT: Readonly<Record<keyof Faults, string>> = {
 };
 
 export function premisesOf(
-  { network = {}, faults = {} }: ClusterPlan,
+  { roles, network = {}, faults = {} }: ClusterPlan,
   actions: Iterable<readonly [string, ActionOptions]>,
   aboutTime: readonly string[],
 ): Premises {
@@ -44,6 +45,7 @@ export function premisesOf(
         ? `the only faults are ${inProse(tried.map(({ kind }) => kind))}`
         : "the network loses no message, and no other fault is tried",
       ...tried.flatMap(({ kind, fault }) => restrictionsOn(kind, fault)),
+      ...new Set(Object.values(roles).flatMap((role) => (role as AnyRole).machinery?.assumptions ?? [])),
     ],
     bounds: [
       ...tried.flatMap(({ kind, fault: { budget } }) =>

@@ -1,6 +1,6 @@
 import { ACTION_OPTIONS, type ActionOptions, type StepContext } from "../action.js";
 import { aFunction, aName, fields, listOf, optional, recordOf } from "../settings.js";
-import type { NodeId, TimerKey } from "../step.js";
+import type { NodeId, Step, TimerKey } from "../step.js";
 
 export const checkAction = fields({ ...ACTION_OPTIONS, each: aFunction, when: aFunction, run: aFunction }, ["run"]);
 
@@ -108,5 +108,22 @@ export function protocol<Message extends Typed = never, Event = never>(): Protoc
   };
 }
 
+/** Of a role that stands for a live one: what to keep out of sight, and what to say in its place. */
+export interface Machinery {
+  readonly hiddenFields: readonly string[];
+  /** Entries of `System.actions` that the user did not write, and so need not fire. */
+  readonly unlisted: readonly string[];
+  readonly bounds: readonly string[];
+  readonly assumptions: readonly string[];
+  /** Whether its nodes have fingerprints. */
+  readonly isMerged: boolean;
+  /** See `StepRecord.caption`. */
+  captionOf(step: Step, before: Readonly<Record<string, unknown>>): string | undefined;
+}
+
 /** A role as the lowering sees it. */
-export type AnyRole = Role<Record<string, unknown>, Typed, unknown>;
+export interface AnyRole extends Role<Record<string, unknown>, Typed, unknown> {
+  /** Those of a service, which its handlers call. */
+  readonly methods?: object;
+  readonly machinery?: Machinery;
+}

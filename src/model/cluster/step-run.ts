@@ -178,6 +178,7 @@ export class StepRun {
     if (changed) throw lostChange(changed);
     if (this.step.sent.length > 0) topology.messageCount.enforceBound(transaction);
     this.timing?.commit();
+    if (transaction.options.describe) this.addCaption();
     const ghostWriters = observers.length + Number(this.ghostEdit !== undefined);
     for (const observer of observers) {
       const before = worldOf(topology, transaction.before);
@@ -214,6 +215,13 @@ export class StepRun {
     const receivers = this.topology.nodes.filter((other) => handlesType(other, message?.type));
     if (receivers.length === 0) throw unhandled(message, "no node has a", this.topology.nodes);
     return receivers.filter((other) => other !== sender);
+  }
+
+  private addCaption(): void {
+    const { step } = this;
+    if (step.node === undefined || (step.kind !== "action" && step.kind !== "timer")) return;
+    const { role, state } = this.topology.node(step.node);
+    if (role.machinery) step.caption = role.machinery.captionOf(step, this.transaction.before.read(state));
   }
 
   private loseAnyPart(link: ClusterLink): boolean {

@@ -208,11 +208,11 @@ export function envelope({ ends }: ClusterLink, packet: Packet): Envelope<Typed>
   return { from: ends.from, to: ends.to, channel: ends.channel, message: packet.message, tag: packet.tag };
 }
 
-function hasBudget(fault: number | { budget: number } | undefined): boolean {
+export function hasBudget(fault: number | { budget: number } | undefined): boolean {
   return Boolean(typeof fault === "object" ? fault.budget !== 0 : fault);
 }
 
-function idsFor(role: string, { ids, count }: Placement): NodeId[] {
+export function idsFor(role: string, { ids, count }: Placement): NodeId[] {
   if (ids) return [...ids];
   if (count === undefined) return [role];
   if (count > MAX_NODES) {

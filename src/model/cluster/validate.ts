@@ -25,7 +25,15 @@ import { pausesOf } from "./time/settings.js";
 export const checkBound: Check = (value, where) =>
   (typeof value === "object" ? recordOf(optional(aFunction)) : aFunction)(value, where);
 
-const placement = fields({ ...ROLE, count: wholeNumber(0), ids: listOf(aName), symmetric: aBoolean }, ["init"]);
+const checkPlacement = fields({ ...ROLE, count: wholeNumber(0), ids: listOf(aName), symmetric: aBoolean }, ["init"]);
+
+/** `live` and `service` have checked what they add to a role. */
+const placement: Check = (value, where) => {
+  if (!isObject(value) || !("live" in value || ("methods" in value && "on" in value)))
+    return checkPlacement(value, where);
+  const { live: _, methods: __, ...rest } = value as Record<string, unknown>;
+  checkPlacement(rest, where);
+};
 
 function fault(checks: Readonly<Record<string, Check>>): Check {
   const inFull = fields({ budget: aBudget, ...checks }, ["budget"]);
@@ -71,8 +79,8 @@ export function checkCluster(config: ClusterConfig<Roles, unknown>): void {
       );
     }
   }
-  const handled = Object.values(config.roles).flatMap((role) => Object.keys((role as AnyRole).on ?? {}));
-  listOf(oneOf(handled))(config.network?.coalesce ?? [], "cluster.network.coalesce");
+  // What a live role handles is known only once it has run.
+  if (!Object.values(config.roles).some((role) => "live" in role)) checkCoalescing(config);
   checkDropping(config);
   checkDelays(config);
 }
@@ -91,6 +99,11 @@ function checkDelays(config: ClusterConfig<Roles, unknown>): void {
     `cluster.network.${obsolete ? "obsolete" : "abandoned"} cannot go with ${delaying}, since it then matters when ` +
       "a dead message is delivered. Leave out one or the other.",
   );
+}
+
+export function checkCoalescing({ roles, network }: ClusterConfig<Roles, unknown>): void {
+  const handled = Object.values(roles).flatMap((role) => Object.keys((role as AnyRole).on ?? {}));
+  listOf(oneOf(handled))(network?.coalesce ?? [], "cluster.network.coalesce");
 }
 
 function checkDropping({ roles, network = {} }: ClusterConfig<Roles, unknown>): void {

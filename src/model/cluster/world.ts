@@ -35,7 +35,7 @@ class NodeStateStandIn extends RecordStandIn {
   }
 
   protected override data(): Fields {
-    return wholeState(this.reader, this.node);
+    return visibleState(this.reader, this.node);
   }
 
   protected override property(key: string | symbol): unknown {
@@ -51,11 +51,24 @@ export function wholeState(reader: Reader, { state }: ClusterNode): NodeState {
   return viewOfSlot(reader, state);
 }
 
+const without = transform("without", (state: NodeState, hidden: readonly string[]): NodeState =>
+  Object.freeze(Object.fromEntries(Object.entries(state).filter(([name]) => !hidden.includes(name)))),
+);
+
+/** The state as the world shows it. */
+function visibleState(reader: Reader, node: ClusterNode): NodeState {
+  const { state, role } = node;
+  if (!role.machinery) return wholeState(reader, node);
+  return reader.lender.view(reader.view(state, without(role.machinery.hiddenFields)), state.place, state.label);
+}
+
 function stateOf(reader: Reader, node: ClusterNode): object {
   // Read every time: the one object may have been made in an item of a quantifier, whose reads count only there.
   if (reader.isRecording && reader.differsAt(node.state.path)) reader.read(node.state);
   return viewOnce(reader, node.state.path, (side) =>
-    side.lender.usesStandIns && side === side.before ? new NodeStateStandIn(side, node).proxy : wholeState(side, node),
+    side.lender.usesStandIns && side === side.before
+      ? new NodeStateStandIn(side, node).proxy
+      : visibleState(side, node),
   );
 }
 
@@ -184,7 +197,7 @@ export function pictureOf(topology: Topology, reader: Reader): Picture {
       id: node.id,
       role: node.roleName,
       up: topology.isUp(reader, node),
-      state: shownState(reader.read(node.state), node.state.place),
+      state: shownState(node.role.machinery ? visibleState(reader, node) : reader.read(node.state), node.state.place),
     })),
     inFlight: topology.links.flatMap((link) => envelopesOn(reader, link)).map((sent) => shownEnvelope(topology, sent)),
     partition: sides ? [...sides].map((side) => [...side]) : undefined,

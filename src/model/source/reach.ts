@@ -64,7 +64,11 @@ export class Reach {
   /** Objects are opened after the functions that are known, so that those have claimed their caches. */
   private readonly unopened: (() => void)[] = [];
 
-  constructor(roots: readonly Root[]) {
+  /** `mayUseAnything` is for the code of live nodes, whose clock, chance and iterators are their own. */
+  constructor(
+    roots: readonly Root[],
+    private readonly options: { readonly mayUseAnything?: boolean } = {},
+  ) {
     this.resolver = new Resolver(roots.map(({ code }) => [promisedBy(code), code].find(isCode) as Code));
     for (const { code, self, isHandler } of roots) {
       this.visitFunction(code, self, !isHandler, { name: code.name, reader: code });
@@ -87,7 +91,7 @@ export class Reach {
       if (!isProxy(code) && !code.name.startsWith("bound ")) return;
       const { target, boundThis, extras } = this.resolver.internalsOf(code);
       if (!isCode(target)) return;
-      expectGuarded(target, reading);
+      this.expectGuarded(target, reading);
       this.visitFunction(target, boundThis, isResultUsed, reading);
       if (!hasSource(target) && isResultUsed) this.noteValue(boundThis, reading);
       return this.noteValue(extras, reading);
@@ -121,7 +125,7 @@ export class Reach {
       if (getter && hasFields(value) && value !== globalThis) this.visitFunction(getter, value, true, reading);
       if (isCode(value) && !isPlatform(fields[0])) {
         const call = callOf(syntax, node);
-        if (!memberOf(syntax, node) || !hasSource(value)) expectGuarded(value, reading);
+        if (!memberOf(syntax, node) || !hasSource(value)) this.expectGuarded(value, reading);
         this.visitFunction(value, fields.at(-1)?.owner, !call || !deadEnds.isDropped(call), reading);
       }
       if (deadEnds.has(use.start)) continue;
@@ -190,7 +194,7 @@ export class Reach {
 
   private open(value: object, reading: Reading): void {
     if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
-    if (isIterator(value)) throw changedOutside(reading.name, reading.reader);
+    if (isIterator(value) && !this.options.mayUseAnything) throw changedOutside(reading.name, reading.reader);
     if (types.isWeakMap(value) || types.isWeakSet(value)) this.weakCollections.set(value, reading);
     this.readsForeignObject ||= this.isForeign(value);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
@@ -252,6 +256,11 @@ export class Reach {
     });
   }
 
+  private expectGuarded(code: Code, { name, reader }: Reading): void {
+    const objection = !this.options.mayUseAnything && objectionTo(code);
+    if (objection) throw new SpecError(`The model's code uses "${name}", through which ${objection}`, { code: reader });
+  }
+
   private isFirstVisit(code: Code, ...manner: unknown[]): boolean {
     const earlier = this.visits.get(code) ?? [];
     if (earlier.some((other) => other.length === manner.length && other.every((part, at) => part === manner[at]))) {
@@ -285,11 +294,6 @@ export function changedOutside(name: string, code: Code): SpecError {
       "between runs, and such a variable does not go with it. Move it into the state, or into the ghost state.",
     { code },
   );
-}
-
-function expectGuarded(code: Code, { name, reader }: Reading): void {
-  const objection = objectionTo(code);
-  if (objection) throw new SpecError(`The model's code uses "${name}", through which ${objection}`, { code: reader });
 }
 
 /** Leaves out the name that a loader gave to an imported module. */

@@ -30,6 +30,7 @@ export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[
       ...roots([role.start, role.recover], true, role),
       ...roots(Object.values(role.on ?? {}), true, role.on),
       ...roots(Object.values(role.timers ?? {}), true, role.timers),
+      ...[true, false].flatMap((isHandler) => roots(Object.values(role.methods ?? {}), isHandler)),
       ...Object.values(role.actions ?? {}).flatMap(rootsOfAction),
     ]),
     ...[...plan.environment.values()].flatMap(rootsOfAction),
@@ -38,6 +39,13 @@ export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[
     ...roots([obsolete, abandoned, ...Object.values(obsolete), ...Object.values(abandoned)], false),
     ...rootsOfDeclarations(declared),
   ];
+}
+
+export function rootsOfLiveRoles(definitions: Iterable<{ readonly setUp: unknown }> = []): Root[] {
+  return roots(
+    Array.from(definitions, ({ setUp }) => setUp),
+    false,
+  );
 }
 
 function rootsOfAction(action: Action): Root[] {

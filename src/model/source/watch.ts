@@ -10,6 +10,7 @@ import { Reach } from "./reach.js";
 import { expectNoReassignment } from "./reassignment.js";
 import { closureOf } from "./resolver.js";
 import type { Root } from "./roots.js";
+import { expectNothingSharedWith } from "./shared-with-live.js";
 import type { Code } from "./syntax.js";
 
 interface Findings {
@@ -22,10 +23,10 @@ interface Findings {
 /** Those of the model whose rule is running. */
 let current: Findings | undefined;
 
-export function underWatch(model: Model, system: System, roots: () => Root[]): System {
+export function underWatch(model: Model, system: System, roots: () => Root[], setUps: readonly Root[] = []): System {
   expectNoneDiscarded(model);
   let findings: Findings | undefined;
-  const examined = (): Findings => (findings ??= examine(roots()));
+  const examined = (): Findings => (findings ??= examine(roots(), setUps));
   const watch: CodeWatch = {
     writesOutside: () => examined().reach.writers.size > 0,
     beforeRun(isRecorded): void {
@@ -57,8 +58,9 @@ export function closureKeyInRun(code: Code): Code | string | undefined {
   return current?.closures.keyOf(code);
 }
 
-function examine(roots: readonly Root[]): Findings {
+function examine(roots: readonly Root[], setUps: readonly Root[]): Findings {
   const reach = new Reach(roots);
+  expectNothingSharedWith(setUps, reach);
   for (const { code, self, isHandler } of roots) {
     const handler = isHandler && closureOf(code, self);
     if (handler) expectNoReassignment(handler, reach.resolver);

@@ -1,5 +1,6 @@
 /** A step as a sentence, and what came of it as a list. */
 import assert from "node:assert";
+import { isPartOfCall, isRemoteCall, isRemoteReply } from "../../model/live/calls.js";
 import type { Link, NodeId, TimerChange } from "../../model/step.js";
 import { typeOf } from "../../trace/messages.js";
 import type { Change, Happening, TraceMessage, TraceState, TraceStep } from "../../trace/trace.js";
@@ -35,7 +36,8 @@ function linkText(link: Link): string {
 /** A long message is spelled out only where it is sent. */
 function mention(message: TraceMessage): string {
   const label = labelOf(message.message);
-  return label.length > MAX_MENTION ? `${typeOf(message)} {…}` : label;
+  if (label.length <= MAX_MENTION) return label;
+  return isPartOfCall(message.message) ? `${label.slice(0, MAX_MENTION)}…` : `${typeOf(message)} {…}`;
 }
 
 function messageText(message: TraceMessage): string {
@@ -44,7 +46,14 @@ function messageText(message: TraceMessage): string {
 
 /** Without the fields of a delivered message. */
 export function briefHeadline(step: Happening): string {
-  return step.delivered ? `${step.node} receives ${step.name} from ${step.delivered.from}` : headline(step);
+  const { delivered } = step;
+  if (!delivered) return headline(step);
+  return deliveryText(delivered, isPartOfCall(delivered.message) ? mention(delivered) : step.name);
+}
+
+function deliveryText({ from, to, message }: TraceMessage, label: string): string {
+  if (isRemoteCall(message)) return `${to} runs ${label} for ${from}`;
+  return isRemoteReply(message) ? `${to} hears from ${from}: ${label}` : `${to} receives ${label} from ${from}`;
 }
 
 export function sidesText(sides: Iterable<Iterable<NodeId>>): string {
@@ -58,6 +67,7 @@ function actionText({ name, subject }: Pick<Happening, "name" | "subject">): str
 }
 
 export function headline(step: Happening): string {
+  if (step.caption !== undefined) return `${step.node}: ${step.caption}`;
   const choices = step.chosen.length > 0 ? `, choosing ${step.chosen.map(format).join(", then ")}` : "";
   return plainHeadline(step) + choices;
 }
@@ -67,7 +77,7 @@ function plainHeadline(step: Happening): string {
   switch (step.kind) {
     case "deliver":
       assert(delivered, "A delivery has a message");
-      return `${node} receives ${mention(delivered)} from ${delivered.from}${channelText(delivered)}`;
+      return deliveryText(delivered, mention(delivered)) + channelText(delivered);
     case "start":
       return "start";
     case "lose":
@@ -157,8 +167,15 @@ function sendsOf(step: TraceStep): { from: NodeId; text: string }[] {
   return Array.from(groups.values(), (group) => {
     const [{ from, message, dropped }] = group;
     const receivers = group.map((sent) => sent.to).join(", ") + channelText(group[0]);
-    return { from, text: `sends ${labelOf(message)} to ${receivers}${dropped ? ` (${WHY_DROPPED[dropped]})` : ""}` };
+    return { from, text: sendingText(message, receivers) + (dropped ? ` (${WHY_DROPPED[dropped]})` : "") };
   });
+}
+
+function sendingText(message: unknown, receivers: string): string {
+  const label = labelOf(message);
+  if (isRemoteCall(message))
+    return /^\S+$/.test(receivers) ? `calls ${receivers}.${label}` : `calls ${label} on ${receivers}`;
+  return isRemoteReply(message) ? `answers ${receivers}: ${label}` : `sends ${label} to ${receivers}`;
 }
 
 /** A whole state, with nodes that are alike on one line. */

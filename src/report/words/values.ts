@@ -1,4 +1,6 @@
 /** Messages, events and changes, in a protocol's own words. */
+import { isRemoteCall, isRemoteReply } from "../../model/live/calls.js";
+import { callText, replyText } from "../../model/live/words.js";
 import type { Change } from "../../trace/trace.js";
 import { encode, equal } from "../../values/encode.js";
 import { format } from "../../values/format.js";
@@ -10,6 +12,8 @@ const MAX_WHOLE = 36;
 /** A message or an event: `AUTH_ACK {epoch: 2}`. */
 export function labelOf(value: unknown): string {
   if (typeof value === "string") return value;
+  if (isRemoteCall(value)) return callText(value);
+  if (isRemoteReply(value)) return replyText(value);
   if (!isObject(value) || !("type" in value) || typeof value.type !== "string") return format(value);
   const { type, ...fields } = value;
   return Object.keys(fields).length > 0 ? `${type} ${format(fields)}` : type;

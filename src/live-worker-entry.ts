@@ -1,0 +1,2 @@
+import "./entry.js";
+import "./run/live/worker.js";

@@ -1,0 +1,88 @@
+/** Keeps a live node from the real world, whose answers the search would never see, and which it must not touch. */
+import { AsyncResource } from "node:async_hooks";
+import childProcess from "node:child_process";
+import dgram from "node:dgram";
+import dns from "node:dns";
+import fs from "node:fs";
+import net from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MessagePort, Worker } from "node:worker_threads";
+import { callSites } from "../../model/call-sites.js";
+import { isPending, type LaterWork, laterWorkHook } from "../../model/later-work.js";
+import { SpecError } from "../../model/spec-error.js";
+import { stage, standIn } from "./stage.js";
+
+const USE_A_SERVICE = "Model what it talks to as a service, and hand the code remote(id) in its place.";
+/** A module that is required late is read like any file. */
+const LOADER = /^node:internal\/modules\/|[\\/]node_modules[\\/]jiti[\\/]/;
+/** These run before the node comes to rest. */
+const WITHIN_A_STEP = new Set(["PROMISE", "TickObject", "Microtask"]);
+const QUIET_TICKS = 200;
+
+let begun: { work: LaterWork; origin: Error }[] = [];
+
+function functionsOf(owner: object): string[] {
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(owner));
+  return fields.flatMap(([key, { value }]) => (typeof value === "function" && /^[a-z]/.test(key) ? key : []));
+}
+
+function forbid(owner: object, prefix: string, keys = functionsOf(owner)): void {
+  for (const key of keys) {
+    standIn(owner, key, (node, args, real) => {
+      const isLoading = owner === fs && callSites().some((site) => LOADER.test(site.getFileName() ?? ""));
+      if (isLoading && key.endsWith("Sync")) return real(...args);
+      throw node.refusal(`does real input or output, with ${prefix}${key}(). ${USE_A_SERVICE}`);
+    });
+  }
+}
+
+export function isolate(): void {
+  forbid(fs, "fs.");
+  forbid(fs.promises, "fs.promises.");
+  forbid(childProcess, "child_process.");
+  forbid(dns, "dns.");
+  forbid(dns.promises, "dns.promises.");
+  forbid(globalThis, "", ["fetch"]);
+  forbid(net.Socket.prototype, "a socket's ", ["connect", "write", "end"]);
+  forbid(net.Server.prototype, "a server's ", ["listen"]);
+  forbid(dgram.Socket.prototype, "a socket's ", ["bind", "connect", "send"]);
+  for (const { prototype } of [MessagePort, Worker]) forbid(prototype, "", ["postMessage"]);
+  // V8 finishes these by itself, and Node announces nothing.
+  forbid(Atomics, "Atomics.", ["wait", "waitAsync"]);
+  forbid(Reflect.get(globalThis, "WebAssembly"), "WebAssembly.", ["compile", "instantiate"]);
+  standIn(process, "exit", (node) => {
+    throw node.refusal("calls process.exit(). Let it throw, or show in its view that it has stopped.");
+  });
+  for (const stream of ["stdout", "stderr"] as const) {
+    standIn(process[stream], "write", (node, [text]) => node.printed.push([stream, String(text)]) > 0);
+  }
+  laterWorkHook((work) => {
+    if (!stage.node || WITHIN_A_STEP.has(work.type) || work.resource instanceof AsyncResource) return;
+    begun.push({ work, origin: new Error() });
+  }).enable();
+}
+
+/** Throws if the node has begun any real work that no guard has stopped. */
+export function expectNoRealWork(self: string): void {
+  const real = begun.find(({ work }) => isPending(work));
+  begun = [];
+  if (!real) return;
+  stage.isSpoiled = true;
+  const cause = `${self} waits for real work outside JavaScript (${real.work.type})`;
+  const remedy = `Use a synchronous form if it only computes, and import modules at the top. ${USE_A_SERVICE}`;
+  throw new SpecError(`${cause}. ${remedy}`, { cause: real.origin });
+}
+
+/** A node that awaited what a module had begun as it loaded would seem to wait for ever. */
+export async function expectQuiet(source: string): Promise<void> {
+  const busyWith = (): string[] => process.getActiveResourcesInfo().filter((type) => type !== "MessagePort");
+  for (let ticks = 0; ; ticks++) {
+    await sleep(ticks === 0 ? 0 : 10);
+    // The timer that has just fired is still listed.
+    const others = busyWith().toSpliced(busyWith().indexOf("Timeout"), 1);
+    if (others.length === 0) return;
+    if (ticks < QUIET_TICKS) continue;
+    const cause = `loading ${source} leaves real work running (${[...new Set(others)].join(", ")})`;
+    throw new SpecError(`${cause}. Start timers inside live(...), and connect to nothing.`);
+  }
+}

@@ -1,0 +1,144 @@
+/** Runs histories on fresh instances of a model's live nodes, and checks that a history is all that they depend on. */
+import assert from "node:assert";
+import type { History, Input, LiveIdentity, Response } from "../../model/live/history.js";
+import type { LiveDefinition } from "../../model/live/live.js";
+import { liveRolesOf } from "../../model/live/roles.js";
+import { describeInput, differenceBetween } from "../../model/live/words.js";
+import { SpecError } from "../../model/spec-error.js";
+import type { Model } from "../../model/system.js";
+import { fromJson, toJson } from "../../values/json.js";
+import { KEEP_IT_INSIDE } from "./context.js";
+import { Instance } from "./instance.js";
+import { expectNoRealWork } from "./isolation.js";
+import type { LiveAnswer } from "./protocol.js";
+import { stage } from "./stage.js";
+
+/** Over a year, and no round number, so that every digit of a date changes. */
+const LONG_DELAY = 34_567_890_123;
+const MOST_RECORDS = 2 ** 18;
+
+/** Taken before it is replaced. */
+const realSetImmediate = setImmediate;
+
+/** So many runs are kept where they stopped, since the next history is often one of theirs with one more input. */
+const MOST_PARKED = 2000;
+
+/** What came of a history when it was first run, and the records of the histories that go on from it. */
+interface Recorded {
+  response?: string;
+  readonly next: Map<string, Recorded>;
+}
+
+/** An instance that has had some of a history, with `delay` added to its clock before each input. */
+interface Run {
+  readonly instance: Instance;
+  readonly delay: number;
+  taken: number;
+}
+
+interface Divergence {
+  readonly at: number;
+  readonly responses: readonly [recorded: string, now: string, before: string | undefined];
+}
+
+export class Replays {
+  private readonly roots: Recorded = { next: new Map() };
+  private readonly parked = new Map<Recorded, readonly Run[]>();
+  private recordCount = 0;
+
+  constructor(private readonly model: Model) {}
+
+  /** Each history is run twice. If the role says nothing of time, the second run has far more of it between inputs. */
+  async run(identity: LiveIdentity, history: History): Promise<Pick<LiveAnswer, "response" | "printed">> {
+    const definition = liveRolesOf(this.model)?.definitions.get(identity.role);
+    if (!definition) throw new SpecError(`"${identity.role}" is no live role when the model is built again.`);
+    const [start] = history;
+    assert(start.kind === "start", "A history begins with a start");
+    const fresh = (delay: number): Run => ({ instance: new Instance(identity, definition, start), delay, taken: 0 });
+    const records = this.recordsOf(identity.self, history);
+    const runs = this.unpark(records[history.length - 2]) ?? [fresh(0), fresh(definition.elapsed ? 0 : LONG_DELAY)];
+    for (const run of runs) {
+      const divergence = await complete(run, history, records);
+      if (!divergence) continue;
+      const onTime =
+        run.delay === 0 || !run.instance.hasReadClock ? divergence : await complete(fresh(0), history, records);
+      throw onTime ? keepsState(identity, history, onTime) : readsClock(identity, history, divergence);
+    }
+    const record = records[history.length - 1];
+    this.parked.set(record, runs);
+    if (this.parked.size > MOST_PARKED) this.unpark(this.parked.keys().next().value);
+    return { response: record.response, printed: runs[0].instance.printed };
+  }
+
+  /** One for each input. */
+  private recordsOf(self: string, history: History): Recorded[] {
+    if (this.recordCount > MOST_RECORDS) {
+      this.roots.next.clear();
+      this.recordCount = 0;
+    }
+    let record = this.roots;
+    return history.map((input, at) => {
+      const key = (at === 0 ? self : "") + JSON.stringify(input);
+      const next = record.next.get(key) ?? (this.recordCount++, { next: new Map() });
+      record.next.set(key, next);
+      return (record = next);
+    });
+  }
+
+  private unpark(record: Recorded | undefined): readonly Run[] | undefined {
+    const runs = record && this.parked.get(record);
+    if (runs) this.parked.delete(record);
+    return runs;
+  }
+}
+
+/** Gives a run the rest of a history, and stops where it departs from the records. */
+async function complete(run: Run, history: History, records: readonly Recorded[]): Promise<Divergence | undefined> {
+  for (; run.taken < history.length; run.taken++) {
+    const { instance, delay, taken: at } = run;
+    instance.timers.now += delay;
+    const now = JSON.stringify(toJson(await step(instance, history[at])));
+    const recorded = (records[at].response ??= now);
+    if (recorded !== now) return { at, responses: [recorded, now, records[at - 1]?.response] };
+  }
+  return undefined;
+}
+
+/**
+ * An input has a callback of the event loop to itself, as a real one has. By the next callback all its ticks and
+ * promises have run, and a rejection is known to be unhandled.
+ */
+async function step(instance: Instance, input: Input): Promise<Response> {
+  await new Promise((resolve) => {
+    realSetImmediate(() => (stage.node = instance).begin(input));
+    realSetImmediate(resolve);
+  });
+  try {
+    expectNoRealWork(instance.identity.self);
+    return instance.end(input);
+  } finally {
+    stage.node = undefined;
+  }
+}
+
+function contrast(history: History, { at, responses }: Divergence): [occasion: string, one: string, other: string] {
+  const [recorded, now, before] = responses.map((text) => (text && fromJson(JSON.parse(text))) as Response);
+  const [one, other] = differenceBetween(recorded, now) ?? ["it has things in one order", "in another"];
+  return [describeInput(history[at], before), one, other];
+}
+
+function keepsState({ self }: LiveIdentity, history: History, divergence: Divergence): SpecError {
+  const [occasion, one, other] = contrast(history, divergence);
+  const cause = `${self} does two different things with the same inputs`;
+  return new SpecError(`${cause}. ${KEEP_IT_INSIDE}\nAfter ${occasion}:\n  once ${one}\n  then ${other}`);
+}
+
+function readsClock({ self }: LiveIdentity, history: History, divergence: Divergence): SpecError {
+  const [occasion, one, other] = contrast(history, divergence);
+  const remedy =
+    "Say how many milliseconds may pass before a step, besides the timers': live(..., { elapsed: [0, 5000] }) " +
+    "tries both, and [0] will do for a timestamp that decides nothing.";
+  return new SpecError(
+    `what ${self} does depends on the clock. ${remedy}\nAfter ${occasion}:\n  early ${one}\n  late ${other}`,
+  );
+}
