@@ -73,25 +73,35 @@ export class Scheduler {
 export async function performAll(
   runs: readonly PlannedRun[],
   request: RunRequest,
-  { workers, signal, onProgress, onRun }: Controls & { workers: number },
+  controls: Controls & { workers: number },
 ): Promise<RunResult[]> {
+  const { workers, signal } = controls;
   const lanes = runs.every(({ from }) => from) ? Math.max(1, Math.min(workers, runs.length)) : 1;
   const scheduler = new Scheduler(workers, lanes);
   const widening = setTimeout(() => signal?.aborted || scheduler.widen(), THREADS_AFTER_MS);
-  const results: RunResult[] = [];
-  let announced = 0;
-  const performOne = async (run: PlannedRun, index: number): Promise<void> => {
-    const hooks: Hooks = { signal, onProgress: onProgress && ((progress) => onProgress(progress, nameOf(run))) };
-    results[index] = await scheduler.schedule(run, request, hooks);
-    for (; results[announced]; announced++) onRun?.(results[announced]);
-  };
   try {
-    await Promise.all(runs.map(performOne));
-    return results;
+    return await performInOrder(runs, controls, (run, hooks) => scheduler.schedule(run, request, hooks));
   } finally {
     clearTimeout(widening);
     scheduler.close();
   }
+}
+
+/** Starts every run, and announces the results in the order of the runs. */
+export async function performInOrder(
+  runs: readonly PlannedRun[],
+  { signal, onProgress, onRun }: Controls,
+  start: (run: PlannedRun, hooks: Hooks) => Promise<RunResult>,
+): Promise<RunResult[]> {
+  const results: RunResult[] = [];
+  let announced = 0;
+  const performOne = async (run: PlannedRun, index: number): Promise<void> => {
+    const hooks: Hooks = { signal, onProgress: onProgress && ((progress) => onProgress(progress, nameOf(run))) };
+    results[index] = await start(run, hooks);
+    for (; results[announced]; announced++) onRun?.(results[announced]);
+  };
+  await Promise.all(runs.map(performOne));
+  return results;
 }
 
 export function nameOf({ spec, engine, scenario }: PlannedRun): RunName {

@@ -28,6 +28,10 @@ export class LimitReached extends Error {
   }
 }
 
+export function memoryLimitOf({ maxMemoryMiB }: Allowance): number {
+  return maxMemoryMiB === undefined ? availableMemory() * DEFAULT_MEMORY_SHARE : maxMemoryMiB * MIB;
+}
+
 /** Says whether time, memory or the user has ended a run. */
 export class Watch {
   memoryBytes = process.memoryUsage.rss();
@@ -40,8 +44,7 @@ export class Watch {
   private graceEnds = Infinity;
 
   constructor(private readonly options: Allowance) {
-    this.memoryLimit =
-      options.maxMemoryMiB === undefined ? availableMemory() * DEFAULT_MEMORY_SHARE : options.maxMemoryMiB * MIB;
+    this.memoryLimit = memoryLimitOf(options);
   }
 
   get seconds(): number {
