@@ -21,6 +21,9 @@ export interface ExploreOptions extends Limits, CheckerOptions<SearchFigures> {
   readonly symmetry?: boolean;
   /** The most threads to use, this one included. A function is asked when more would pay, and may claim them then. */
   readonly workers?: number | (() => number);
+  /** In a race: the strategy that `auto` leaves to the other side, and the memory of this side's `Odometer`. */
+  readonly leavesOut?: SearchName;
+  readonly odometer?: SharedArrayBuffer;
 }
 
 export interface SearchFigures {

@@ -23,8 +23,8 @@ export interface SearchContext {
 export interface Search extends Omit<Checker<SearchFigures, SearchDetails>, "coverage" | "valuesOf" | "result"> {
   /** If it learns in tables of its own. */
   readonly ownRelation?: TransitionRelation;
-  /** If it can tell: how many states a search of the shared relation has to visit, at the least. */
-  readonly leastStates?: number;
+  /** For a search that counts states faster than they can be visited: how many it knows to exist. */
+  readonly statesKnown?: number;
   result(): SearchResult;
   /** For a search that goes by depth: about how much more work it takes to get there. */
   workDownTo?(depth: number): number;

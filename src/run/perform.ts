@@ -14,7 +14,7 @@ import { guarded, secondsToRetrace } from "./guarded.js";
 import { type Evidence, judge } from "./judge.js";
 import type { PlannedRun } from "./plan.js";
 import { problemOf, UsageError } from "./problem.js";
-import type { Found, Hooks, RunRequest } from "./request.js";
+import { type Found, type Hooks, type RunRequest, strategyOf } from "./request.js";
 import type { Problem, PropertyResult, RunResult } from "./result.js";
 import { searchRun } from "./search.js";
 
@@ -39,7 +39,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
     const unchecked = system.properties.map(({ name }) => name).filter((name) => !names.includes(name));
     evidence = { ...evidence, properties, unchecked, bounds, assumptions, switchedOff };
 
-    const strategy = request.strategy ?? run.spec.scenarios[run.scenario].strategy ?? "auto";
+    const strategy = strategyOf(run, request);
     const until = command !== "verify" ? names : run.hunt && evidence.expected;
     const found = await searchRun(run, model, { ...request, strategy, until, properties: names }, hooks);
     const {

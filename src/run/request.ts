@@ -1,10 +1,16 @@
 import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
+import type { Strategy } from "../spec/strategy.js";
+import type { PlannedRun } from "./plan.js";
 import type { CommandResult, RunResult } from "./result.js";
 
 /** What is asked of each run of a command. Plain data, so that it can go to another thread. */
 export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
   readonly command: CommandResult["command"];
   readonly share?: Share;
+}
+
+export function strategyOf({ spec, scenario }: PlannedRun, request: RunRequest): Strategy {
+  return request.strategy ?? spec.scenarios[scenario].strategy ?? "auto";
 }
 
 export type Found = Omit<Exploration, "strategy"> & Pick<RunResult, "simulation" | "strategy">;

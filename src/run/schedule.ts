@@ -7,6 +7,7 @@ import type { Controls, RunName } from "./options.js";
 import { perform } from "./perform.js";
 import type { Hooks, RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
+import { performAsRace, suitsRace } from "./race/index.js";
 import type { RunResult } from "./result.js";
 import { RunThread } from "./run-thread.js";
 
@@ -76,6 +77,8 @@ export async function performAll(
   controls: Controls & { workers: number },
 ): Promise<RunResult[]> {
   const { workers, signal } = controls;
+  if (workers > 1 && runs.length === 1 && suitsRace(runs[0], request))
+    return performInOrder(runs, controls, (run, hooks) => performAsRace(run, request, hooks, workers));
   const lanes = runs.every(({ from }) => from) ? Math.max(1, Math.min(workers, runs.length)) : 1;
   const scheduler = new Scheduler(workers, lanes);
   const widening = setTimeout(() => signal?.aborted || scheduler.widen(), THREADS_AFTER_MS);

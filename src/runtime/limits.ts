@@ -32,6 +32,11 @@ export function memoryLimitOf({ maxMemoryMiB }: Allowance): number {
   return maxMemoryMiB === undefined ? availableMemory() * DEFAULT_MEMORY_SHARE : maxMemoryMiB * MIB;
 }
 
+/** For the whole process, whatever its threads' heaps hold. */
+export function isShortOfMemory(allowance: Allowance): boolean {
+  return process.memoryUsage.rss() > SHORT_OF_MEMORY * memoryLimitOf(allowance);
+}
+
 /** Says whether time, memory or the user has ended a run. */
 export class Watch {
   memoryBytes = process.memoryUsage.rss();

@@ -58,7 +58,7 @@ describe("short of memory, auto goes on with one strategy", () => {
   });
 
   test("or symbolic search, if the states are known to be too many", () => {
-    const found = outcome(grid(9, MANY_AXES).properties(fine), (symbolic) => symbolic.leastStates > 1e8);
+    const found = outcome(grid(9, MANY_AXES).properties(fine), (symbolic) => symbolic.statesKnown > 1e8);
     expect(found).toEqual({ left: ["symbolic"], verdicts: { fine: "holds" } });
   });
 });

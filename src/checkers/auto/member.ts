@@ -4,6 +4,7 @@ import { copied } from "../../values/snapshot.js";
 import type { StopReason } from "../checker.js";
 import type { SearchName } from "../exploration.js";
 import type { Search, SearchContext } from "../search.js";
+import type { Odometer } from "./odometer.js";
 import { STRATEGIES } from "./strategies.js";
 
 /** The work of learning goes by the runs of rules, for each of which the heartbeat rises twice, and by what they copy. */
@@ -25,6 +26,7 @@ export class Member {
   constructor(
     readonly name: SearchName,
     private readonly shared: Omit<SearchContext, "spend">,
+    private readonly odometer: Odometer,
     private readonly delay: number,
   ) {}
 
@@ -37,8 +39,8 @@ export class Member {
     return this.delay + STRATEGIES[this.name].dueAt(this.work, this.shared.options);
   }
 
-  get leastStates(): number {
-    return this.built?.leastStates ?? 0;
+  get statesKnown(): number {
+    return this.built?.statesKnown ?? 0;
   }
 
   /** Returns how the search ended, if it did. */
@@ -50,7 +52,7 @@ export class Member {
     do {
       const [beats, items] = [heartbeat[0], copied.items];
       const step = task.next();
-      this.work += ((heartbeat[0] - beats) | 0) * WORK_PER_BEAT + (copied.items - items) * WORK_PER_ITEM_COPIED;
+      this.count(((heartbeat[0] - beats) | 0) * WORK_PER_BEAT + (copied.items - items) * WORK_PER_ITEM_COPIED);
       if (step.done) return { stoppedBy: step.value };
       yield;
     } while (
@@ -70,8 +72,13 @@ export class Member {
     this.built = this.task = undefined;
   }
 
-  private *spend(work: number): Task {
+  private count(work: number): void {
     this.work += work;
+    this.odometer.work += work;
+  }
+
+  private *spend(work: number): Task {
+    this.count(work);
     this.isBetweenSteps = true;
     yield;
   }

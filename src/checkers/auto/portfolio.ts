@@ -5,18 +5,18 @@ import type { System } from "../../model/system.js";
 import { collectGarbage } from "../../runtime/heap.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
+import { leastWorkPerState } from "../bfs/levels.js";
 import type { Checker, Conclusions, StopReason } from "../checker.js";
 import type { ExploreOptions, SearchDetails, SearchFigures, SearchName } from "../exploration.js";
 import type { SearchContext } from "../search.js";
 import type { Tuning } from "../tuning.js";
 import { needsGraph, Verdicts } from "../verdicts.js";
 import { Member } from "./member.js";
+import { Odometer, OUTRUN_AT } from "./odometer.js";
 import { STRATEGIES } from "./strategies.js";
 
 /** While breadth-first search seems about to finish, it may do this many times its share. */
 const FINISHING_SHARE = 4;
-/** With this many states known to exist for each unit of its work, it is far from done, and gets that much less. */
-const OUTRUN_AT = 8;
 /** A shortest counterexample is seldom shorter than this share of a shrunk one. */
 const LIKELY_SHORTEST = 0.9;
 
@@ -26,6 +26,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   private readonly relation: TransitionRelation;
   private readonly verdicts: Verdicts;
   private readonly shared: Omit<SearchContext, "spend">;
+  private readonly odometer: Odometer;
   /** The first leads: when it ends, so does the run. */
   private members: Member[];
   /** The one whose turn it is. */
@@ -40,9 +41,12 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     this.relation = new TransitionRelation(system, { ...tuning, symmetry });
     this.verdicts = new Verdicts(this.relation);
     this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning };
-    this.members = namesFor(system, options).map(
-      (name, at) => new Member(name, this.shared, at === 0 ? 0 : tuning.headStart * (STRATEGIES[name].headStarts ?? 1)),
-    );
+    this.odometer = new Odometer(options.odometer);
+    this.odometer.workPerState = leastWorkPerState(this.relation);
+    this.members = namesFor(system, options).map((name, at) => {
+      const delay = at === 0 ? 0 : tuning.headStart * (STRATEGIES[name].headStarts ?? 1);
+      return new Member(name, this.shared, this.odometer, delay);
+    });
     this.current = this.answering = this.members[0];
   }
 
@@ -122,8 +126,8 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
     return next.dueAt * FINISHING_SHARE > lead.dueAt && next !== lead && isAboutToFinish() ? lead : next;
   }
 
-  private outrunsLead({ leastStates }: Member): boolean {
-    return leastStates > OUTRUN_AT * this.lead.work;
+  private outrunsLead({ statesKnown }: Member): boolean {
+    return statesKnown * this.odometer.workPerState > OUTRUN_AT * this.lead.work;
   }
 
   /** Together they would all run out. The lead goes on, unless the states are known to be far too many for it. */
@@ -170,7 +174,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
 
   /** Every state has been seen, and what is left needs the whole graph. */
   private leaveToBreadthFirst(): void {
-    if (this.lead.name !== "bfs") this.members.unshift(new Member("bfs", this.shared, 0));
+    if (this.lead.name !== "bfs") this.members.unshift(new Member("bfs", this.shared, this.odometer, 0));
     for (const member of this.members.slice(1)) this.retire(member);
   }
 
@@ -190,5 +194,6 @@ function namesFor(system: System, options: ExploreOptions): SearchName[] {
   if (strategy !== "auto") return [strategy];
   // Only breadth-first search knows a state's depth.
   if (maxDepth !== undefined) return ["bfs"];
-  return (Object.keys(STRATEGIES) as SearchName[]).filter((name) => STRATEGIES[name].suits?.(system, options) ?? true);
+  const names = (Object.keys(STRATEGIES) as SearchName[]).filter((name) => name !== options.leavesOut);
+  return names.filter((name) => STRATEGIES[name].suits?.(system, options) ?? true);
 }

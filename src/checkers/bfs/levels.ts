@@ -75,7 +75,7 @@ export class Levels {
 
   /** The work of expanding one state. */
   get stateWork(): number {
-    return this.relation.isSymmetric ? SYMMETRY_COST : 1;
+    return stateWorkIn(this.relation);
   }
 
   *seed(): Task {
@@ -145,4 +145,15 @@ export class Levels {
     yield* pool.rebuild(this.isWidening && pool.size === 1 ? AMPLE_GROWTH : MODEST_GROWTH);
     this.isRebuilding = false;
   }
+}
+
+function stateWorkIn({ isSymmetric }: TransitionRelation): number {
+  return isSymmetric ? SYMMETRY_COST : 1;
+}
+
+/** Under symmetry one expansion stands for at most a state for each permutation. */
+export function leastWorkPerState(relation: TransitionRelation): number {
+  const groups = relation.isSymmetric ? relation.system.symmetric : [];
+  const factors = groups.flatMap((group) => group.map((_, at) => at + 1));
+  return factors.reduce((work, factor) => work / factor, stateWorkIn(relation));
 }

@@ -52,12 +52,8 @@ export class SymbolicSearch implements Search {
     return this.ownRelation.isFull || (this.space?.sets.isFull ?? false);
   }
 
-  get leastStates(): number {
-    const groups = this.context.relation.isSymmetric ? this.system.symmetric : [];
-    const orbit = groups
-      .flatMap((group) => group.map((_, at) => at + 1))
-      .reduce((product, factor) => product * factor, 1);
-    return Number(this.states) / orbit;
+  get statesKnown(): number {
+    return Number(this.states);
   }
 
   *run(): Task<StopReason | undefined> {

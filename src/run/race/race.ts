@@ -1,0 +1,142 @@
+import { setTimeout } from "node:timers/promises";
+import { Odometer, OUTRUN_AT } from "../../checkers/auto/odometer.js";
+import type { Progress } from "../../checkers/exploration.js";
+import { DEFAULT_TUNING } from "../../checkers/tuning.js";
+import { collectGarbage } from "../../runtime/heap.js";
+import { isShortOfMemory } from "../../runtime/limits.js";
+import type { Hooks, RunRequest } from "../request.js";
+import type { RunResult } from "../result.js";
+
+const LOOK_EVERY_MS = 10;
+/** Symbolic search starts late and its work counts for more than it costs, so the explicit side seldom has to wait for it. */
+const HANDICAP = 1_000_000;
+const SYMBOLIC_WORK_WEIGHT = 1.5;
+
+type Runner = (request: RunRequest, hooks: Hooks) => Promise<RunResult>;
+
+export interface Runners {
+  readonly explicit: Runner;
+  readonly symbolic: Runner;
+  /** Frees its thread and its memory at once. */
+  readonly endSymbolic: () => void;
+}
+
+class Side {
+  readonly odometer = new Odometer();
+  readonly abort = new AbortController();
+  progress: Progress | undefined;
+  result: RunResult | undefined;
+  /** Set once it has started. */
+  ended: Promise<unknown> | undefined;
+
+  get isRunning(): boolean {
+    return this.ended !== undefined && this.result === undefined;
+  }
+
+  /** Whether it has ended on its own account, and not at a limit. */
+  get hasAnswered(): boolean {
+    return this.result !== undefined && [undefined, "violation", "decided", "error"].includes(this.result.stoppedBy);
+  }
+}
+
+/** The side that answers with less counted work wins, whichever the clock favours, so that a run repeats. */
+export class Race {
+  private readonly explicit = new Side();
+  private readonly symbolic = new Side();
+  private readonly startedAt = performance.now();
+  private isSymbolicOut = false;
+
+  constructor(
+    private readonly request: RunRequest,
+    private readonly hooks: Hooks,
+    private readonly runners: Runners,
+  ) {}
+
+  async perform(): Promise<RunResult> {
+    const { explicit, symbolic } = this;
+    this.start(explicit, this.runners.explicit, { leavesOut: "symbolic" });
+    let winner: RunResult | undefined;
+    while (!winner) {
+      const endings = [explicit, symbolic].filter((side) => side.isRunning).map(({ ended }) => ended);
+      await Promise.race([...endings, setTimeout(LOOK_EVERY_MS)]);
+      this.steer();
+      winner = this.winner()?.result;
+    }
+    const seconds = winner === explicit.result ? winner.seconds : this.seconds;
+    this.retireSymbolic();
+    explicit.abort.abort();
+    await explicit.ended;
+    return { ...winner, seconds };
+  }
+
+  private get seconds(): number {
+    return (performance.now() - this.startedAt) / 1000;
+  }
+
+  /** The explicit side wins if it answers with less work than this. It only rises. */
+  private get mark(): number {
+    return HANDICAP + SYMBOLIC_WORK_WEIGHT * this.symbolic.odometer.work;
+  }
+
+  /** The work that the explicit side needs at the least, to visit the states that are known to exist. */
+  private get leastWork(): number {
+    const { result, progress } = this.symbolic;
+    return ((result ?? progress)?.states ?? 0) * this.explicit.odometer.workPerState;
+  }
+
+  private get isExplicitOutrun(): boolean {
+    return !this.isSymbolicOut && this.leastWork > OUTRUN_AT * this.explicit.odometer.work;
+  }
+
+  private winner(): Side | undefined {
+    const { explicit, symbolic, mark } = this;
+    const isExplicitInTime = explicit.odometer.work < mark;
+    if (this.isSymbolicOut || !symbolic.ended || (explicit.hasAnswered && isExplicitInTime)) return explicit;
+    if (!symbolic.result) return undefined;
+    if (!symbolic.hasAnswered) return explicit.abort.signal.aborted && !explicit.hasAnswered ? symbolic : explicit;
+    const mustVisitAll =
+      symbolic.result.stoppedBy === undefined && symbolic.result.properties.every(({ trace }) => !trace);
+    const isOutOfReach = mustVisitAll && this.leastWork > mark;
+    return explicit.result || !isExplicitInTime || isOutOfReach ? symbolic : undefined;
+  }
+
+  private steer(): void {
+    const { explicit, symbolic, request } = this;
+    if (this.isSymbolicOut) return;
+    const { work } = explicit.odometer;
+    const isContested = explicit.result ? explicit.hasAnswered && work >= HANDICAP : work >= DEFAULT_TUNING.headStart;
+    if (!symbolic.ended && isContested) {
+      const timeoutSeconds = request.timeoutSeconds && request.timeoutSeconds - this.seconds;
+      this.start(symbolic, this.runners.symbolic, { strategy: "symbolic", timeoutSeconds });
+    }
+    // An error that no run leads to is its own, such as a property that it cannot judge.
+    if (symbolic.result?.error && !symbolic.result.error.story) this.retireSymbolic();
+    if (!explicit.isRunning || explicit.abort.signal.aborted) return;
+    if (symbolic.result && !symbolic.hasAnswered) this.retireSymbolic();
+    else if (symbolic.isRunning && isShortOfMemory(request)) this.leaveMemoryToOne();
+  }
+
+  /** Together they would both run out. */
+  private leaveMemoryToOne(): void {
+    if (!this.isExplicitOutrun) return this.retireSymbolic();
+    this.explicit.abort.abort();
+    void this.explicit.ended?.then(collectGarbage);
+  }
+
+  private retireSymbolic(): void {
+    if (!this.isSymbolicOut) this.runners.endSymbolic();
+    this.isSymbolicOut = true;
+  }
+
+  private start(side: Side, runner: Runner, more: Partial<RunRequest>): void {
+    const { signal } = this.hooks;
+    const onProgress = (progress: Progress): void => {
+      side.progress = progress;
+      const shown = this.isExplicitOutrun || !this.explicit.isRunning ? this.symbolic : this.explicit;
+      if (side === shown) this.hooks.onProgress?.({ ...progress, seconds: this.seconds });
+    };
+    const hooks = { signal: AbortSignal.any([side.abort.signal, ...(signal ? [signal] : [])]), onProgress };
+    const request = { ...this.request, ...more, odometer: side.odometer.buffer };
+    side.ended = runner(request, hooks).then((result) => (side.result = result));
+  }
+}
