@@ -38,5 +38,6 @@ export default defineConfig([
     // src/model/own-code.ts counts on the depth of the chunks.
     output: { ...output, chunkFileNames: "src/chunks/[name].js", codeSplitting: { groups }, keepNames: true },
   },
+  { input: "src/explore/browser/main.ts", platform: "browser", output: { file: imports["#explorer-script"] } },
   asWritten(globSync("{specs,examples}/**/*.ts")),
 ]);

@@ -2,7 +2,18 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 
-const USUAL = ["spin", "symmetry", "symbolic", "scale", "naive", "liveness", "simulation", "deep-bugs", "interfaces"];
+const USUAL = [
+  "spin",
+  "symmetry",
+  "symbolic",
+  "scale",
+  "naive",
+  "liveness",
+  "simulation",
+  "deep-bugs",
+  "interfaces",
+  "explorer",
+];
 const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach"];
 
 const { values, positionals } = parseArgs({
@@ -17,5 +28,5 @@ if (positionals.some((name) => !SECTIONS.includes(name)) || !Number.isInteger(ro
 
 console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
 for (const section of positionals.length > 0 ? positionals : USUAL) {
-  (await import(`./sections/${section}.js`)).default(rounds);
+  await (await import(`./sections/${section}.js`)).default(rounds);
 }

@@ -10,6 +10,7 @@ export class Invocation {
   };
   private readonly write = process.stdout.write.bind(process.stdout);
   private isEnding = false;
+  private hasAnswered = false;
   private isOutputLost = false;
 
   constructor(readonly json: boolean) {
@@ -40,6 +41,12 @@ export class Invocation {
     if (!this.json && text !== "") void this.output(`${text}\n`);
   }
 
+  /** For a command that goes on running: its one line of output, or under `--json` its one answer, comes at once. */
+  announce(line: string, answer: object): void {
+    this.hasAnswered = true;
+    void this.output(`${this.json ? JSON.stringify(answer) : line}\n`);
+  }
+
   /** Prints the problems, and under `--json` the answer, and exits: a spec may have left a timer or a socket open. */
   async end(status: Status, problems: readonly Problem[], answer: object): Promise<never> {
     this.isEnding = true;
@@ -49,7 +56,7 @@ export class Invocation {
       for (const problem of problems) process.stderr.write(`${problemText(problem, style)}\n`);
     }
     const { answerText } = await import("./answer.js");
-    await this.output(this.json ? answerText(answer, problems) : "");
+    await this.output(this.json && !this.hasAnswered ? answerText(answer, problems) : "");
     await new Promise((flushed) => process.stderr.write("", flushed));
     process.exit(EXIT_CODES[this.isOutputLost ? "error" : status]);
   }

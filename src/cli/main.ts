@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../run/package.js";
 import { addCheck } from "./check.js";
 import { addConfirm } from "./confirm.js";
+import { addExplore } from "./explore.js";
 import { addFind } from "./find.js";
 import { addInit } from "./init.js";
 import { addList } from "./list.js";
@@ -22,7 +23,18 @@ const program = new Command("everyrun")
   .configureOutput({ outputError: () => undefined })
   .hook("preAction", async () => void (await import("../entry.js")))
   .exitOverride();
-for (const add of [addCheck, addVerify, addFind, addSimulate, addList, addReplay, addConfirm, addMerge, addInit])
+for (const add of [
+  addCheck,
+  addVerify,
+  addFind,
+  addSimulate,
+  addExplore,
+  addList,
+  addReplay,
+  addConfirm,
+  addMerge,
+  addInit,
+])
   add(program, invocation);
 
 try {

@@ -1,6 +1,6 @@
 import { clearLine, cursorTo } from "node:readline";
 import { cutTo } from "../report/terminal/columns.js";
-import { counted, numeral } from "../report/words/text.js";
+import { progressText } from "../report/words/progress.js";
 import type { RunName } from "../run/options.js";
 import type { Progress } from "../checkers/exploration.js";
 
@@ -23,7 +23,7 @@ export class ProgressDisplay {
     // Ever fewer lines, so that a search of hours does not flood a log.
     if (progress.seconds < last + Math.max(LOG_EVERY_SECONDS, last / 10)) return;
     this.logged.set(label, progress.seconds);
-    this.stream.write(`${label}: ${figures(progress)}\n`);
+    this.stream.write(`${label}: ${progressText(progress)}\n`);
   }
 
   /** Makes room for other output. */
@@ -40,19 +40,11 @@ export class ProgressDisplay {
     const isTaken = this.shown && this.shown.label !== label && at - this.shown.at < 1000;
     if (progress.seconds < QUIET_SECONDS || isTaken) return;
     this.clear();
-    this.stream.write(cutTo(`${figures(progress)}  ${label}`, (this.stream.columns || 80) - 1));
+    this.stream.write(cutTo(`${progressText(progress)}  ${label}`, (this.stream.columns || 80) - 1));
     this.shown = { label, at };
   }
 }
 
 function labelOf({ spec, engine, scenario }: RunName): string {
   return [spec, ...[engine, scenario].filter((name) => name !== "default")].join(" ").replace(/\p{Cc}/gu, " ");
-}
-
-function figures({ states, exactStates, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
-  const number = (value: number): string => numeral(Math.round(value));
-  const usage = `${number(memoryBytes / 2 ** 20)} MiB, ${number(seconds)} s`;
-  if (depth === undefined) return `${counted(BigInt(exactStates ?? states), "state")} so far, ${usage}`;
-  const [done, unit] = states > 0 ? [states, "states"] : [transitions, "steps"];
-  return `${number(done)} ${unit}, ${number(done / seconds)} a second, depth ${depth}, ${usage}`;
 }

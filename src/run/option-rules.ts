@@ -35,6 +35,7 @@ export const OPTION_RULES = {
   maxStates: whole(1),
   maxDepth: whole(0),
   at: whole(0),
+  port: whole(0, 65_535),
   runs: whole(1),
   steps: whole(1),
   seed: whole(0, 2 ** 32 - 1),

@@ -4,7 +4,6 @@ import { isSpec } from "../../spec/define-spec.js";
 import { type LoadedSpec, loadSpecs, type SpecArgument } from "../../run/load.js";
 import type { WalkOptions } from "../../run/options.js";
 import { type PlannedRun, planRuns, type Prefix } from "../../run/plan.js";
-import { readPrefix, specOf } from "../../run/prefix.js";
 import { UsageError } from "../../run/problem.js";
 import type { Problem } from "../../run/result.js";
 import type { Trace } from "../../trace/trace.js";
@@ -34,6 +33,7 @@ export async function openingOf(given: SpecArgument | Trace, options: WalkOption
       throw new UsageError("Only a trace needs to be told where its spec is, and this is a spec. Name one spec.");
     return { spec: source, engine, scenario, set };
   }
+  const { readPrefix, specOf } = await import("../../run/prefix.js");
   const prefix = await readPrefix({ from: source, at });
   return { spec: options.spec ?? specOf(prefix), prefix, engine, scenario, set };
 }

@@ -1,5 +1,6 @@
 /** Says why a rule has no step in a state, from how far its run got and what it read. */
 import { packetsIn, type Queue } from "../../model/cluster/queue.js";
+import type { StateClass } from "../../model/cluster/time/state-class.js";
 import { fieldNameOf } from "../../model/cluster/world.js";
 import { lookUp, type State } from "../../model/concrete.js";
 import { executeOnce } from "../../model/execute.js";
@@ -14,8 +15,8 @@ import { isObject } from "../../values/plain.js";
 const MOST_SOURCE = 400;
 const MOST_FACT = 80;
 
-/** These wait for a message, a crash or a partition. That there is none goes without saying. */
-const WAITING: readonly RuleKind[] = ["deliver", "lose", "reset", "restart", "heal"];
+/** These wait for a message, a crash, a partition or a pause. That there is none goes without saying. */
+const WAITING: readonly RuleKind[] = ["deliver", "lose", "reset", "restart", "heal", "overdue", "resume"];
 
 export interface Disabled {
   /** The action, delivery or fault, in words. */
@@ -38,11 +39,21 @@ export function whyNot(system: System, rule: Rule, state: State): Disabled | und
     const facts = [...new Set(reads.flatMap((read) => factsFrom(read, state, guard)))];
     return { ...because("its guard is false"), guard: shortened(guard, MOST_SOURCE), facts };
   }
-  const [part, owner] = reads.at(-1)?.slot.path ?? [];
+  const last = reads.at(-1)?.slot;
+  const [part, owner] = last?.path ?? [];
   if (part === "budget") return because("its budget is spent");
   if (WAITING.includes(rule.kind)) return undefined;
+  if (last && part === "time") return because(timeReason(system, rule, state, lookUp(state)(last) as StateClass));
   if (part === "health") return because(`${owner} is down`);
   return because(part === "partition" ? "there is a partition already" : "it is not enabled");
+}
+
+function timeReason(system: System, { key: [, node], variant }: Rule, state: State, { running }: StateClass): string {
+  if (system.picture(lookUp(state)).paused?.some((id) => id === node)) return `${node} is paused`;
+  const timer = running.find((one) => one.kind === "timer" && one.node === node && one.name === variant);
+  if (timer?.kind !== "timer") return "it is not running";
+  const ahead = system.timing?.obstacleTo({ node: timer.node, name: timer.name, subject: timer.key }, lookUp(state));
+  return `it is running, but ${ahead ?? "is not due"}`;
 }
 
 /** Of a value that was handed over whole, the fields that the guard's source names. */

@@ -10,6 +10,8 @@ export interface ModuleNode {
   readonly eager: readonly string[];
   readonly lazy: readonly string[];
   readonly drivers: readonly string[];
+  /** The user's own files that it imports at once and that hold no code, such as JSON. */
+  readonly data: readonly string[];
   /** The files of installed packages that it imports. They are not followed. */
   readonly installed: readonly string[];
   readonly hasBrokenImport: boolean;
@@ -48,6 +50,7 @@ function read(file: string): ModuleNode {
     eager: code(eager).filter((other) => !isInstalled(other)),
     lazy: code(lazy).filter((other) => !isInstalled(other)),
     drivers: code(drivers).filter((other) => !isInstalled(other)),
+    data: eager.filter((other) => other !== undefined).filter((other) => !isCodeFile(other) && !isInstalled(other)),
     installed: code([...eager, ...lazy]).filter(isInstalled),
     hasBrokenImport: eager.includes(undefined),
   };

@@ -1,0 +1,4 @@
+import "./entry.js";
+import { answerQueries } from "./explore/server/child.js";
+
+answerQueries();
