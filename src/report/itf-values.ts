@@ -10,9 +10,9 @@ const NONE: Json = { tag: "None", value: { "#tup": [] } };
  * Values that a typed reader would give one type: a field in every state, the items of a list, the keys of a map. `add`
  * them all before asking for the first `expression`.
  */
-export class Place {
+export class TypedPlace {
   private isEverEmpty = false;
-  private readonly parts = new Map<string, Place>();
+  private readonly parts = new Map<string, TypedPlace>();
   /** How many records came here, and how many of them had each field; by their `type`, which tells variants apart. */
   private readonly records = new Map<string, { count: number; fields: Map<string, number> }>();
 
@@ -76,16 +76,16 @@ export class Place {
       : Object.fromEntries(entries);
   }
 
-  private entry(key: unknown): Place {
+  private entry(key: unknown): TypedPlace {
     return this.part(`value ${(typeof key === "string" && this.roles.get(key)) || ""}`);
   }
 
-  private field(variant: string, name: string): Place {
+  private field(variant: string, name: string): TypedPlace {
     return this.part(JSON.stringify([variant, this.roles.has(name) ? [this.roles.get(name)] : name]));
   }
 
-  private part(name: string): Place {
-    const place = this.parts.get(name) ?? new Place(this.roles);
+  private part(name: string): TypedPlace {
+    const place = this.parts.get(name) ?? new TypedPlace(this.roles);
     this.parts.set(name, place);
     return place;
   }

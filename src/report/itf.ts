@@ -4,7 +4,7 @@ import { defined, printJson } from "../trace/json.js";
 import { journeysOf, messageIn } from "../trace/messages.js";
 import { isWitness, type Trace, type TraceState } from "../trace/trace.js";
 import { containerOf, isObject } from "../values/plain.js";
-import { Place } from "./itf-values.js";
+import { TypedPlace } from "./itf-values.js";
 import { headline } from "./words/steps.js";
 import { titleOf } from "./words/verdict.js";
 
@@ -14,7 +14,7 @@ export function itfJson(trace: Trace): string {
   const states = trace.model === "cluster" ? clusterVariables(trace) : machineVariables(statesOf(trace));
   const vars = [...new Set(states.flatMap(Object.keys))];
   const roles = new Map(trace.nodes.map(({ id, role }) => [id, role]));
-  const places = vars.map(() => new Place(roles));
+  const places = vars.map(() => new TypedPlace(roles));
   for (const variables of states) places.forEach((place, at) => place.add(variables[vars[at]]));
   return printJson({
     "#meta": {

@@ -15,18 +15,18 @@ const VOID_ELEMENTS = ["meta", "link", "input"];
 export function element(name: string, attributes: Attributes = {}, ...children: Content[]): Markup {
   const written = Object.entries(attributes)
     .filter(([, value]) => value !== undefined && value !== false)
-    .map(([key, value]) => ` ${key}="${value === true ? "" : sourceOf(value as string | number)}"`);
+    .map(([key, value]) => ` ${key}="${value === true ? "" : serialized(value as string | number)}"`);
   const opening = `<${name}${written.join("")}>`;
-  return new Markup(VOID_ELEMENTS.includes(name) ? opening : `${opening}${sourceOf(children)}</${name}>`);
+  return new Markup(VOID_ELEMENTS.includes(name) ? opening : `${opening}${serialized(children)}</${name}>`);
 }
 
 /** Text whose line breaks are meant. */
 export function lines(text: string): Markup {
-  return new Markup(text.split("\n").map(sourceOf).join("\n"));
+  return new Markup(text.split("\n").map(serialized).join("\n"));
 }
 
-export function sourceOf(content: Content): string {
+export function serialized(content: Content): string {
   if (content instanceof Markup) return content.source;
-  if (typeof content === "object") return content.map(sourceOf).join("");
+  if (typeof content === "object") return content.map(serialized).join("");
   return content === undefined || content === false ? "" : escape(visible(String(content)));
 }

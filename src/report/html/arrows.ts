@@ -3,7 +3,7 @@ import { type Journey, typeOf } from "../../trace/messages.js";
 import { type Attributes, element, type Markup } from "../markup.js";
 import { WHY_DROPPED } from "../words/steps.js";
 import { labelOf } from "../words/values.js";
-import { between, coordinates, cross, type Grid, type Point, ROW, type Shape } from "./grid.js";
+import { between, coordinates, cross, type Grid, type Point, ROW, type Glyph } from "./grid.js";
 import { label } from "./label.js";
 import { during } from "./timed.js";
 
@@ -18,8 +18,8 @@ const BOWS = [0, 0.7, -0.7, 1.2, -1.2, 1.8, -1.8].map((rows) => rows * ROW);
 export interface Arrows {
   /** What the arrows refer to, for some SVG element of the diagram to hold. */
   readonly heads: readonly Markup[];
-  readonly strokes: readonly Shape[];
-  readonly labels: readonly Shape[];
+  readonly strokes: readonly Glyph[];
+  readonly labels: readonly Glyph[];
 }
 
 /** `id` keeps the heads of this diagram apart from those of others on the page. */
@@ -55,7 +55,7 @@ function fateOf({ message, sentAt, deliveredAt, lostAt }: Journey): string {
   return `${labelOf(message.message)} to ${message.to}: sent at step ${sentAt}, ${fates.join(", ") || "still in flight"}`;
 }
 
-function strokesOf(journey: Journey, hue: string, headId: string, grid: Grid): Shape[] {
+function strokesOf(journey: Journey, hue: string, headId: string, grid: Grid): Glyph[] {
   const { message, sentAt, deliveredAt, lostAt, inFlightUntil } = journey;
   const styled = (kind: string): Attributes => ({
     class: `message ${hue} ${kind}`.trimEnd(),
@@ -63,13 +63,13 @@ function strokesOf(journey: Journey, hue: string, headId: string, grid: Grid): S
   });
   const start = grid.at(message.from, sentAt);
   const receiver = grid.at(message.to, sentAt).x;
-  const line = (end: Point, kind: string, control?: Point): Shape => {
+  const line = (end: Point, kind: string, control?: Point): Glyph => {
     const d = `M${coordinates(start)}${control ? `Q${coordinates(control)} ` : "L"}${coordinates(end)}`;
     const heights = [start.y, end.y, (control ?? end).y];
     const path = element("path", { ...styled(kind), d }, element("title", {}, fateOf(journey)));
     return grid.line(Math.min(...heights), Math.max(...heights), path);
   };
-  const arrow = (end: Point): Shape[] => {
+  const arrow = (end: Point): Glyph[] => {
     const control = controlPoint(start, end, grid);
     const share = Math.max(0, 1 - (CLEARANCE + HEAD) / Math.hypot(end.x - start.x, end.y - start.y));
     const base = between(between(start, control, share), between(control, end, share), share);
@@ -77,7 +77,7 @@ function strokesOf(journey: Journey, hue: string, headId: string, grid: Grid): S
     const tip = element("line", { ...styled(""), x1, y1, x2, y2, "marker-end": `url(#${headId})` });
     return [line(end, "line", control), grid.inRowOf(end, tip)];
   };
-  const lostIn = (y: number): Shape[] => {
+  const lostIn = (y: number): Glyph[] => {
     const end = { x: receiver - ((receiver < start.x ? -1 : 1) * grid.laneWidth) / 4, y };
     return [line(end, "line broken"), grid.mark(end, cross(4.5), styled(""))];
   };
@@ -112,7 +112,7 @@ function controlPoint(start: Point, end: Point, { marks }: Grid): Point {
 }
 
 /** Beside the end of the arrow, on its far side. */
-function labelsOf({ message, deliveredAt, lostAt }: Journey, hue: string, grid: Grid): Shape[] {
+function labelsOf({ message, deliveredAt, lostAt }: Journey, hue: string, grid: Grid): Glyph[] {
   const isRightwards = grid.at(message.from, 0).x < grid.at(message.to, 0).x;
   // One step can lose many messages, whose labels would cover each other.
   const isLostAlone = lostAt !== undefined && grid.stepAt(lostAt)?.lost.length === 1;

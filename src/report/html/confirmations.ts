@@ -1,7 +1,7 @@
 /** What real servers did with a counterexample. It comes after the pages are written, so each has slots to take it. */
 import { lengthOf } from "../../trace/trace.js";
 import { stepsDigest } from "../confirmations.js";
-import { type Content, element, Markup, sourceOf } from "../markup.js";
+import { type Content, element, Markup, serialized } from "../markup.js";
 import { runName } from "../words/runs.js";
 import { counted } from "../words/text.js";
 import { confirmationTitle } from "../words/verdict.js";
@@ -32,7 +32,7 @@ function edgesOf(kind: SlotKind, { trace }: Exhibit): [opening: string, closing:
 
 export function confirmationSlot(kind: SlotKind, exhibit: Exhibit): Markup {
   const [opening, closing] = edgesOf(kind, exhibit);
-  return new Markup(opening + sourceOf(FILLINGS[kind](exhibit)) + closing);
+  return new Markup(opening + serialized(FILLINGS[kind](exhibit)) + closing);
 }
 
 /** The page with the exhibit's confirmations brought up to date. Undefined if it does not show these very steps. */

@@ -8,7 +8,7 @@ import { groupBy, shortened } from "../words/text.js";
 import type { Frame, Timeline } from "../words/timeline.js";
 import { eventName } from "../words/values.js";
 import { arrowsOf } from "./arrows.js";
-import { cross, Grid, ROW, type Shape } from "./grid.js";
+import { cross, Grid, ROW, type Glyph } from "./grid.js";
 import { label } from "./label.js";
 import { type RowNotes, stepList } from "./step-list.js";
 import { stretchesOf } from "./timed.js";
@@ -71,7 +71,7 @@ function legend(frames: readonly Frame[]): Markup {
   );
 }
 
-function partitions(frames: readonly Frame[], grid: Grid): Shape[] {
+function partitions(frames: readonly Frame[], grid: Grid): Glyph[] {
   const smallerSide = ({ state }: Frame): string | undefined =>
     state.partition && JSON.stringify(state.partition.toSorted((left, right) => left.length - right.length)[0]);
   return stretchesOf(frames, smallerSide).flatMap(({ text, from, to }) =>
@@ -86,7 +86,7 @@ function partitions(frames: readonly Frame[], grid: Grid): Shape[] {
   );
 }
 
-function lifelines(frames: readonly Frame[], grid: Grid): Shape[] {
+function lifelines(frames: readonly Frame[], grid: Grid): Glyph[] {
   const kindOf = ({ state }: Frame, node: string): string =>
     state.down?.includes(node) ? "down" : state.paused?.includes(node) ? "paused" : "up";
   const stretches = grid.lanes.names.flatMap((name, lane) =>
@@ -102,20 +102,20 @@ function lifelines(frames: readonly Frame[], grid: Grid): Shape[] {
   );
 }
 
-function marks({ number, step }: Frame, grid: Grid): Shape[] {
+function marks({ number, step }: Frame, grid: Grid): Glyph[] {
   const y = grid.y(number);
   const [first, last] = grid.lanes.spanOf(step).map((lane) => grid.x(lane));
-  const across = (kind: string): Shape =>
+  const across = (kind: string): Glyph =>
     grid.line(y, y, element("path", { class: kind, d: `M${first - ROW / 3},${y}H${last + ROW / 3}` }));
   const crashed = crashedIn(step);
   const touched = [...new Set(nodesTouchedBy(step))]
     .filter((id) => !crashed.includes(id) && !step.events.some(({ node }) => node === id))
     .map((id) => grid.at(id, number).x);
   const emitters = step.events.map(({ node }) => (node === undefined ? first : grid.at(node, number).x));
-  const dot = (x: number, kind: string): Shape => grid.mark({ x, y }, element("circle", { class: kind, r: 5 }));
-  const square = (x: number): Shape =>
+  const dot = (x: number, kind: string): Glyph => grid.mark({ x, y }, element("circle", { class: kind, r: 5 }));
+  const square = (x: number): Glyph =>
     grid.mark({ x, y }, element("rect", { class: "outside", x: -5, y: -5, width: 10, height: 10 }));
-  const own: Record<StepKind, Shape[]> = {
+  const own: Record<StepKind, Glyph[]> = {
     start: step.sent.map(({ from }) => dot(grid.at(from, number).x, "act")),
     action: [dot(first, "act")],
     deliver: [dot(first, "receive")],

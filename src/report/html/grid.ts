@@ -19,7 +19,7 @@ export interface Point {
 }
 
 /** A part of the drawing, and the steps whose rows it touches. */
-export interface Shape {
+export interface Glyph {
   readonly from: number;
   readonly to: number;
   /** A line is drawn in the grid's own coordinates, and stretches with its rows. A mark keeps its size. */
@@ -68,17 +68,17 @@ export class Grid {
   }
 
   /** A line that stays between two heights. */
-  line(top: number, bottom: number, markup: Markup): Shape {
+  line(top: number, bottom: number, markup: Markup): Glyph {
     return { from: this.rowAt(top), to: this.rowAt(bottom), layer: "lines", markup };
   }
 
   /** A mark, drawn in pixels around the origin, and set at a point. */
-  mark(point: Point, content: Content, attributes: Attributes = {}): Shape {
+  mark(point: Point, content: Content, attributes: Attributes = {}): Glyph {
     return this.inRowOf(point, element("svg", { ...this.shareOfRow(point), ...attributes }, content));
   }
 
   /** For markup that places itself by `shareOfRow`. */
-  inRowOf({ y }: Point, markup: Markup): Shape {
+  inRowOf({ y }: Point, markup: Markup): Glyph {
     return { from: this.rowAt(y), to: this.rowAt(y), layer: "marks", markup };
   }
 
@@ -89,9 +89,9 @@ export class Grid {
   }
 
   /** The drawing of each row. */
-  slices(shapes: readonly Shape[]): Markup[] {
+  slices(glyphs: readonly Glyph[]): Markup[] {
     const rows = this.frames.map(() => ({ lines: [] as Markup[], marks: [] as Markup[] }));
-    for (const { from, to, layer, markup } of shapes) {
+    for (const { from, to, layer, markup } of glyphs) {
       for (let step = from; step <= to; step++) rows[step - this.first][layer].push(markup);
     }
     return rows.map(({ lines, marks }, row) =>

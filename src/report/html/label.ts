@@ -1,11 +1,11 @@
 import { element } from "../markup.js";
 import { shortened } from "../words/text.js";
-import type { Grid, Point, Shape } from "./grid.js";
+import type { Grid, Point, Glyph } from "./grid.js";
 
 const LETTER_WIDTH = 6.8;
 
 /** A word beside a step's mark; or under it, where it would pass the edge of the drawing. */
-export function label(name: string, mark: Point, isOnRight: boolean, kind: string, grid: Grid): Shape {
+export function label(name: string, mark: Point, isOnRight: boolean, kind: string, grid: Grid): Glyph {
   const text = shortened(name, Math.min(24, Math.floor(grid.width / LETTER_WIDTH)));
   const width = text.length * LETTER_WIDTH;
   const wanted = mark.x + (isOnRight ? 11 : -11);
