@@ -1,6 +1,6 @@
 import { clearLine, cursorTo } from "node:readline";
 import { cutTo } from "../report/terminal/columns.js";
-import { progressText } from "../report/words/progress.js";
+import { searchProgressText } from "../report/words/progress.js";
 import type { RunName } from "../run/options.js";
 import type { Progress } from "../checkers/exploration.js";
 
@@ -23,7 +23,7 @@ export class ProgressDisplay {
     // Ever fewer lines, so that a search of hours does not flood a log.
     if (progress.seconds < last + Math.max(LOG_EVERY_SECONDS, last / 10)) return;
     this.logged.set(label, progress.seconds);
-    this.stream.write(`${label}: ${progressText(progress)}\n`);
+    this.stream.write(`${label}: ${searchProgressText(progress)}\n`);
   }
 
   /** Makes room for other output. */
@@ -40,7 +40,7 @@ export class ProgressDisplay {
     const isTaken = this.shown && this.shown.label !== label && at - this.shown.at < 1000;
     if (progress.seconds < QUIET_SECONDS || isTaken) return;
     this.clear();
-    this.stream.write(cutTo(`${progressText(progress)}  ${label}`, (this.stream.columns || 80) - 1));
+    this.stream.write(cutTo(`${searchProgressText(progress)}  ${label}`, (this.stream.columns || 80) - 1));
     this.shown = { label, at };
   }
 }

@@ -3,7 +3,7 @@ import type { Progress } from "../../checkers/exploration.js";
 import { note, problemView } from "../../report/html/parts.js";
 import { type Content, element, type Markup } from "../../report/markup.js";
 import { boundTexts, caveatsOf, coverageText, propertyText } from "../../report/words/runs.js";
-import { progressText } from "../../report/words/progress.js";
+import { searchProgressText } from "../../report/words/progress.js";
 import { titleOf } from "../../report/words/verdict.js";
 import type { RunResult } from "../../run/result.js";
 import type { SystemProperty } from "../../model/system.js";
@@ -42,7 +42,7 @@ export function progressView({ engine, step }: Quest, progress?: Progress): Mark
       "p",
       {},
       element("strong", {}, `Searching from step ${step} on ${engine}`),
-      progress && `: ${progressText(progress)}`,
+      progress && `: ${searchProgressText(progress)}`,
     ),
     element("button", { "data-do": "stop" }, "Stop"),
   );

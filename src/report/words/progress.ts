@@ -1,7 +1,7 @@
 import type { Progress } from "../../checkers/exploration.js";
 import { counted, numeral } from "./text.js";
 
-export function progressText({ states, exactStates, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
+export function searchProgressText({ states, exactStates, transitions = 0, depth, seconds, memoryBytes }: Progress): string {
   const number = (value: number): string => numeral(Math.round(value));
   const usage = `${number(memoryBytes / 2 ** 20)} MiB, ${number(seconds)} s`;
   if (depth === undefined) return `${counted(BigInt(exactStates ?? states), "state")} so far, ${usage}`;
