@@ -36,7 +36,7 @@ export default {
     forbid("store-knows-no-model", { path: "^src/store/" }, { path: "^src/(?!store/|runtime/)" }),
     forbid(
       "strategies-stand-apart",
-      { path: "^src/checkers/([^/]+)", pathNot: "^src/checkers/auto/" },
+      { path: "^src/checkers/([^/]+)", pathNot: "^src/checkers/(auto|partitioned)/" },
       { path: "^src/checkers/[^/]+/", pathNot: "^src/checkers/$1/" },
     ),
   ],

@@ -19,6 +19,8 @@ export interface ExploreOptions extends Limits, CheckerOptions<SearchFigures> {
   readonly until?: readonly string[];
   /** On by default. A run with a liveness property does without. */
   readonly symmetry?: boolean;
+  /** For guided searches side by side: each number but 0 weighs what is promising in a way of its own. */
+  readonly variant?: number;
   /** The most threads to use, this one included. A function is asked when more would pay, and may claim them then. */
   readonly workers?: number | (() => number);
   /** In a race: the strategy that `auto` leaves to the other side, and the memory of this side's `Odometer`. */
@@ -33,6 +35,8 @@ export interface SearchFigures {
   /** Symbolic search counts the steps only once it has every state, and never knows the depth. */
   readonly transitions?: number;
   readonly depth?: number;
+  /** In progress: those of the states that an earlier command had left in a checkpoint. */
+  readonly resumedStates?: number;
 }
 
 export interface Progress extends SearchFigures, Usage {}
@@ -45,4 +49,17 @@ export interface SearchDetails {
   readonly threads: number;
 }
 
-export interface Exploration extends CheckerResult, SearchFigures, SearchDetails {}
+/** Where a search on disk stands. */
+export interface CheckpointFigures {
+  readonly folder: string;
+  /** The level from which this command went on, if an earlier one had begun the search. */
+  readonly resumedAt?: number;
+  /** The level from which the next one would. */
+  readonly depth: number;
+  /** On disk. */
+  readonly bytes: number;
+}
+
+export interface Exploration extends CheckerResult, SearchFigures, SearchDetails {
+  readonly checkpoint?: CheckpointFigures;
+}

@@ -17,6 +17,15 @@ export interface SearchContext {
   readonly tuning: Tuning;
   /** Counts work, in units of about a microsecond. Learning is counted without it. Others may take turns at any yield. */
   readonly spend: (work: number) => Task;
+  readonly keeper?: Keeper;
+}
+
+/** Keeps a search between commands. */
+export interface Keeper {
+  /** Gives a relation that has not been started what an earlier search knew. */
+  recall(relation: TransitionRelation): Task;
+  /** In place of the strategy's own. */
+  createSearch(context: SearchContext): Search;
 }
 
 /** `run` returns nothing only if it has seen every state. What it decides goes to the `Verdicts`. */

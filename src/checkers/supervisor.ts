@@ -1,5 +1,4 @@
 /** Runs any checker: in slices, under the limits and the watchdog, and again from the start when it has to be. */
-import { Doubts } from "../model/doubts.js";
 import { Reshape, WITHOUT_REACTIONS } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
@@ -9,6 +8,7 @@ import { SliceLost } from "../runtime/watchdog/timed.js";
 import { Watchdog } from "../runtime/watchdog/watchdog.js";
 import { OrbitTooLarge } from "../tables/index.js";
 import type { Checker, CheckerOptions, CheckerResult, Failure, Finding, StopReason, Usage } from "./checker.js";
+import { Lessons } from "./lessons.js";
 import { AuditCutShort, audited, withMessagesInPlace } from "./obsolete-messages.js";
 import { newMeter, profileOf } from "./profiling.js";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.js";
@@ -20,14 +20,13 @@ export function supervise<Figures, Details>(
   model: Model,
   options: CheckerOptions<Figures>,
   strategy: (system: System, tuning: Tuning) => Checker<Figures, Details>,
+  lessons = new Lessons(),
 ): Promise<CheckerResult & Figures & Details> {
   const watch = new Watch(options);
   const tuning = { ...DEFAULT_TUNING, ...options.tuning };
   const watchdog = new Watchdog(tuning.handlerSeconds);
-  const flattenExcept: (readonly unknown[])[] = [];
+  const { flattenExcept, doubts } = lessons;
   const meter = options.profile ? newMeter() : undefined;
-  const doubts = new Doubts();
-  let keepsSymmetry = true;
   let hasReactions = false;
   let codeWatch: System["watch"];
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
@@ -35,6 +34,7 @@ export function supervise<Figures, Details>(
       const reason = watch.reasonToStop();
       if (reason && !checker.isBuildingCounterexample) throw new LimitReached(reason);
     };
+    const { keepsSymmetry } = lessons;
     const lowered = model.lower({ properties: options.properties, flattenExcept, doubts });
     // Variables outside the state are held against what they were before the first attempt.
     const system = { ...lowered, watch: (codeWatch ??= lowered.watch), meter, checkpoint };
@@ -55,7 +55,7 @@ export function supervise<Figures, Details>(
     // Some part of the state turned out to need a single slot or its order, or a drop or symmetry is in doubt.
     if (error instanceof Reshape) flattenExcept.push(error.path);
     else if (error instanceof OrbitTooLarge && hasReactions) flattenExcept.push(WITHOUT_REACTIONS);
-    else if (error instanceof OrbitTooLarge) keepsSymmetry = false;
+    else if (error instanceof OrbitTooLarge) lessons.keepsSymmetry = false;
     else if (!(error instanceof SliceLost)) throw error;
     return attempt().catch(restart);
   };

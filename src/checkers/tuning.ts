@@ -25,6 +25,8 @@ export interface Tuning {
   readonly drawnStates: number;
   /** The words of diagrams and memos at which they are first collected; at 0, in every pause. */
   readonly collectAt: number;
+  /** On disk: the fewest successors in a level that are worth a partition of their own. */
+  readonly partitionFrom: number;
   /** How long one call of user code may take; Infinity for no watchdog. */
   readonly handlerSeconds: number;
 }
@@ -43,5 +45,6 @@ export const DEFAULT_TUNING: Tuning = {
   symbolicStretch: 50_000,
   drawnStates: 32,
   collectAt: 2 ** 27,
+  partitionFrom: 2 ** 14,
   handlerSeconds: 10,
 };

@@ -3,6 +3,8 @@ import { writeSync } from "node:fs";
 import picocolors from "picocolors";
 import { EXIT_CODES, type Problem, type Status } from "../run/result.js";
 
+const PASSWORD = /((?:redis|valkey)s?:\/+)\S*@/g;
+
 export class Invocation {
   readonly style = {
     color: picocolors.isColorSupported && Boolean(process.stdout.isTTY || process.env.FORCE_COLOR),
@@ -47,9 +49,15 @@ export class Invocation {
     void this.output(`${this.json ? JSON.stringify(answer) : line}\n`);
   }
 
+  notify(notice: string): void {
+    process.stderr.write(`${notice}\n`);
+  }
+
   /** Prints the problems, and under `--json` the answer, and exits: a spec may have left a timer or a socket open. */
-  async end(status: Status, problems: readonly Problem[], answer: object): Promise<never> {
+  async end(status: Status, given: readonly Problem[], answer: object): Promise<never> {
     this.isEnding = true;
+    // A complaint about a mistyped command line may quote the URL of a queue.
+    const problems = given.map((problem) => ({ ...problem, message: problem.message.replace(PASSWORD, "$1...@") }));
     if (problems.length > 0) {
       const { problemText } = await import("../report/terminal/index.js");
       const style = { ...this.style, color: this.style.color && process.stderr.isTTY };

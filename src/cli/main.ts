@@ -12,6 +12,7 @@ import { addReplay } from "./replay.js";
 import { Invocation } from "./invocation.js";
 import { addSimulate } from "./simulate.js";
 import { addVerify } from "./verify.js";
+import { addWorker } from "./worker.js";
 
 const words = process.argv.slice(2);
 // Looked for by hand, because a command line that does not parse is answered in JSON too.
@@ -33,6 +34,7 @@ for (const add of [
   addReplay,
   addConfirm,
   addMerge,
+  addWorker,
   addInit,
 ])
   add(program, invocation);

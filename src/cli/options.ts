@@ -49,6 +49,9 @@ export const reportsOption = (): Option =>
     .default("reports")
     .argParser(parserOf("reports", String));
 
+/** It has no parser, whose complaint would repeat the password. */
+export const queueOption = (description: string): Option => new Option("--queue <url>", description);
+
 export function withRunOptions(command: Command): Command {
   return command
     .option("--engine <name>", "run this engine (repeatable)", repeated)
@@ -62,6 +65,7 @@ export function withRunOptions(command: Command): Command {
       parserOf("maxMemoryMiB"),
     )
     .option("--profile", "show where the time goes, and what makes the space large")
+    .addOption(queueOption('share the work with "everyrun worker" through this Redis or Valkey server'))
     .addOption(reportsOption())
     .addOption(jsonOption());
 }
@@ -70,6 +74,11 @@ export function withSearchOptions(command: Command): Command {
   return withRunOptions(command)
     .addOption(
       new Option("--strategy <name>", "how to search (default: the scenario's, or auto)").choices(STRATEGY_NAMES),
+    )
+    .option(
+      "--checkpoint <dir>",
+      "keep the search on disk there, and resume it if it is there already",
+      parserOf("checkpoint", String),
     )
     .option("--no-symmetry", "count every state, not classes of symmetric ones")
     .option("--max-states <n>", "end each run at this many states", parserOf("maxStates"))

@@ -20,6 +20,10 @@ export async function carryOut(
     ...optionsOf(flags),
     signal,
     onProgress: (progress, run) => display.update(run, progress),
+    onNotice(notice) {
+      display.clear();
+      invocation.notify(notice);
+    },
     onRun(run) {
       display.clear();
       show(run);

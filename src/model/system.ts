@@ -74,6 +74,8 @@ export interface CodeWatch {
   afterRun(): SpecError | undefined;
   /** Must be called before any result is believed, and before the model is lowered again. */
   finish(): void;
+  /** The numbers, strings and booleans outside the state that the code reads and never changes, and its text, by name. */
+  constants(): [name: string, value: unknown][];
 }
 
 /**
@@ -86,6 +88,10 @@ export interface Dropping {
   readonly keepsDelivered: boolean;
   /** Audits the drops so far. Must be called between runs of rules, before any result is believed. Throws `Reshape`. */
   check(system: System): void;
+  /** What the audit has been told so far, as plain data. The list only grows. */
+  readonly notes: readonly unknown[];
+  /** Tells it one of the notes of an earlier search, whose rules will not be run again. */
+  recall(note: unknown): void;
   /** For a run that describes itself. */
   droppedIn(transaction: Transaction): readonly Envelope[];
 }
@@ -129,7 +135,7 @@ export interface System {
   readonly bounds: readonly string[];
   readonly premises: Premises;
   /** For each kind of rule, the assumptions that have so far removed one of its steps. */
-  readonly removedBy: ReadonlyMap<RuleKind, ReadonlySet<string>>;
+  readonly removedBy: Map<RuleKind, Set<string>>;
   readonly watch?: CodeWatch;
   /** Called now and then in work that cannot be paused. It throws to end that work. */
   readonly checkpoint?: () => void;

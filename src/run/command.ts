@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { Refusal } from "../checkers/refusal.js";
 import { loadSpecs, type SpecArgument } from "./load.js";
 import { MAX_WORKERS } from "./option-rules.js";
 import type { CommandOptions } from "./options.js";
@@ -17,7 +18,11 @@ export async function runCommand(
   const started = performance.now();
   const { runs: planned, skipped, errors } = await prepare(command, specArguments, options);
   const part = options.shard && (await import("./shard.js")).takeShard(planned, options.shard, options.properties);
-  const runs = await performPlan(command, part?.runs ?? planned, options);
+  const runs = await performPlan(command, part?.runs ?? planned, options).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    errors.push({ message: error.message });
+    return [];
+  });
   return conclude({
     command,
     runs,
@@ -53,7 +58,11 @@ export async function prepare(
         : '"everyrun list" shows which engines each scenario runs.';
     errors.push({ message: `No run is selected. ${remedy}` });
   }
-  return { ...plan, errors };
+  return isLong(options) ? (await import("./long-search.js")).withDigests({ ...plan, errors }) : { ...plan, errors };
+}
+
+function isLong({ checkpoint, queue }: CommandOptions): boolean {
+  return (checkpoint ?? queue) !== undefined;
 }
 
 export async function performPlan(
@@ -75,6 +84,7 @@ export async function performPlan(
     keepGoing: command === "verify" || (command === "find" ? properties?.length !== 1 : options.keepGoing),
   };
   const controls = { ...options, workers: options.workers ?? Math.min(availableParallelism(), MAX_WORKERS) };
+  if (isLong(options)) return (await import("./long-search.js")).performLong(runs, request, controls);
   if (command === "simulate") return (await import("./simulation.js")).simulateAll(runs, request, controls);
   return performAll(runs, request, controls);
 }

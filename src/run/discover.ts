@@ -25,6 +25,12 @@ export function shippedNames(): string[] {
   return readdirSync(SHIPPED).sort();
 }
 
+export function shippedSpec(name: string): SpecFile {
+  // In everyrun's own repository, both ways to name a spec must write the same reports.
+  const source = process.cwd() === PACKAGE_ROOT ? `specs/${name}/index.ts` : name;
+  return { file: join(SHIPPED, name, "index.js"), source, isShipped: true };
+}
+
 export async function discover(argument: string, graph: ModuleGraph): Promise<SpecFile[]> {
   const path = resolve(argument);
   const found = statSync(path, { throwIfNoEntry: false });
@@ -36,11 +42,7 @@ export async function discover(argument: string, graph: ModuleGraph): Promise<Sp
     if (isCodeFile(path)) return [specFile(path)];
     throw new UsageError(`${argument} is not a spec. A spec is a .ts, .mts, .js or .mjs file.`);
   }
-  if (shippedNames().includes(argument)) {
-    // In everyrun's own repository, both ways to name a spec must write the same reports.
-    const source = process.cwd() === PACKAGE_ROOT ? `specs/${argument}/index.ts` : argument;
-    return [{ file: join(SHIPPED, argument, "index.js"), source, isShipped: true }];
-  }
+  if (shippedNames().includes(argument)) return [shippedSpec(argument)];
   if (found) throw noSpecIn(argument);
   throw new UsageError(`There is no file, folder or shipped spec "${argument}". ${advice(argument)}`);
 }

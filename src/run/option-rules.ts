@@ -21,6 +21,8 @@ function positive(unit: string): OptionRule {
   };
 }
 
+const folder: OptionRule = { isRight: (value) => typeof value === "string" && value !== "", wanted: "a folder" };
+
 const shardNumber = whole(1, 9999);
 
 function isShard(value: unknown): boolean {
@@ -39,7 +41,8 @@ export const OPTION_RULES = {
   runs: whole(1),
   steps: whole(1),
   seed: whole(0, 2 ** 32 - 1),
-  reports: { isRight: (value) => typeof value === "string" && value !== "", wanted: "a folder" },
+  reports: folder,
+  checkpoint: folder,
   shard: { isRight: isShard, wanted: "an index from 1 to the count, and a count below 10,000" },
 } satisfies Record<string, OptionRule>;
 

@@ -44,6 +44,10 @@ export interface Controls {
   readonly profile?: boolean;
   /** A folder to write counterexamples and reports into. From code, nothing is written without it. */
   readonly reports?: string;
+  /** The URL of a Redis or Valkey server, through which `everyrun worker` processes do the work. */
+  readonly queue?: string;
+  /** Called when the command has to wait for a worker, or for the queue's server. */
+  readonly onNotice?: (notice: string) => void;
 }
 
 /** Each limit applies to each run, except that memory is that of the whole process. */
@@ -52,6 +56,8 @@ export interface SearchOptions extends Selection, Controls, Limits {
   readonly strategy?: Strategy;
   /** False to count every state, and not classes under symmetry. */
   readonly symmetry?: boolean;
+  /** A folder to keep the search in. If it holds this search already, that goes on from its last finished level. */
+  readonly checkpoint?: string;
 }
 
 export interface FindOptions extends SearchOptions {
@@ -110,6 +116,11 @@ export interface WalkOptions {
 const names: Check = (value, where) => (Array.isArray(value) ? listOf(aString) : aString)(value, where);
 const aSignal = that((value) => value instanceof AbortSignal, "an AbortSignal");
 
+/** Its value is not shown, since it may hold a password. */
+const aSecret: Check = (value, where) => {
+  if (typeof value !== "string") throw new TypeError(`${where} must be a string.`);
+};
+
 function ruled(...options: RuledOption[]): Record<string, Check> {
   return Object.fromEntries(options.map((name) => [name, that(OPTION_RULES[name].isRight, OPTION_RULES[name].wanted)]));
 }
@@ -122,9 +133,16 @@ const common = {
   signal: aSignal,
   onProgress: aFunction,
   onRun: aFunction,
+  onNotice: aFunction,
+  queue: aSecret,
   profile: aBoolean,
 };
-const search = { ...common, ...ruled("maxStates", "maxDepth"), symmetry: aBoolean, strategy: oneOf(STRATEGY_NAMES) };
+const search = {
+  ...common,
+  ...ruled("maxStates", "maxDepth", "checkpoint"),
+  symmetry: aBoolean,
+  strategy: oneOf(STRATEGY_NAMES),
+};
 
 const aTrace = that(
   (value) => typeof value === "string" || Object(value).format === TRACE_FORMAT,

@@ -62,6 +62,7 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       // A bound that a handler names in `cut` is known only once it is met.
       bounds: [...new Set([...evidence.bounds, ...Object.keys(cuts)])],
       strategy: found.strategy,
+      checkpoint: found.checkpoint,
       exactStates: found.exactStates ?? String(states),
       states,
       transitions,

@@ -15,6 +15,8 @@ export interface PlannedRun extends LoadedSpec {
   readonly overrides: Params;
   readonly hunt?: true;
   readonly prefix?: Prefix;
+  /** With a checkpoint or a queue: of each file and package that the spec is made of. */
+  readonly digests?: Readonly<Record<string, string>>;
 }
 
 /** Every run of the search begins with the steps of this trace, up to `step`. */

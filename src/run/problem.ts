@@ -1,3 +1,4 @@
+import { Refusal } from "../checkers/refusal.js";
 import { blame, SpecError } from "../model/spec-error.js";
 import { TraceFileError } from "../trace/file.js";
 import type { Whereabouts } from "./place.js";
@@ -19,7 +20,12 @@ export async function problemOf(error: unknown, fallback: Whereabouts = {}): Pro
     const { placeOf } = await import("./place.js");
     return { message: tidy(error.message), place: placeOf(error, fallback) };
   }
-  if (error instanceof UsageError || error instanceof TraceFileError || isSystemError(error))
+  if (
+    error instanceof UsageError ||
+    error instanceof Refusal ||
+    error instanceof TraceFileError ||
+    isSystemError(error)
+  )
     return { message: error.message };
   if (isDenial(error)) return { message: `Node's permission model denies ${DENIED[error.permission]}` };
   const details = process.env.EVERYRUN_DEBUG && error instanceof Error ? error.stack : String(error);
@@ -48,7 +54,7 @@ function tidy(message: string): string {
 
 /** For an error that nothing caught. It is the spec's if it was thrown in the user's code, as from a timer. */
 export async function strayProblem(error: unknown): Promise<Problem> {
-  if (error instanceof UsageError) return problemOf(error);
+  if (error instanceof UsageError || error instanceof Refusal) return problemOf(error);
   const problem = await problemOf(blame("Code that the spec left running", error));
   return problem.place ? problem : problemOf(error);
 }

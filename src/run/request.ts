@@ -1,4 +1,5 @@
 import type { Exploration, ExploreOptions } from "../checkers/exploration.js";
+import type { JobTakers } from "../checkers/partitioned/dispatcher.js";
 import type { Strategy } from "../spec/strategy.js";
 import type { PlannedRun } from "./plan.js";
 import type { CommandResult, RunResult } from "./result.js";
@@ -7,6 +8,8 @@ import type { CommandResult, RunResult } from "./result.js";
 export interface RunRequest extends Omit<ExploreOptions, keyof Hooks> {
   readonly command: CommandResult["command"];
   readonly share?: Share;
+  /** The folder for this run's states. */
+  readonly checkpoint?: string;
 }
 
 export function strategyOf({ spec, scenario }: PlannedRun, request: RunRequest): Strategy {
@@ -15,7 +18,10 @@ export function strategyOf({ spec, scenario }: PlannedRun, request: RunRequest):
 
 export type Found = Omit<Exploration, "strategy"> & Pick<RunResult, "simulation" | "strategy">;
 
-export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress">;
+export type Hooks = Pick<ExploreOptions, "workers" | "signal" | "onProgress"> & {
+  /** Who does the jobs of a search on disk, if not this process. */
+  readonly queue?: JobTakers;
+};
 
 /** One thread's part: the runs `index`, `index + count` and so on. */
 export interface Share {

@@ -41,7 +41,7 @@ export interface PropertyResult {
 /** One spec, engine and scenario, explored. */
 export interface RunResult extends Pick<
   Exploration,
-  "fired" | "cuts" | "initialCuts" | "symmetry" | "threads" | "growing" | "profile"
+  "fired" | "cuts" | "initialCuts" | "symmetry" | "threads" | "growing" | "profile" | "checkpoint"
 > {
   readonly spec: string;
   readonly description?: string;

@@ -7,7 +7,7 @@ import { untried } from "./perform.js";
 import type { Hooks, RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
-import type { ToRunWorker, FromRunWorker } from "./run-worker.js";
+import type { FromRunWorker, RunOrder, ToRunWorker } from "./run-worker.js";
 
 /** Carries out runs on another thread. The thread starts with the first run, and again after it has died. */
 export class RunThread {
@@ -15,9 +15,20 @@ export class RunThread {
 
   constructor(private readonly spare: SpareThreads) {}
 
-  async perform(run: PlannedRun, request: RunRequest, { signal, onProgress }: Hooks): Promise<RunResult> {
+  async perform(run: PlannedRun, request: RunRequest, hooks: Hooks): Promise<RunResult> {
     const { spec, from, ...portable } = run;
     assert(from, "Only a spec from a file goes to another thread");
+    try {
+      return await this.carryOut({ run: { ...portable, from }, request }, hooks);
+    } catch (cause) {
+      const message = `The thread that ran ${spec.name} died: ${String(cause)}. With --workers 1 no thread is started.`;
+      const error = { message, place: { file: from.file } };
+      return judge(request.command, { ...untried(run, request.properties), stoppedBy: "error", error });
+    }
+  }
+
+  /** Rejects if the thread dies. */
+  async carryOut(order: RunOrder, { signal, onProgress }: Hooks): Promise<RunResult> {
     const worker = (this.worker ??= this.start());
     const send = (message: ToRunWorker): void => worker.postMessage(message);
     const interrupt = (): void => send("interrupt");
@@ -35,13 +46,11 @@ export class RunThread {
         listen("error", reject);
         listen("exit", (code: number) => reject(`it exited with code ${code}`));
         if (signal?.aborted) interrupt();
-        send({ run: { ...portable, from }, request });
+        send(order);
       });
     } catch (cause) {
       this.stop();
-      const message = `The thread that ran ${spec.name} died: ${String(cause)}. With --workers 1 no thread is started.`;
-      const error = { message, place: { file: from.file } };
-      return judge(request.command, { ...untried(run, request.properties), stoppedBy: "error", error });
+      throw cause;
     } finally {
       listeners.abort();
     }

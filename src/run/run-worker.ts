@@ -11,7 +11,8 @@ import type { RunRequest } from "./request.js";
 import type { PlannedRun } from "./plan.js";
 import type { RunResult } from "./result.js";
 
-export type ToRunWorker = { run: Omit<PlannedRun, "spec"> & { from: SpecFile }; request: RunRequest } | "interrupt";
+export type RunOrder = { run: Omit<PlannedRun, "spec"> & { from: SpecFile }; request: RunRequest };
+export type ToRunWorker = RunOrder | "interrupt";
 export type FromRunWorker = { progress: Progress } | { result: RunResult };
 
 assert(parentPort, "This file runs in a worker");

@@ -17,6 +17,8 @@ export async function simulateAll(
   runs: readonly PlannedRun[],
   request: RunRequest,
   options: SimulateOptions & { workers: number },
+  /** Has a share done elsewhere than on this process's threads. */
+  delegate?: Scheduler["schedule"],
 ): Promise<RunResult[]> {
   const { seed = randomInt(2 ** 32), steps = DEFAULT_STEPS, workers, signal, onProgress, onRun } = options;
   const wanted = options.runs ?? Infinity;
@@ -24,6 +26,7 @@ export async function simulateAll(
   const scheduler = new Scheduler(workers, workers);
   // The shares of a run must be under way together, or a timeout would apply to each in turn.
   scheduler.widen();
+  const schedule = delegate ?? scheduler.schedule.bind(scheduler);
   const results: RunResult[] = [];
   try {
     for (const run of runs) {
@@ -37,7 +40,7 @@ export async function simulateAll(
             onProgress?.({ ...progress, transitions: sum(latest, (one) => one.transitions ?? 0) }, nameOf(run));
         };
         const share = { index, count, seed, steps, variesLength: options.steps === undefined, usual, runs: limit };
-        const result = await scheduler.schedule(run, { ...request, share }, { signal, onProgress: report });
+        const result = await schedule(run, { ...request, share }, { signal, onProgress: report });
         if (result.error || result.verdict === "violated") limit[0] = Math.min(limit[0], failureIndex(result));
         return result;
       };

@@ -6,6 +6,7 @@ export type { Reduction } from "./compile/walker.js";
 export type { SlotMask } from "./layout.js";
 export type { Label } from "./learn/labels.js";
 export type { Partitioner } from "./partitioner.js";
+export { ImportedTables, type Packing } from "./portable.js";
 export { type Edges, type ReExpander, Unexplored } from "./re-expander.js";
 export type { StateRecords } from "./records.js";
 export { NO_LABEL, type Stepper } from "./stepper.js";

@@ -145,6 +145,11 @@ export class LearningGenerator extends SuccessorGenerator {
     super.judge(roots, batch);
   }
 
+  /** Offers the audit some states that these trees were walked for elsewhere. */
+  sample(roots: readonly number[], states: Int32Array): void {
+    this.resolver.audit.sample(roots, this.walker.layout, states, 0, states.length / this.words);
+  }
+
   /** Holds the tables against the user's code on a few of the states expanded since the last call. Throws a `SpecError`. */
   audit(repackStored: Repack): Task {
     return this.resolver.runAudit(this.expander, repackStored);

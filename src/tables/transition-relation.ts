@@ -8,6 +8,7 @@ import { MAX_VALUES } from "./learn/domains.js";
 import type { Label } from "./learn/labels.js";
 import { Learner } from "./learn/learner.js";
 import { MissResolver } from "./miss-resolver.js";
+import { exportTables, layoutOf, type Packing, packingOf } from "./portable.js";
 import { ReExpander } from "./re-expander.js";
 import { Stepper } from "./stepper.js";
 import { LearningGenerator } from "./successor-generator.js";
@@ -159,6 +160,41 @@ export class TransitionRelation {
   maskOf({ index }: Slot): SlotMask {
     const { layout } = this.tables;
     return slotMask(layout, index, () => this.tables.layout === layout);
+  }
+
+  /** How states are packed now. */
+  get packing(): Packing {
+    return packingOf(this.tables.layout);
+  }
+
+  /** For `ImportedTables`, in another process. */
+  exported(): Int32Array[] {
+    return exportTables(this.shared, this.tables.heap.used);
+  }
+
+  /** Under symmetry: the values met so far, in the order that breaks ties between the states of an orbit. */
+  get ranking(): Iterable<{ readonly slot: Slot; readonly value: unknown }> {
+    return this.tables.symmetry?.ranking ?? [];
+  }
+
+  /** Before `start`, to go on with the states of an earlier search: gives a value its id. */
+  recallValue(slot: Slot, value: unknown): number {
+    return this.tables.domains.idOfCopy(slot, value);
+  }
+
+  /** Likewise gives a value the next place in the `ranking`, so that orbits keep their representatives. */
+  recallRank(slot: Slot, value: unknown): void {
+    this.tables.symmetry?.rank(slot, value);
+  }
+
+  /** Likewise asks for states to be packed as they were, if the values fit. */
+  recallPacking(packing: Packing): void {
+    this.tables.layout = layoutOf(packing, this.system.slots.list.length, this.tables.layout.version);
+  }
+
+  /** A label to count the steps or cuts of an earlier search under. */
+  recallLabel(rule: number, { action, cutBy }: Pick<Label, "action" | "cutBy">): Label | undefined {
+    return this.tables.labels.of(rule, { action, cutBy, marks: [] });
   }
 
   private packAll(states: readonly Int32Array[]): Int32Array {

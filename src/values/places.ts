@@ -9,6 +9,13 @@ import { sameItems } from "./plain.js";
 const ANY_ITEM = "*";
 const ANY_KEY = "(key)";
 
+/** A place that has changed its ways, by the way there from its root: a field's name, 0 for the items, 1 for the keys. */
+export interface OrderLesson {
+  readonly root: string;
+  readonly path: readonly (string | 0 | 1)[];
+  readonly order: "sorted" | "kept";
+}
+
 /** What has been learned about order in one model. It outlasts the restarts of a search, and serves its traces. */
 export class Orders {
   /** Rises when a place changes its ways. Whatever was stored before is then out of date. */
@@ -23,6 +30,17 @@ export class Orders {
     let place = this.roots.get(name);
     if (!place) this.roots.set(name, (place = new Place(this, name)));
     return place;
+  }
+
+  get lessons(): OrderLesson[] {
+    return [...this.roots].flatMap(([root, place]) => place.lessons(root, []));
+  }
+
+  teach({ root, path, order }: OrderLesson): void {
+    let place = this.root(root);
+    for (const step of path) place = step === 0 ? place.items : step === 1 ? place.keys : place.field(step);
+    if (order === "kept") place.keep();
+    else if (!place.isKept) place.sortKeys();
   }
 }
 
@@ -80,8 +98,19 @@ export class Place implements Arrangement {
     const known = this.keyOrders.size;
     if (this.keyOrders.add(keys.join("\0")).size === known) return;
     if (this.keySets.add(keys.toSorted().join("\0")).size === this.keyOrders.size) return;
+    this.sortKeys();
+  }
+
+  sortKeys(): void {
     this.sortsKeys = true;
     this.orders.revision++;
+  }
+
+  lessons(root: string, path: OrderLesson["path"]): OrderLesson[] {
+    const fields = [...this.fields].filter(([, place]) => place !== this.itemPlace);
+    const inner = [[0, this.itemPlace] as const, [1, this.keyPlace] as const, ...fields];
+    const below = inner.flatMap(([step, place]) => place?.lessons(root, [...path, step]) ?? []);
+    return this.isKept || this.sortsKeys ? [{ root, path, order: this.isKept ? "kept" : "sorted" }, ...below] : below;
   }
 
   keep(): void {

@@ -16,6 +16,7 @@ export interface Comparison extends ExploreOptions {
   readonly mayBeAsymmetric?: boolean;
   /** The level at which the other threads come in. */
   readonly threadsJoinAt?: number;
+  readonly explorer?: typeof explore;
 }
 
 export function isRefusedAsAsymmetric({ failure }: Exploration): boolean {
@@ -29,9 +30,9 @@ export function joiningAt(level: number, threads: number): () => number {
 }
 
 export async function compare(model, exact: NaiveResult, comparison: Comparison = {}): Promise<Exploration> {
-  const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, ...options } = comparison;
+  const { mayBeAsymmetric, threadsJoinAt = 0, workers: threads = 1, explorer = explore, ...options } = comparison;
   const workers = joiningAt(threadsJoinAt, threads as number);
-  const real = await explore(model, { keepGoing: true, workers, timeoutSeconds: ENDLESS_SECONDS, ...options });
+  const real = await explorer(model, { keepGoing: true, workers, timeoutSeconds: ENDLESS_SECONDS, ...options });
   if (mayBeAsymmetric && isRefusedAsAsymmetric(real)) return real;
   const naive = referenceFor(model, exact);
   const stoppedEarly =

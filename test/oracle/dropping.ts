@@ -5,6 +5,7 @@ import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreNaively } from "./naive/explore.js";
 import { TooLarge } from "./naive/graph.js";
 import { PLAIN_LIBRARY } from "./naive/library.js";
+import { resuming, withKindsOnDisk } from "./on-disk.js";
 import { compile } from "./random/models.js";
 import { roundsModel } from "./random/rounds.js";
 import { Tape } from "./random/tape.js";
@@ -26,11 +27,12 @@ export const symbolicSearches = fc.record({ strategy: fc.constant("symbolic"), t
 export function droppingChangesNoVerdict(note: (feature: string) => void, ways = searches) {
   return fc.asyncProperty(fc.noBias(models), fc.noBias(ways), async (random, search) => {
     const built = compile(random);
-    const make = search.strategy === "symbolic" ? (...given) => withoutLiveness(built(...given)) : built;
+    const narrowed = search.strategy === "symbolic" ? withoutLiveness : search.stops ? withKindsOnDisk : (model) => model;
+    const make = (...given) => narrowed(built(...given));
     const naive = naiveResultOf(make(undefined, PLAIN_LIBRARY));
     assert.ifError(naive.graph.thrown?.error);
     const model = make();
-    const real = await explore(model, { keepGoing: true, workers: 1, ...search });
+    const real = await (search.stops ? resuming(make, search.stops) : explore)(model, { keepGoing: true, workers: 1, ...search });
     const message = real.failure?.error.message ?? "";
     if (real.failure?.route) follow(model, naive, real.failure.route);
     if (/was declared/.test(message)) {

@@ -31,7 +31,9 @@ export class Member {
   ) {}
 
   get search(): Search {
-    return (this.built ??= STRATEGIES[this.name].create({ ...this.shared, spend: (work) => this.spend(work) }));
+    if (this.built) return this.built;
+    const context: SearchContext = { ...this.shared, spend: (work) => this.spend(work) };
+    return (this.built = context.keeper?.createSearch(context) ?? STRATEGIES[this.name].create(context));
   }
 
   /** The member for which this is least goes next. */

@@ -8,7 +8,7 @@ import { TransitionRelation } from "../../tables/index.js";
 import { leastWorkPerState } from "../bfs/levels.js";
 import type { Checker, Conclusions, StopReason } from "../checker.js";
 import type { ExploreOptions, SearchDetails, SearchFigures, SearchName } from "../exploration.js";
-import type { SearchContext } from "../search.js";
+import type { Keeper, SearchContext } from "../search.js";
 import type { Tuning } from "../tuning.js";
 import { needsGraph, Verdicts } from "../verdicts.js";
 import { Member } from "./member.js";
@@ -35,12 +35,12 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   private answering: Member;
   private isMemoryShort = false;
 
-  constructor(system: System, options: ExploreOptions, tuning: Tuning) {
+  constructor(system: System, options: ExploreOptions, tuning: Tuning, keeper?: Keeper) {
     const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
     const symmetry = (options.symmetry ?? true) && !hasLiveness && options.strategy !== "symbolic";
     this.relation = new TransitionRelation(system, { ...tuning, symmetry });
     this.verdicts = new Verdicts(this.relation);
-    this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning };
+    this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning, keeper };
     this.odometer = new Odometer(options.odometer);
     this.odometer.workPerState = leastWorkPerState(this.relation);
     this.members = namesFor(system, options).map((name, at) => {
@@ -59,6 +59,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   }
 
   *run(): Task<StopReason | undefined> {
+    yield* this.shared.keeper?.recall(this.relation) ?? [];
     this.relation.start();
     this.verdicts.judgeStart();
     for (;;) {

@@ -4,7 +4,7 @@ import type { Label, TransitionRelation } from "../../tables/index.js";
 import { isDeadEnd } from "../route-builder.js";
 import { isMarked, type Verdicts } from "../verdicts.js";
 import { Counterexamples } from "./counterexamples.js";
-import type { Levels } from "./levels.js";
+import type { LevelStore } from "./level-store.js";
 import type { Pass } from "./searcher.js";
 
 /** Turns the labels that a pass has reached into verdicts, each violation or error with its route. */
@@ -17,15 +17,15 @@ export class Examiner {
     private readonly verdicts: Verdicts,
   ) {}
 
-  hasNews(levels: Levels): boolean {
+  hasNews(levels: LevelStore): boolean {
     return this.relation.notableLabels.length > 0 && this.news(levels).length > 0;
   }
 
-  hasViolation(levels: Levels): boolean {
+  hasViolation(levels: LevelStore): boolean {
     return this.news(levels).some((label) => this.verdicts.brokenBy(label));
   }
 
-  *examine(levels: Levels, pass: Pass, isPartial = false): Task {
+  *examine(levels: LevelStore, pass: Pass, isPartial = false): Task {
     const { verdicts } = this;
     const news = this.news(levels);
     const error = news.find((label) => label.error)?.error;
@@ -43,7 +43,7 @@ export class Examiner {
   }
 
   /** For a pass that time or memory cut short, where a route may lead through states that were never stored. */
-  *examineUnfinished(levels: Levels, pass: Pass): Task {
+  *examineUnfinished(levels: LevelStore, pass: Pass): Task {
     try {
       yield* this.examine(levels, pass, true);
     } catch (error) {
@@ -51,20 +51,20 @@ export class Examiner {
     }
   }
 
-  *routeToFault(levels: Levels, pass: Pass): Task<Route | undefined> {
+  *routeToFault(levels: LevelStore, pass: Pass): Task<Route | undefined> {
     const state = this.relation.stateAtFault();
     return state && (yield* this.counterexamples(levels, pass, true).toState(state));
   }
 
   /** The labels that were reached and that show an error or decide an open property. */
-  private news({ counts }: Levels): Label[] {
+  private news({ counts }: LevelStore): Label[] {
     const { open } = this.verdicts;
     return this.relation.notableLabels.filter(
       (label) => counts[label.index] > 0 && (label.error || open.some((property) => isMarked(label, property))),
     );
   }
 
-  private counterexamples(levels: Levels, pass: Pass, isPartial: boolean): Counterexamples {
+  private counterexamples(levels: LevelStore, pass: Pass, isPartial: boolean): Counterexamples {
     return new Counterexamples(this.relation, (depth) => levels.statesAt(depth), pass, isPartial);
   }
 }

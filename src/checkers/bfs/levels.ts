@@ -5,6 +5,7 @@ import type { ExploreOptions } from "../exploration.js";
 import { claimThreads } from "../search-thread.js";
 import type { Tuning } from "../tuning.js";
 import { needsGraph } from "../verdicts.js";
+import type { LevelStore } from "./level-store.js";
 import { type Pass, Searcher } from "./searcher.js";
 import { Subsumption } from "./subsumption.js";
 import { WorkerPool } from "./workers/pool.js";
@@ -17,11 +18,15 @@ const SYMMETRY_COST = 4;
 const AMPLE_GROWTH = 3;
 const MODEST_GROWTH = 1.5;
 
+/** Which of two steps comes first in rule order is not the same for a state and its representative. */
+export function reductionFor({ isSymmetric }: TransitionRelation, tuning: Tuning): "sleep-sets" | "self-loops" {
+  return tuning.skipCommuting && !isSymmetric ? "sleep-sets" : "self-loops";
+}
+
 /** Level-synchronous search: runs a pass over a whole level, on as many threads as pay, and keeps their stores in shape. */
-export class Levels {
+export class Levels implements LevelStore {
   /** The main thread's states, which are all of them if no other thread has joined. */
   readonly ownStore: StateStore;
-  /** While this is so, the stores cannot be read. */
   isRebuilding = false;
   /** The main thread's, which gathers the counts and misses of all. */
   private readonly generator: LearningGenerator;
@@ -30,7 +35,6 @@ export class Levels {
   /** The states up to and in the open level, and those in it. */
   private known = 0;
   private width = 0;
-  /** Of every level so far. */
   readonly widths: number[] = [];
   /** Whether this level is wider than the last. If so, most of the states are likely still to come. */
   private isWidening = true;
@@ -41,10 +45,9 @@ export class Levels {
     private readonly tuning: Tuning,
     private readonly workers: NonNullable<ExploreOptions["workers"]> = 1,
   ) {
-    // Which of two steps comes first in rule order is not the same for a state and its representative.
     const { timing, properties } = relation.system;
     const subsumes = timing && tuning.subsumes && !properties.some(needsGraph);
-    const reduction = tuning.skipCommuting && !relation.isSymmetric && !subsumes ? "sleep-sets" : "self-loops";
+    const reduction = subsumes ? "self-loops" : reductionFor(relation, tuning);
     this.generator = relation.generator(reduction);
     const coordinator = new Searcher(this.generator);
     this.ownStore = coordinator.store;
@@ -56,7 +59,6 @@ export class Levels {
     return this.pool.stored;
   }
 
-  /** How often each label was reached. */
   get counts(): Float64Array {
     return this.generator.counts;
   }
@@ -73,7 +75,6 @@ export class Levels {
     return this.states > this.known;
   }
 
-  /** The work of expanding one state. */
   get stateWork(): number {
     return stateWorkIn(this.relation);
   }
@@ -84,7 +85,6 @@ export class Levels {
     yield* this.pool.finish({ kind: "drain" });
   }
 
-  /** Makes a level of the states found since the last one. */
   *openNext(): Task {
     const width = this.states - this.known;
     this.isWidening = width > this.width;
@@ -95,7 +95,6 @@ export class Levels {
     else if (width >= this.tuning.threadsFrom || this.pool.hasSpawned) yield* this.addWorkers();
   }
 
-  /** Walks some trees over a whole level. Gives up, and returns false, once more than `maxStates` are stored. */
   *run(pass: Pass, maxStates: number): Task<boolean> {
     const { pool, generator } = this;
     this.missesInLastPass = 0;
@@ -147,7 +146,7 @@ export class Levels {
   }
 }
 
-function stateWorkIn({ isSymmetric }: TransitionRelation): number {
+export function stateWorkIn({ isSymmetric }: TransitionRelation): number {
   return isSymmetric ? SYMMETRY_COST : 1;
 }
 

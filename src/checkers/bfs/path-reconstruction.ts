@@ -4,7 +4,7 @@ import type { Label, ReExpander, TransitionRelation } from "../../tables/index.j
 import { RouteBuilder } from "../route-builder.js";
 
 /** The packed states at one depth. */
-export type StatesAt = (depth: number) => Task<Int32Array[]>;
+export type StatesAt = (depth: number) => Task<Iterable<Int32Array>>;
 
 /**
  * Finds the first shortest run to some target states at one depth. The search keeps no parent pointers, so this

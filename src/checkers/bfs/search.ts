@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import type { Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 import type { TransitionRelation } from "../../tables/index.js";
@@ -10,6 +11,7 @@ import { needsGraph, type Verdicts } from "../verdicts.js";
 import { Examiner } from "./examiner.js";
 import { statesAhead } from "./forecast.js";
 import { judgeOnGraph } from "./graph/judge.js";
+import type { LevelStore } from "./level-store.js";
 import { Levels } from "./levels.js";
 import type { Pass } from "./searcher.js";
 
@@ -18,14 +20,18 @@ export class BreadthFirstSearch implements Search {
   private readonly relation: TransitionRelation;
   private readonly verdicts: Verdicts;
   private readonly examiner: Examiner;
-  private levels: Levels | undefined;
+  private levels: LevelStore | undefined;
   /** The pass under way. */
   private pass: Pass | undefined;
   private depth = 0;
   /** The figures of the last whole level, once a limit has ended the search there. */
   private settled: { readonly states: number; readonly counts: Float64Array } | undefined;
 
-  constructor(private readonly context: SearchContext) {
+  /** Without `newLevels` it keeps them in memory. */
+  constructor(
+    private readonly context: SearchContext,
+    private readonly newLevels?: () => LevelStore,
+  ) {
     this.relation = context.relation;
     this.verdicts = context.verdicts;
     this.examiner = new Examiner(this.relation, this.verdicts);
@@ -43,14 +49,17 @@ export class BreadthFirstSearch implements Search {
     const { relation, verdicts, options, tuning } = this.context;
     const onGraph = relation.system.properties.filter(needsGraph);
     // The graph needs every state in one thread, and gathering them costs more than other threads would save.
-    const levels = (this.levels = new Levels(relation, tuning, onGraph.length > 0 ? 1 : options.workers));
+    const levels = (this.levels =
+      this.newLevels?.() ?? new Levels(relation, tuning, onGraph.length > 0 ? 1 : options.workers));
     const stoppedBy = yield* this.searchLevels(levels);
     if (stoppedBy) return stoppedBy;
     verdicts.failure = yield* vacuityOf(relation, levels.counts, (rules) => this.someStepMoves(levels, rules));
     if (verdicts.failure) return "error";
     verdicts.close();
+    if (onGraph.length === 0) return undefined;
+    assert(levels instanceof Levels, "The graph is judged in memory.");
     const leavesReached = levels.counts.reduce((sum, count) => sum + count, 0);
-    if (onGraph.length > 0) yield* judgeOnGraph(relation, levels.ownStore, leavesReached, onGraph, verdicts);
+    yield* judgeOnGraph(relation, levels.ownStore, leavesReached, onGraph, verdicts);
     return verdicts.failure && "error";
   }
 
@@ -90,7 +99,7 @@ export class BreadthFirstSearch implements Search {
     return (this.settled ?? this.levels)?.counts ?? [];
   }
 
-  private *someStepMoves(levels: Levels, rules: readonly number[]): Task<boolean> {
+  private *someStepMoves(levels: LevelStore, rules: readonly number[]): Task<boolean> {
     const reExpander = this.relation.reExpander();
     const roots = rules.map((rule) => this.relation.stepRoots[rule]);
     for (let depth = 0; depth <= this.depth; depth++) {
@@ -100,11 +109,12 @@ export class BreadthFirstSearch implements Search {
     return false;
   }
 
-  private *searchLevels(levels: Levels): Task<StopReason | undefined> {
+  private *searchLevels(levels: LevelStore): Task<StopReason | undefined> {
     const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.context.options;
     const { relation, verdicts, examiner } = this;
     yield* levels.seed();
-    for (let depth = 0; levels.hasNext; depth++) {
+    this.depth = Math.max(0, levels.widths.length - 1);
+    for (let depth = levels.widths.length, paidFor = 0; levels.hasNext; depth++) {
       this.depth = depth;
       yield* levels.openNext();
       const { states } = levels;
@@ -118,10 +128,11 @@ export class BreadthFirstSearch implements Search {
       if (verdicts.hasCounterexample && !keepGoing) return "violation";
 
       // Paid ahead and by whole levels, so that the turns do not depend on the threads.
-      yield* this.context.spend(levels.widths[depth] * levels.stateWork);
+      yield* this.context.spend((states - paidFor) * levels.stateWork);
+      paidFor = states;
 
       // These limits end the search at a whole level, so that its figures do not depend on the threads.
-      const isLast = depth === maxDepth;
+      const isLast = depth >= maxDepth;
       const counts = isLast || maxStates < Infinity ? levels.counts.slice() : levels.counts;
       this.pass = { depth, roots: relation.stepRoots, expands: true };
       const isWhole = yield* levels.run(this.pass, isLast ? states : maxStates);
@@ -134,6 +145,7 @@ export class BreadthFirstSearch implements Search {
       if (verdicts.failure) return "error";
       yield;
     }
+    yield* levels.close?.() ?? [];
     return undefined;
   }
 }

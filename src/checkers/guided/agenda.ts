@@ -22,6 +22,19 @@ const QUEUES: readonly Weights[] = [
   { field: 2, pair: 0, tuple: 1, messages: 1, faults: 8 },
 ];
 
+/** Each weight up to one more or less, and that of faults up to four, as the seed says. */
+function varied({ field, pair, tuple, messages, faults }: Weights, seed: number): Weights {
+  const near = (weight: number, which: number, step = 1): number =>
+    Math.max(0, weight + step * (((scramble(seed + which) >>> 0) % 3) - 1));
+  return {
+    field: near(field, 1),
+    pair: near(pair, 2),
+    tuple: near(tuple, 3),
+    messages: near(messages, 4),
+    faults: near(faults, 5, 4),
+  };
+}
+
 /** A sort key holds a fingerprint above a position, within the 53 bits of a double. */
 const POSITIONS = 2 ** 21;
 
@@ -34,7 +47,13 @@ export class Agenda {
   private isTaken = new Column();
   private turn = 0;
 
-  constructor(relation: TransitionRelation) {
+  private readonly weights: readonly Weights[];
+
+  constructor(relation: TransitionRelation, variant = 0) {
+    this.weights =
+      variant === 0
+        ? QUEUES
+        : QUEUES.map((weights, queue) => varied(weights, scramble(variant * QUEUES.length + queue)));
     this.features = new Features(relation);
   }
 
@@ -58,7 +77,7 @@ export class Agenda {
     // A state with many messages or faults must not use up what is new in one with few.
     novelty.count(features, scramble(faults) + features.messages);
     for (let queue = 0; queue < queues.length; queue++) {
-      const weights = QUEUES[queue];
+      const weights = this.weights[queue];
       const rarity = weights.field * novelty.field + weights.pair * novelty.pair + weights.tuple * novelty.tuple;
       queues[queue].push(state, rarity + weights.messages * features.messages + weights.faults * faults);
     }

@@ -35,7 +35,7 @@ export class BestFirstSearch {
 
   constructor(readonly context: SearchContext) {
     this.expansion = new Expansion(context);
-    this.agenda = new Agenda(context.relation);
+    this.agenda = new Agenda(context.relation, context.options.variant);
     this.inspector = new Inspector(context, this.expansion);
   }
 

@@ -4,7 +4,7 @@ import type { SpecError } from "../spec-error.js";
 import type { CodeWatch, Model, System } from "../system.js";
 import { Closures } from "./closures.js";
 import { expectNoneDiscarded } from "./lineage.js";
-import { OutsideState } from "./outside-state.js";
+import { constantsIn, OutsideState } from "./outside-state.js";
 import { Predicates } from "./predicates.js";
 import { Reach } from "./reach.js";
 import { expectNoReassignment } from "./reassignment.js";
@@ -43,6 +43,7 @@ export function underWatch(model: Model, system: System, roots: () => Root[], se
       if (!refusal) findings?.outside.glance();
       return refusal;
     },
+    constants: () => constantsIn(examined().reach),
     finish: () => findings?.outside.compareAll(),
   };
   return { ...system, watch };

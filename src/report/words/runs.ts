@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import type { CommandResult, SourcePlace, PropertyResult, RunResult } from "../../run/result.js";
 import type { StopReason } from "../../checkers/checker.js";
+import { KINDS_ON_DISK } from "../../checkers/partitioned/kinds.js";
 import type { Params } from "../../spec/spec.js";
 import { lengthOf, mayHaveDetours, type Trace } from "../../trace/trace.js";
 import { growthNotes } from "./profile.js";
@@ -95,13 +96,14 @@ export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResu
 }
 
 export function coverageText(run: RunResult): string {
-  const { simulation, transitions, depth } = run;
+  const { simulation, transitions, depth, checkpoint } = run;
   const covered = simulation
     ? [counted(simulation.runs, "random run"), counted(transitions ?? 0, "step"), `seed ${simulation.seed}`]
     : [
         counted(BigInt(run.exactStates), "state") + (run.symmetry ? " up to symmetry" : ""),
         ...(transitions === undefined ? [] : [counted(transitions, "transition")]),
         ...(depth === undefined ? [] : [`depth ${numeral(depth)}`]),
+        ...(checkpoint?.resumedAt === undefined ? [] : [`resumed at depth ${numeral(checkpoint.resumedAt)}`]),
       ];
   return (
     [...covered, duration(run.seconds)].join(", ") +
@@ -181,12 +183,27 @@ export function caveatsOf(run: RunResult): string[] {
     ...(run.unchecked.length > 0 && run.verdict !== "violated" && !run.error
       ? [`Not checked, since --property names others: ${run.unchecked.join(", ")}.`]
       : []),
+    ...checkpointNotes(run),
     ...growthNotes(run),
     ...(failing
       ? [`Found in run ${numeral(failing.index + 1)}, and shrunk. To repeat it: --seed ${failing.seed} --runs 1`]
       : []),
     ...(run.verdict === "nothing-found" ? ["Random runs found nothing, which does not show that it holds."] : []),
   ];
+}
+
+function checkpointNotes({ checkpoint, stoppedBy, simulation, status, properties }: RunResult): string[] {
+  if (status !== "incomplete" || simulation) return [];
+  if (checkpoint) {
+    const more = stoppedBy === "timeout" || stoppedBy === "interrupt" ? "" : ", with a higher limit,";
+    return [
+      `Run the command again${more} to go on from depth ${numeral(checkpoint.depth)}, which ${checkpoint.folder} holds.`,
+    ];
+  }
+  const onDisk = properties.filter(({ kind }) => KINDS_ON_DISK.includes(kind));
+  if (stoppedBy !== "max-memory" || onDisk.length === 0) return [];
+  const choice = onDisk.length < properties.length ? onDisk.map(({ name }) => ` --property ${name}`).join("") : "";
+  return [`To search with the states on disk, add: --checkpoint DIR${choice}`];
 }
 
 /** How a run of `verify` departs from its scenario's expectation. */

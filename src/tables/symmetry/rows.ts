@@ -48,6 +48,11 @@ export class Rows {
     this.swapAt = this.nodes.map((_, node) => swaps.find((swap) => swap.index === node));
   }
 
+  /** In the order of their rows, which is how ties are broken. A checkpoint stores it, and counts on the signatures too. */
+  get ranking(): Iterable<Assignment> {
+    return this.assignmentByRow.values();
+  }
+
   /** Takes in new slots. A set that has met a member gains a slot for each of its images. */
   addSlots(): void {
     const { assignments, swaps, maps, orbits } = this;
@@ -170,7 +175,7 @@ export class Rows {
     return this.assignmentByRow.get(row) as Assignment;
   }
 
-  private rowOf(assignment: Assignment): number {
+  rowOf(assignment: Assignment): number {
     const known = this.rowByAssignment.get(assignment);
     if (known !== undefined) return known;
     const { slot, value } = assignment;

@@ -1,4 +1,5 @@
 import type { Branch, ValueOf } from "../../model/branches.js";
+import type { Slot } from "../../model/slots.js";
 import type { Rule, System } from "../../model/system.js";
 import type { CodeHeap } from "../code-heap.js";
 import { idAt, type Layout } from "../layout.js";
@@ -59,6 +60,15 @@ export class Symmetry {
 
   planFor(layout: Layout): SymmetryPlan {
     return this.rows.planFor(layout);
+  }
+
+  get ranking(): Iterable<Assignment> {
+    return this.rows.ranking;
+  }
+
+  rank(slot: Slot, value: unknown): void {
+    this.closeSlots();
+    this.rows.rowOf(this.assignments.ofCopy(slot, value));
   }
 
   /** The ids of a state's representative. They may outgrow the layout. */

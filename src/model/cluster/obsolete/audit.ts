@@ -3,6 +3,7 @@
  * the graph of each node's own steps, and delivers each dropped message in every state that can follow its drop.
  * That graph has more paths than the cluster has, so a reaction raises only a doubt, which the next search settles.
  */
+import { AS_INSERTED } from "../../../values/arrangement.js";
 import { encodeInOrder } from "../../../values/encode.js";
 import { snapshot } from "../../../values/snapshot.js";
 import type { ValueOf } from "../../branches.js";
@@ -10,7 +11,7 @@ import type { Doubts } from "../../doubts.js";
 import { Prober } from "../../prober.js";
 import { Reshape } from "../../slots.js";
 import { SpecError } from "../../spec-error.js";
-import type { Sent } from "../../step.js";
+import type { Link, NodeId, Sent } from "../../step.js";
 import type { System } from "../../system.js";
 import type { Transaction } from "../../transaction.js";
 import { deliveryOf, handlersOf, startDelivery } from "../delivery.js";
@@ -41,7 +42,29 @@ interface Dropped {
   readonly answers: Set<Dropped>;
 }
 
+interface StepNote {
+  readonly node: NodeId;
+  readonly wasUp: boolean;
+  readonly before: NodeState;
+  readonly after: NodeState;
+}
+
+interface DropNote {
+  readonly ends: Link;
+  readonly packet: Packet;
+  readonly mark: Claim["kind"];
+  readonly subject: string;
+  /** The states of the link's ends. Only an abandoned request has its sender's. */
+  readonly receiver: NodeState;
+  readonly sender: NodeState | undefined;
+}
+
+/** A checkpoint stores these. */
+export type Note = StepNote | DropNote;
+
 export class DropAudit {
+  /** Those that told it something new. */
+  readonly notes: Note[] = [];
   private readonly states = new Map<string, LocalState>();
   private readonly messages = new Map<string, Dropped>();
   private readonly pending: [LocalState, Dropped][] = [];
@@ -55,21 +78,25 @@ export class DropAudit {
 
   /** For a step that leaves the node up. */
   noteStep(transaction: Transaction, node: ClusterNode, wasUp: boolean): void {
-    const from = this.stateOf(node, transaction.before.read(node.state), wasUp);
-    const to = this.stateOf(node, transaction.read(node.state));
-    if (from.next.has(to)) return;
-    from.next.add(to);
-    for (const dropped of from.awaited) this.reach(to, dropped);
+    this.addStep({
+      node: node.id,
+      wasUp,
+      before: transaction.before.read(node.state),
+      after: transaction.read(node.state),
+    });
   }
 
-  noteDrop(transaction: Transaction, claim: Claim, link: ClusterLink, packet: Packet): void {
-    const now = (node: ClusterNode): LocalState => this.stateOf(node, transaction.read(node.state));
-    const dropped = this.droppedOf(link, packet, claim.kind, subjectOf(claim, packet.message));
-    this.reach(now(this.topology.node(link.ends.to)), dropped);
-    if (claim.kind !== "abandoned") return;
-    const sender = now(claim.node);
-    dropped.abandonedIn.add(sender);
-    for (const answer of dropped.answers) this.reach(sender, answer);
+  noteDrop(transaction: Transaction, claim: Claim, { ends }: ClusterLink, packet: Packet): void {
+    const receiver = transaction.read(this.topology.node(ends.to).state);
+    const sender = claim.kind === "abandoned" ? transaction.read(claim.node.state) : undefined;
+    this.addDrop({ ends, packet, mark: claim.kind, subject: subjectOf(claim, packet.message), receiver, sender });
+  }
+
+  /** Its values need be no snapshots. */
+  recall(note: Note): void {
+    const frozen = snapshot(note, undefined, AS_INSERTED);
+    if ("node" in frozen) this.addStep(frozen);
+    else this.addDrop(frozen);
   }
 
   /** Checks all that has been noted. Throws `Reshape` at a new doubt. */
@@ -87,6 +114,28 @@ export class DropAudit {
         this.reach(this.stateOf(receiver, crashed, false), dropped);
       }
     }
+  }
+
+  private addStep(note: StepNote): void {
+    const node = this.topology.node(note.node);
+    const [from, to] = [this.stateOf(node, note.before, note.wasUp), this.stateOf(node, note.after)];
+    if (from.next.has(to)) return;
+    this.notes.push(note);
+    from.next.add(to);
+    for (const dropped of from.awaited) this.reach(to, dropped);
+  }
+
+  private addDrop(note: DropNote): void {
+    const { topology } = this;
+    const { from, to, channel } = note.ends;
+    const dropped = this.droppedOf(topology.link(from, to, channel), note.packet, note.mark, note.subject);
+    const receiver = this.stateOf(topology.node(to), note.receiver);
+    const sender = note.sender && this.stateOf(topology.node(from), note.sender);
+    if (!receiver.awaited.has(dropped) || (sender && !dropped.abandonedIn.has(sender))) this.notes.push(note);
+    this.reach(receiver, dropped);
+    if (!sender) return;
+    dropped.abandonedIn.add(sender);
+    for (const answer of dropped.answers) this.reach(sender, answer);
   }
 
   private deliver(dropped: Dropped, receiver: ClusterNode, state: LocalState, prober: Prober): void {

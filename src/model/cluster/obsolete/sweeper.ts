@@ -23,7 +23,7 @@ import {
   type Topology,
 } from "../topology.js";
 import { shownEnvelope } from "../world.js";
-import type { DropAudit } from "./audit.js";
+import type { DropAudit, Note } from "./audit.js";
 import { type Claim, claimBy, claimsOn, coalescingOf, reactionTo, subjectOf } from "./claims.js";
 
 const head = queue.at(0);
@@ -96,6 +96,14 @@ export class Sweeper implements LinkSweeper, Dropping {
 
   check(system: System): void {
     this.audit.catchUp(system);
+  }
+
+  get notes(): readonly Note[] {
+    return this.audit.notes;
+  }
+
+  recall(note: Note): void {
+    this.audit.recall(note);
   }
 
   droppedIn(transaction: Transaction): readonly Envelope[] {

@@ -1,0 +1,149 @@
+/** `checkpoint` as a user meets it: what is resumed, what is refused, and what is left in the folder. */
+import { cpSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { check, defineSpec, find, verify } from "everyrun";
+import getPort from "get-port";
+import { describe, expect, test } from "vitest";
+import { whileLocked } from "../../src/checkers/partitioned/format/lock.js";
+import { runText } from "../../src/report/terminal/index.js";
+import { counter, MAIN, project, specText } from "../cli/project.js";
+
+const PROPERTIES = "low: always((s) => s.n < top + engine), four: sometimes((s) => s.n === 4)";
+const FILES = {
+  "spec.ts": specText("count", counter("params.limit", PROPERTIES), {
+    top: 'import { top } from "./top.ts";',
+    rest: "params: { limit: 9 }, engines: { tight: 0, loose: 5 }, scenarios: { all: { expect: { tight: ['low'] } } },",
+  }),
+  "top.ts": 'import data from "./data.json"; import { one } from "tiny"; export const top = data.top * one + Number(process.env.MORE ?? 0);',
+  "data.json": '{ "top": 7 }',
+  "node_modules/tiny/package.json": '{ "name": "tiny", "version": "1.0.0" }',
+  "node_modules/tiny/index.js": "exports.one = 1;",
+};
+
+async function stoppedAtDepth3() {
+  const here = project(FILES);
+  const checkpoint = here.path("kept");
+  const go = async (options = {}, command = check) =>
+    (await command(here.path("spec.ts"), { checkpoint, workers: 1, ...options })).runs[0];
+  const first = await go({ maxDepth: 3 });
+  const fileOf = (kind) => join(checkpoint, readdirSync(checkpoint).find((name) => name.includes(kind)));
+  return { ...here, checkpoint, go, first, fileOf };
+}
+
+test("a run that stops says how to go on, and the next gives the trace of a search in memory", async () => {
+  const { go, first, path } = await stoppedAtDepth3();
+  expect(runText(first, "check", {})).toMatch(/Run the command again, with a higher limit, to go on from depth 3/);
+  const [resumed, inMemory] = [await go(), (await check(path("spec.ts"), { strategy: "bfs" })).runs[0]];
+  expect(resumed).toMatchObject({ states: inMemory.states, fired: inMemory.fired, checkpoint: { resumedAt: 3 } });
+  expect(resumed.properties).toEqual(inMemory.properties);
+  expect(resumed.verdict).toBe("violated");
+});
+
+test("a run that ends at the memory limit names --checkpoint", async () => {
+  const { runs } = await check("two-phase-commit", { maxMemoryMiB: 1, set: { managers: 9 }, symmetry: false, strategy: "bfs" });
+  expect(runText(runs[0], "check", {})).toContain("To search with the states on disk, add: --checkpoint DIR");
+});
+
+describe("another search is refused with the cause, and the checkpoint stays", () => {
+  test("an engine, a parameter, the properties, symmetry or the command", async () => {
+    const { go } = await stoppedAtDepth3();
+    for (const [options, cause, command] of [
+      [{ engine: "loose" }, "the engine was tight, and is loose"],
+      [{ set: { limit: 8 } }, "the parameter limit was 9, and is 8"],
+      [{ properties: ["low"] }, "the list of properties was low, four, and is low"],
+      [{ symmetry: false }, "symmetry was on, and is off"],
+      [{ properties: ["four"] }, "the command was check or verify, and is find", find],
+    ])
+      expect((await go(options, command)).error.message).toContain(cause);
+    expect((await go()).checkpoint.resumedAt).toBe(3);
+  });
+
+  test("the spec, a file or a package that it imports, or what it read from the environment", async () => {
+    const { go, write } = await stoppedAtDepth3();
+    for (const [file, cause] of [
+      ["spec.ts", "spec.ts"],
+      ["top.ts", "top.ts"],
+      ["data.json", "data.json"],
+      ["node_modules/tiny/index.js", "tiny/index.js"],
+    ]) {
+      write({ [file]: `${FILES[file]}\n` });
+      expect((await go()).error.message).toContain(`${cause} has changed`);
+      write(FILES);
+    }
+    process.env.MORE = "1";
+    const { error } = await go().finally(() => delete process.env.MORE);
+    expect(error.message).toMatch(/top has changed/);
+    expect((await go()).checkpoint.resumedAt).toBe(3);
+  });
+});
+
+test("a file that is changed, cut short or missing is refused by name", async () => {
+  const { go, checkpoint, fileOf, path } = await stoppedAtDepth3();
+  cpSync(checkpoint, path("copy"), { recursive: true });
+  const flip = (file) => writeFileSync(file, readFileSync(file).map((byte, at, { length }) => (at === length - 9 ? byte ^ 1 : byte)));
+  for (const kind of ["states", "values", ".json"]) {
+    for (const damage of [flip, (file) => truncateSync(file, 4), rmSync]) {
+      const file = fileOf(kind);
+      damage(file);
+      expect((await go()).error.message).toContain(`is damaged: ${file.slice(checkpoint.length + 1)}`);
+      cpSync(path("copy"), checkpoint, { recursive: true });
+    }
+  }
+  writeFileSync(fileOf(".json"), readFileSync(fileOf(".json"), "utf8").replace('"version":1', '"version":2'));
+  expect((await go()).error.message).toContain("has format version 2");
+});
+
+test("a second command on the folder is refused, and other people's files are left alone", async () => {
+  const { go, checkpoint, write, read, path } = await stoppedAtDepth3();
+  write({ "kept/states-1.everyrun": "mine", "kept/work-0123456789abcdef.everyrun": "left by a job" });
+  await whileLocked(checkpoint, async () => {
+    expect((await go()).error.message).toContain("Another command is using the checkpoint");
+    expect((await verify(path("spec.ts"), { checkpoint })).errors[0].message).toContain("Another command");
+  });
+  await go();
+  expect(read("kept/states-1.everyrun")).toBe("mine");
+  expect(readdirSync(checkpoint).filter((name) => name.startsWith("work"))).toEqual([]);
+});
+
+test("verify keeps a folder for each run, and has nothing left to do the second time", async () => {
+  const { path } = project(FILES);
+  const go = () => verify(path("spec.ts"), { checkpoint: path("kept") });
+  const [first, second] = [await go(), await go()];
+  expect(readdirSync(path("kept/count/all"))).toEqual(["loose", "tight"]);
+  expect(second.ok).toBe(true);
+  const figuresOf = ({ states, depth, transitions, properties }) => ({ states, depth, transitions, properties });
+  expect(second.runs.map(figuresOf)).toEqual(first.runs.map(figuresOf));
+  expect(second.runs.map(({ checkpoint }) => checkpoint.resumedAt)).toEqual([10, 10]);
+});
+
+test("what it cannot do is refused before anything is written", async () => {
+  const { path, folder } = project({ "spec.ts": specText("rest", counter(3, "fine: always(() => true), rests: atQuiescence(() => true)")) });
+  const options = { checkpoint: path("kept") };
+  const errorOf = async (more) => (await check(path("spec.ts"), { ...options, ...more })).runs[0].error.message;
+  expect(await errorOf({})).toMatch(/cannot decide "rests" \(atQuiescence\).*--property fine/);
+  expect(await errorOf({ strategy: "guided" })).toContain("Only breadth-first search keeps a checkpoint");
+  const { errors } = await check(defineSpec({ name: "object", model: () => undefined }), options);
+  expect(errors[0].message).toContain("give the path of its file");
+  expect(readdirSync(folder)).toEqual(["spec.ts"]);
+});
+
+test.skipIf(process.platform === "win32")("a full disk loses no finished level", async () => {
+  const { start, path } = project();
+  const words = `check two-phase-commit --set managers=5 --no-symmetry --workers 1 --checkpoint kept`;
+  const full = await start("sh", ["-c", `ulimit -f 24 && exec "$0" "$1" ${words}`, process.execPath, MAIN]);
+  expect(full.output).toMatch(/The disk that holds kept is full .* Every finished level is kept/);
+  const { runs } = await check("two-phase-commit", { set: { managers: 5 }, symmetry: false, checkpoint: path("kept") });
+  expect(runs[0]).toMatchObject({ verdict: "holds", states: 8832 });
+  expect(runs[0].checkpoint.resumedAt).toBeGreaterThan(2);
+});
+
+test("a queue that is no URL or does not answer is refused, without its password", async () => {
+  for (const [queue, cause] of [
+    ["redis://:se#cret@127.0.0.1", "takes the URL of a Redis or Valkey server"],
+    [`redis://:secret@127.0.0.1:${await getPort({ host: "127.0.0.1" })}`, "Start Redis or Valkey there"],
+  ]) {
+    const result = await check("two-phase-commit", { queue });
+    expect(result.errors[0].message).toContain(cause);
+    expect(JSON.stringify(result)).not.toContain("cret");
+  }
+});
