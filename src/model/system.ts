@@ -74,7 +74,7 @@ export interface CodeWatch {
   afterRun(): SpecError | undefined;
   /** Must be called before any result is believed, and before the model is lowered again. */
   finish(): void;
-  /** The numbers, strings and booleans outside the state that the code reads and never changes, and its text, by name. */
+  /** The numbers, strings and booleans outside the state that the code reads and never changes, its text and the settings, by name. */
   constants(): [name: string, value: unknown][];
 }
 
@@ -141,6 +141,8 @@ export interface System {
   readonly checkpoint?: () => void;
   readonly dropping?: Dropping;
   readonly timing?: Timing;
+  /** The live roles with a fingerprint. Only this process knows which history each of their states stands for. */
+  readonly mergedRoles?: readonly string[];
   /** The faults whose filters could leave them nothing to strike, by their entries in `actions`. */
   readonly filteredFaults: readonly string[];
   /** Whether each concrete step is checked for a dependence on order. */

@@ -127,12 +127,27 @@ test("what it cannot do is refused before anything is written", async () => {
   expect(readdirSync(folder)).toEqual(["spec.ts"]);
 });
 
+test("a live role is resumed, unless it has a fingerprint or what its code reads has changed", async () => {
+  const model = `cluster({ roles: { node: live(() => {
+    let n = 0;
+    return { view: () => ({ n }), actions: { add: { when: () => n < top, run: () => void n++ } }, ...(engine && { fingerprint: () => n }) };
+  }) } }).properties({ fine: always(() => true) })`;
+  const top = 'import { live } from "everyrun"; const top = Number(process.env.TOP ?? 5);';
+  const { path } = project({ "spec.ts": specText("live", model, { top, rest: "engines: { plain: false, merged: true }," }) });
+  const go = async (options) => (await check(path("spec.ts"), { checkpoint: path("kept"), ...options })).runs[0];
+  expect((await go({ engine: "merged" })).error.message).toContain('cannot resume the live role "node"');
+  await go({ maxDepth: 2 });
+  expect(await go({})).toMatchObject({ verdict: "holds", states: 6, checkpoint: { resumedAt: 2 } });
+  process.env.TOP = "9";
+  expect((await go({}).finally(() => delete process.env.TOP)).error.message).toContain("top has changed");
+});
+
 test.skipIf(process.platform === "win32")("a full disk loses no finished level", async () => {
-  const { start, path } = project();
+  const { start, json } = project();
   const words = `check two-phase-commit --set managers=5 --no-symmetry --workers 1 --checkpoint kept`;
   const full = await start("sh", ["-c", `ulimit -f 24 && exec "$0" "$1" ${words}`, process.execPath, MAIN]);
   expect(full.output).toMatch(/The disk that holds kept is full .* Every finished level is kept/);
-  const { runs } = await check("two-phase-commit", { set: { managers: 5 }, symmetry: false, checkpoint: path("kept") });
+  const { runs } = await json(words);
   expect(runs[0]).toMatchObject({ verdict: "holds", states: 8832 });
   expect(runs[0].checkpoint.resumedAt).toBeGreaterThan(2);
 });

@@ -43,10 +43,10 @@ test("every kind of value comes back as it was", async () => {
   const values = [-0, NaN, 1n, undefined, new Array(2), [undefined, undefined], Object.create(null), {}, { $set: 1 }, new Map([[{ a: 1 }, new Set([2])]]), new Date(5), Uint8Array.of(1), "\ud800\n"];
   const fresh = () =>
     machine({ init: { held: null, n: 0 } })
-      .action("hold", { when: (s) => s.n === 0, run: (s, { choose }) => void Object.assign(s, { held: choose(values), n: 1 }) })
+      .action("hold", { when: (s) => s.n === 0, run: (s, _, { choose }) => void Object.assign(s, { held: choose(values), n: 1 }) })
       .action("wait", { when: (s) => s.n > 0, run: (s) => void (s.n = (s.n + 1) % 3) })
       .properties(fine);
-  expect((await sameAsInMemory(fresh, [2])).checkpoint.resumedAt).toBe(2);
+  expect(await sameAsInMemory(fresh, [2])).toMatchObject({ failure: undefined, checkpoint: { resumedAt: 2 } });
 });
 
 test("an order that is kept, a queue in one slot and the members of a set outlast the stop", async () => {
@@ -75,13 +75,28 @@ test("a search that tested nothing says so again when it is run again", async ()
   expect((await sameAsInMemory(fresh, [5])).failure.error.message).toContain("Nothing was tested");
 });
 
-test("with little memory for each job, walks go on in rounds and partitions split", async () => {
+test("a cluster that keeps time walks every class, as a search in memory does when it skips none", async () => {
+  const node = role({
+    init: () => ({ rings: 0 }),
+    start: (_, { setTimer }) => setTimer("ring", 10),
+    timers: { ring: (me, { setTimer }) => void (++me.rings < 4 && setTimer("ring", 10)) },
+  });
   const fresh = () =>
-    machine({ init: { a: 0, b: 0, c: 0 } })
-      .action("set", { each: ["a", "b", "c"], run: (s, key, { choose }) => void (s[key] = choose(Array.from({ length: 20 }, (_, n) => n))) })
-      .properties({ low: always((s) => s.a + s.b + s.c < 57) });
-  const found = await sameAsInMemory(fresh, [1], { tuning: { handlerSeconds: Infinity, freeLeaves: 0 } });
-  expect(found.states).toBe(8000);
+    cluster({ roles: { node: { ...node, count: 3, symmetric: true } }, time: { driftPercent: 25 } }).properties({
+      close: always(({ nodes }) => nodes.node.every((one) => one.state.rings < nodes.node[0].state.rings + 2)),
+    });
+  const found = await sameAsInMemory(fresh, [3], { tuning: { ...tuning, subsumes: false }, symmetry: false });
+  expect(found).toMatchObject({ failure: undefined, checkpoint: { resumedAt: 3 }, findings: [{ verdict: "violated" }] });
+});
+
+test("initial states or durable fields that came from outside the spec's files are noticed", async () => {
+  const counting = (second) => machine({ inits: [{ n: 0 }, { n: second }] }).action("flip", { run: (s) => void (s.n ^= 1) });
+  const storing = (durable) =>
+    cluster({ roles: { node: role({ init: () => ({ a: 0, b: 0 }), durable }) }, faults: { restarts: 1 } });
+  for (const [before, after] of [[counting(2), counting(4)], [storing(["a"]), storing(["b"])]])
+    await expect(resuming(() => before.properties(fine), [1])(after.properties(fine), { tuning })).rejects.toThrow(
+      "a setting of the model has changed",
+    );
 });
 
 test("tables that hold anything but integers are not compiled", () => {

@@ -2,7 +2,7 @@
  * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
  * seed. The parts of each seed are shared out among the processes, and the figures do not depend on how. SIGTERM ends
  * it after the parts under way. With SHRINK=1 a disagreement is shrunk, which can take minutes. With
- * STRATEGY=symbolic or STRATEGY=guided it compares that search alone.
+ * STRATEGY=symbolic, guided or disk it compares that search alone.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -18,6 +18,7 @@ const USUAL = [
   // These are further models, and are counted apart.
   { size: "small", numRuns: 8, threadOdds: 100, strategy: "guided" },
   { size: "small", numRuns: 8, strategy: "symbolic" },
+  { size: "small", numRuns: 4, threadOdds: 100, strategy: "disk" },
 ];
 const ALONE = [
   { size: "tiny", numRuns: 460, threadOdds: 600 },
@@ -53,8 +54,9 @@ async function comparePart(seed, position, figures, report) {
   const { explorersAgree, LARGE } = await import("../../.long-run/test/oracle/agreement.js");
   const { symbolicAgrees } = await import("../../.long-run/test/oracle/symbolic.js");
   const { guidedAgrees } = await import("../../.long-run/test/oracle/guided.js");
+  const { diskAgrees } = await import("../../.long-run/test/oracle/on-disk.js");
   const { numRuns, strategy, ...sample } = PARTS[position];
-  const agree = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAgrees }[strategy];
+  const agree = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAgrees, disk: diskAgrees }[strategy];
   const isFurther = strategy !== STRATEGY;
   const note = ({ states, isSearchedToTheEnd, features }) => {
     if (isFurther) return;
@@ -79,7 +81,8 @@ async function comparePart(seed, position, figures, report) {
 async function compareDropping(seed, figures) {
   const { droppingChangesNoVerdict, symbolicSearches } = await import("../../.long-run/test/oracle/dropping.js");
   const note = (feature) => add(figures, `dropping messages: ${feature}`);
-  const claim = droppingChangesNoVerdict(note, STRATEGY === "symbolic" ? symbolicSearches : undefined);
+  const { diskSearches } = await import("../../.long-run/test/oracle/on-disk.js");
+  const claim = droppingChangesNoVerdict(note, { symbolic: symbolicSearches, disk: diskSearches(100) }[STRATEGY]);
   const result = await fc.check(claim, { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);
   return result;

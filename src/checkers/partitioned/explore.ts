@@ -30,6 +30,7 @@ export interface DiskOptions {
 export async function exploreOnDisk(model: Model, options: ExploreOptions, disk: DiskOptions): Promise<Exploration> {
   const system = model.lower({ properties: options.properties });
   expectDecidable(system);
+  expectResumable(system);
   return whileLocked(disk.folder, async () => {
     const keeper = new DiskKeeper(disk, system);
     const onProgress = (progress: Progress): void =>
@@ -66,6 +67,14 @@ function expectDecidable({ properties }: System): void {
   const remedy = choice.length > 0 ? `Check the rest with ${choice.join(" ")}, or leave` : "Leave";
   throw new Refusal(
     `A search on disk cannot decide ${others.join(", ")}. It decides these kinds: ${KINDS_ON_DISK.join(", ")}. ${remedy} out --checkpoint.`,
+  );
+}
+
+function expectResumable({ mergedRoles: [role] = [] }: System): void {
+  if (role === undefined) return;
+  throw new Refusal(
+    `A search on disk cannot resume the live role "${role}", since a fingerprint does not say how to get a node there again. ` +
+      "Give the role maxInputs in place of its fingerprint, or leave out --checkpoint.",
   );
 }
 

@@ -83,7 +83,8 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
     world: (reader) => worldOf(topology, reader),
     picture: (reader) => pictureOf(topology, reader),
   };
-  const assembled = assemble(mechanics, declared, options);
+  const mergedRoles = roles.filter(([, role]) => role.machinery?.isMerged).map(([name]) => name);
+  const assembled = { ...assemble(mechanics, declared, options), mergedRoles };
   const system = topology.time ? timed(assembled, topology.time) : assembled;
   const { doubts } = options;
   // Delivering an obsolete message can be all that makes a run fair, so liveness needs them.

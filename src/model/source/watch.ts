@@ -1,4 +1,5 @@
 /** Brings together the checks on a model's source. They start with its first run, so listing a spec costs nothing. */
+import { inspect } from "node:util";
 import { takeRefusal } from "../purity.js";
 import type { SpecError } from "../spec-error.js";
 import type { CodeWatch, Model, System } from "../system.js";
@@ -23,7 +24,8 @@ interface Findings {
 /** Those of the model whose rule is running. */
 let current: Findings | undefined;
 
-export function underWatch(model: Model, system: System, roots: () => Root[], setUps: readonly Root[] = []): System {
+/** `declaration` is all that the model's builders were given. */
+export function underWatch(model: Model, system: System, declaration: unknown, roots: () => Root[], setUps: readonly Root[] = []): System {
   expectNoneDiscarded(model);
   let findings: Findings | undefined;
   const examined = (): Findings => (findings ??= examine(roots(), setUps));
@@ -43,7 +45,11 @@ export function underWatch(model: Model, system: System, roots: () => Root[], se
       if (!refusal) findings?.outside.glance();
       return refusal;
     },
-    constants: () => constantsIn(examined().reach),
+    constants: () => [
+      ["a setting of the model", textOf(declaration)],
+      ...constantsIn(examined().reach),
+      ...constantsIn(new Reach(setUps, { mayUseAnything: true })),
+    ],
     finish: () => findings?.outside.compareAll(),
   };
   return { ...system, watch };
@@ -57,6 +63,11 @@ export function isPureInRun(predicate: Code, code: unknown, rule: unknown): bool
 
 export function closureKeyInRun(code: Code): Code | string | undefined {
   return current?.closures.keyOf(code);
+}
+
+function textOf(declaration: unknown): string {
+  const whole = { depth: null, maxArrayLength: null, maxStringLength: null };
+  return inspect(declaration, { ...whole, breakLength: Infinity, compact: true, customInspect: false });
 }
 
 function examine(roots: readonly Root[], setUps: readonly Root[]): Findings {
