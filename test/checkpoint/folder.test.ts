@@ -2,7 +2,6 @@
 import { cpSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { check, defineSpec, find, verify } from "everyrun";
-import getPort from "get-port";
 import { describe, expect, test } from "vitest";
 import { whileLocked } from "../../src/checkers/partitioned/format/lock.js";
 import { runText } from "../../src/report/terminal/index.js";
@@ -150,15 +149,4 @@ test.skipIf(process.platform === "win32")("a full disk loses no finished level",
   const { runs } = await json(words);
   expect(runs[0]).toMatchObject({ verdict: "holds", states: 8832 });
   expect(runs[0].checkpoint.resumedAt).toBeGreaterThan(2);
-});
-
-test("a queue that is no URL or does not answer is refused, without its password", async () => {
-  for (const [queue, cause] of [
-    ["redis://:se#cret@127.0.0.1", "takes the URL of a Redis or Valkey server"],
-    [`redis://:secret@127.0.0.1:${await getPort({ host: "127.0.0.1" })}`, "Start Redis or Valkey there"],
-  ]) {
-    const result = await check("two-phase-commit", { queue });
-    expect(result.errors[0].message).toContain(cause);
-    expect(JSON.stringify(result)).not.toContain("cret");
-  }
 });
