@@ -118,7 +118,9 @@ export class Machine<State, Event> implements Model {
       this.declared,
       options,
     );
-    return underWatch(this, system, [this.config, this.actions, this.declared], () => rootsOfMachine(this.actions.values(), this.declared));
+    return underWatch(this, system, [this.config, this.actions, this.declared], () =>
+      rootsOfMachine(this.actions.values(), this.declared),
+    );
   }
 
   private declaring<Kind extends keyof Declarations>(kind: Kind, added: Declarations[Kind]): Machine<State, Event> {

@@ -13,7 +13,8 @@ const FILES = {
     top: 'import { top } from "./top.ts";',
     rest: "params: { limit: 9 }, engines: { tight: 0, loose: 5 }, scenarios: { all: { expect: { tight: ['low'] } } },",
   }),
-  "top.ts": 'import data from "./data.json"; import { one } from "tiny"; export const top = data.top * one + Number(process.env.MORE ?? 0);',
+  "top.ts":
+    'import data from "./data.json"; import { one } from "tiny"; export const top = data.top * one + Number(process.env.MORE ?? 0);',
   "data.json": '{ "top": 7 }',
   "node_modules/tiny/package.json": '{ "name": "tiny", "version": "1.0.0" }',
   "node_modules/tiny/index.js": "exports.one = 1;",
@@ -25,7 +26,11 @@ async function stoppedAtDepth3() {
   const go = async (options = {}, command = check) =>
     (await command(here.path("spec.ts"), { checkpoint, workers: 1, ...options })).runs[0];
   const first = await go({ maxDepth: 3 });
-  const fileOf = (kind) => join(checkpoint, readdirSync(checkpoint).find((name) => name.includes(kind)));
+  const fileOf = (kind) =>
+    join(
+      checkpoint,
+      readdirSync(checkpoint).find((name) => name.includes(kind)),
+    );
   return { ...here, checkpoint, go, first, fileOf };
 }
 
@@ -39,7 +44,12 @@ test("a run that stops says how to go on, and the next gives the trace of a sear
 });
 
 test("a run that ends at the memory limit names --checkpoint", async () => {
-  const { runs } = await check("two-phase-commit", { maxMemoryMiB: 1, set: { managers: 9 }, symmetry: false, strategy: "bfs" });
+  const { runs } = await check("two-phase-commit", {
+    maxMemoryMiB: 1,
+    set: { managers: 9 },
+    symmetry: false,
+    strategy: "bfs",
+  });
   expect(runText(runs[0], "check", {})).toContain("To search with the states on disk, add: --checkpoint DIR");
 });
 
@@ -79,7 +89,11 @@ describe("another search is refused with the cause, and the checkpoint stays", (
 test("a file that is changed, cut short or missing is refused by name", async () => {
   const { go, checkpoint, fileOf, path } = await stoppedAtDepth3();
   cpSync(checkpoint, path("copy"), { recursive: true });
-  const flip = (file) => writeFileSync(file, readFileSync(file).map((byte, at, { length }) => (at === length - 9 ? byte ^ 1 : byte)));
+  const flip = (file) =>
+    writeFileSync(
+      file,
+      readFileSync(file).map((byte, at, { length }) => (at === length - 9 ? byte ^ 1 : byte)),
+    );
   for (const kind of ["states", "values", ".json"]) {
     for (const damage of [flip, (file) => truncateSync(file, 4), rmSync]) {
       const file = fileOf(kind);
@@ -116,7 +130,9 @@ test("verify keeps a folder for each run, and has nothing left to do the second 
 });
 
 test("what it cannot do is refused before anything is written", async () => {
-  const { path, folder } = project({ "spec.ts": specText("rest", counter(3, "fine: always(() => true), rests: atQuiescence(() => true)")) });
+  const { path, folder } = project({
+    "spec.ts": specText("rest", counter(3, "fine: always(() => true), rests: atQuiescence(() => true)")),
+  });
   const options = { checkpoint: path("kept") };
   const errorOf = async (more) => (await check(path("spec.ts"), { ...options, ...more })).runs[0].error.message;
   expect(await errorOf({})).toMatch(/cannot decide "rests" \(atQuiescence\).*--property fine/);
@@ -132,7 +148,9 @@ test("a live role is resumed, unless it has a fingerprint or what its code reads
     return { view: () => ({ n }), actions: { add: { when: () => n < top, run: () => void n++ } }, ...(engine && { fingerprint: () => n }) };
   }) } }).properties({ fine: always(() => true) })`;
   const top = 'import { live } from "everyrun"; const top = Number(process.env.TOP ?? 5);';
-  const { path } = project({ "spec.ts": specText("live", model, { top, rest: "engines: { plain: false, merged: true }," }) });
+  const { path } = project({
+    "spec.ts": specText("live", model, { top, rest: "engines: { plain: false, merged: true }," }),
+  });
   const go = async (options) => (await check(path("spec.ts"), { checkpoint: path("kept"), ...options })).runs[0];
   expect((await go({ engine: "merged" })).error.message).toContain('cannot resume the live role "node"');
   await go({ maxDepth: 2 });

@@ -23,7 +23,9 @@ async function sameAsInMemory(fresh, stops, options = {}) {
 test("a message that was dropped before the stop is audited against the steps after it", async () => {
   const node = role({
     init: () => ({ n: 0, heard: false }),
-    actions: { go: { when: (me) => me.n < 5, run: (me, { self, send }) => void (me.n++ === 0 && send(self, { type: "NOTE" })) } },
+    actions: {
+      go: { when: (me) => me.n < 5, run: (me, { self, send }) => void (me.n++ === 0 && send(self, { type: "NOTE" })) },
+    },
     on: { NOTE: (me) => void (me.heard ||= me.n > 3) },
   });
   const fresh = () => cluster({ roles: { node }, network: { obsolete: (_, me) => me.n <= 3 } }).properties(fine);
@@ -33,17 +35,40 @@ test("a message that was dropped before the stop is audited against the steps af
 test("orbits whose nodes tie keep their representatives", async () => {
   const node = role({
     init: () => ({ likes: null, turns: 0 }),
-    actions: { like: { each: ({ peers }) => peers(), when: (me) => me.turns < 2, run: (me, { peer }) => void Object.assign(me, { likes: peer, turns: Number(me.likes !== null) }) } },
+    actions: {
+      like: {
+        each: ({ peers }) => peers(),
+        when: (me) => me.turns < 2,
+        run: (me, { peer }) => void Object.assign(me, { likes: peer, turns: Number(me.likes !== null) }),
+      },
+    },
   });
   const fresh = () => cluster({ roles: { node: { ...node, count: 4, symmetric: true } } }).properties(fine);
   expect(await sameAsInMemory(fresh, [4, 6])).toMatchObject({ symmetry: true, checkpoint: { resumedAt: 6 } });
 });
 
 test("every kind of value comes back as it was", async () => {
-  const values = [-0, NaN, 1n, undefined, new Array(2), [undefined, undefined], Object.create(null), {}, { $set: 1 }, new Map([[{ a: 1 }, new Set([2])]]), new Date(5), Uint8Array.of(1), "\ud800\n"];
+  const values = [
+    -0,
+    NaN,
+    1n,
+    undefined,
+    new Array(2),
+    [undefined, undefined],
+    Object.create(null),
+    {},
+    { $set: 1 },
+    new Map([[{ a: 1 }, new Set([2])]]),
+    new Date(5),
+    Uint8Array.of(1),
+    "\ud800\n",
+  ];
   const fresh = () =>
     machine({ init: { held: null, n: 0 } })
-      .action("hold", { when: (s) => s.n === 0, run: (s, _, { choose }) => void Object.assign(s, { held: choose(values), n: 1 }) })
+      .action("hold", {
+        when: (s) => s.n === 0,
+        run: (s, _, { choose }) => void Object.assign(s, { held: choose(values), n: 1 }),
+      })
       .action("wait", { when: (s) => s.n > 0, run: (s) => void (s.n = (s.n + 1) % 3) })
       .properties(fine);
   expect(await sameAsInMemory(fresh, [2])).toMatchObject({ failure: undefined, checkpoint: { resumedAt: 2 } });
@@ -53,8 +78,14 @@ test("an order that is kept, a queue in one slot and the members of a set outlas
   const fresh = () =>
     machine({ init: { order: new Set(), members: new Set(), queue: [0] } })
       .action("add", { each: [1, 2, 3], run: (s, item) => void (s.order.add(item), s.members.add(-item)) })
-      .action("push", { when: (s) => s.queue.length < 4 && s.order.size > 0, run: (s) => void s.queue.push([...s.order][0]) })
-      .properties({ long: always((s) => s.queue.length < 4 || s.members.size < 3), some: sometimes((s) => s.queue.length > 1) });
+      .action("push", {
+        when: (s) => s.queue.length < 4 && s.order.size > 0,
+        run: (s) => void s.queue.push([...s.order][0]),
+      })
+      .properties({
+        long: always((s) => s.queue.length < 4 || s.members.size < 3),
+        some: sometimes((s) => s.queue.length > 1),
+      });
   expect((await sameAsInMemory(fresh, [4])).checkpoint.resumedAt).toBe(4);
 });
 
@@ -86,14 +117,22 @@ test("a cluster that keeps time walks every class, as a search in memory does wh
       close: always(({ nodes }) => nodes.node.every((one) => one.state.rings < nodes.node[0].state.rings + 2)),
     });
   const found = await sameAsInMemory(fresh, [3], { tuning: { ...tuning, subsumes: false }, symmetry: false });
-  expect(found).toMatchObject({ failure: undefined, checkpoint: { resumedAt: 3 }, findings: [{ verdict: "violated" }] });
+  expect(found).toMatchObject({
+    failure: undefined,
+    checkpoint: { resumedAt: 3 },
+    findings: [{ verdict: "violated" }],
+  });
 });
 
 test("initial states or durable fields that came from outside the spec's files are noticed", async () => {
-  const counting = (second) => machine({ inits: [{ n: 0 }, { n: second }] }).action("flip", { run: (s) => void (s.n ^= 1) });
+  const counting = (second) =>
+    machine({ inits: [{ n: 0 }, { n: second }] }).action("flip", { run: (s) => void (s.n ^= 1) });
   const storing = (durable) =>
     cluster({ roles: { node: role({ init: () => ({ a: 0, b: 0 }), durable }) }, faults: { restarts: 1 } });
-  for (const [before, after] of [[counting(2), counting(4)], [storing(["a"]), storing(["b"])]])
+  for (const [before, after] of [
+    [counting(2), counting(4)],
+    [storing(["a"]), storing(["b"])],
+  ])
     await expect(resuming(() => before.properties(fine), [1])(after.properties(fine), { tuning })).rejects.toThrow(
       "a setting of the model has changed",
     );
@@ -101,7 +140,8 @@ test("initial states or durable fields that came from outside the spec's files a
 
 test("tables that hold anything but integers are not compiled", () => {
   const tablesWith = (words) => ({ code: new Int32Array(4), labelLimit: 1, layout: { words } });
-  const imported = (words) => new ImportedTables().update(Int32Array.from(exportTables(tablesWith(words), 4).flatMap((part) => [...part])));
+  const imported = (words) =>
+    new ImportedTables().update(Int32Array.from(exportTables(tablesWith(words), 4).flatMap((part) => [...part])));
   expect(imported(2).layout.words).toBe(2);
   expect(() => imported("1; run()")).toThrow("other than integers");
 });

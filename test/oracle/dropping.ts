@@ -27,12 +27,17 @@ export const symbolicSearches = fc.record({ strategy: fc.constant("symbolic"), t
 export function droppingChangesNoVerdict(note: (feature: string) => void, ways = searches) {
   return fc.asyncProperty(fc.noBias(models), fc.noBias(ways), async (random, search) => {
     const built = compile(random);
-    const narrowed = search.strategy === "symbolic" ? withoutLiveness : search.stops ? withKindsOnDisk : (model) => model;
+    const narrowed =
+      search.strategy === "symbolic" ? withoutLiveness : search.stops ? withKindsOnDisk : (model) => model;
     const make = (...given) => narrowed(built(...given));
     const naive = naiveResultOf(make(undefined, PLAIN_LIBRARY));
     assert.ifError(naive.graph.thrown?.error);
     const model = make();
-    const real = await (search.stops ? resuming(make, search.stops) : explore)(model, { keepGoing: true, workers: 1, ...search });
+    const real = await (search.stops ? resuming(make, search.stops) : explore)(model, {
+      keepGoing: true,
+      workers: 1,
+      ...search,
+    });
     const message = real.failure?.error.message ?? "";
     if (real.failure?.route) follow(model, naive, real.failure.route);
     if (/was declared/.test(message)) {

@@ -34,7 +34,8 @@ export function diskSearches(threadOdds: number) {
 
 export function withKindsOnDisk(model) {
   const { properties } = model.declared;
-  for (const name of Object.keys(properties)) if (!KINDS_ON_DISK.includes(properties[name].kind)) delete properties[name];
+  for (const name of Object.keys(properties))
+    if (!KINDS_ON_DISK.includes(properties[name].kind)) delete properties[name];
   return model;
 }
 
@@ -72,8 +73,10 @@ async function compareOnDisk(random, fresh, naive, { stops, ...search }): Promis
   const mayBeAsymmetric = random.style === "skewed";
   const real = await compare(model, naive, { ...search, mayBeAsymmetric, explorer: resuming(fresh, stops) });
   const inMemory = await explore(fresh(), { keepGoing: true, tuning: search.tuning });
-  if (![real, inMemory].some(isRefusedAsAsymmetric)) assert.deepEqual(real.findings, inMemory.findings, "routes differ");
-  const resumed = real.checkpoint.resumedAt > 0 ? featuresOf(real, model).map((feature) => `resumed and ${feature}`) : [];
+  if (![real, inMemory].some(isRefusedAsAsymmetric))
+    assert.deepEqual(real.findings, inMemory.findings, "routes differ");
+  const resumed =
+    real.checkpoint.resumedAt > 0 ? featuresOf(real, model).map((feature) => `resumed and ${feature}`) : [];
   const verdicts = naive.graph.thrown ? ["threw"] : naive.findings.map((it) => `${it.kind} ${it.verdict}`);
   return { states: naive.states, features: [...new Set([...featuresOf(real, model), ...resumed, ...verdicts])] };
 }

@@ -12,7 +12,12 @@ test("a search on disk that is stopped and resumed agrees with the naive explore
   const exercised = new Set();
   const note = ({ features }) => features.forEach((feature) => exercised.add(feature));
   for (const kind of ["machine", "cluster"])
-    await fc.assert(diskAgrees({ kind, size: "small", threadOdds: 25 }, note), { seed: 1, numRuns: 30, maxSkipsPerRun: 1000, endOnFailure: true });
+    await fc.assert(diskAgrees({ kind, size: "small", threadOdds: 25 }, note), {
+      seed: 1,
+      numRuns: 30,
+      maxSkipsPerRun: 1000,
+      endOnFailure: true,
+    });
   expect(FEATURES.filter((feature) => !exercised.has(feature))).toEqual([]);
 });
 

@@ -51,7 +51,9 @@ export class Levels implements LevelStore {
     this.generator = relation.generator(reduction);
     const coordinator = new Searcher(this.generator);
     this.ownStore = coordinator.store;
-    this.subsumption = coordinator.subsumption = subsumes ? new Subsumption(relation, timing, this.ownStore) : undefined;
+    this.subsumption = coordinator.subsumption = subsumes
+      ? new Subsumption(relation, timing, this.ownStore)
+      : undefined;
     this.pool = new WorkerPool(relation, this.generator, coordinator, { reduction, compileAfter: tuning.compileAfter });
   }
 

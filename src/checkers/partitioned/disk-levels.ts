@@ -10,7 +10,7 @@ import { statesAt, sum } from "./format/level-files.js";
 import { Partitions } from "./format/partitions.js";
 import type { WalkJob, WalkOutcome } from "./jobs/job.js";
 import { Outbox } from "./jobs/outbox.js";
-import { type Frontier, Shelves } from "./shelves.js";
+import { type PartitionFrontier, Shelves } from "./shelves.js";
 
 /** A walk may meet this many misses in the first round of a pass, and twice as many in each round after. */
 const FIRST_MISSES = 1024;
@@ -20,7 +20,7 @@ const MOST_MISSES = 2 ** 18;
 const SUCCESSORS_PER_SECTION = 2 ** 13;
 const FEW_SUCCESSORS = 2 ** 18;
 
-type Share = Frontier & { readonly from: number };
+type Share = PartitionFrontier & { readonly from: number };
 
 /**
  * The levels of a breadth-first search on disk. A pass is rounds of walks, between which the coordinator learns what

@@ -9,9 +9,9 @@ import type { SearchContext } from "../search.js";
 import { claimThreads } from "../search-thread.js";
 import { checksumOf, type Folder, type Section } from "./format/folder.js";
 import { JobThreads } from "./jobs/job-threads.js";
-import type { Job, Outcome, OutcomeOf } from "./jobs/job.js";
+import type { Job, JobOutcome, OutcomeOf } from "./jobs/job.js";
 import type { JobOrder, JobReply } from "./jobs/order.js";
-import { Performer } from "./jobs/performer.js";
+import { JobPerformer } from "./jobs/performer.js";
 
 /** The share of the limit on memory that jobs may hold together. As much again may be garbage. */
 const JOBS_SHARE = 1 / 5;
@@ -30,7 +30,7 @@ export interface JobTakers {
 export class Dispatcher {
   private readonly search = randomUUID();
   private readonly memoryLimit: number;
-  private performer: Performer | undefined;
+  private performer: JobPerformer | undefined;
   private threads: JobThreads | undefined;
   private edition: { readonly shared: SharedTables; readonly edition: number } | undefined;
   private published: Section | undefined;
@@ -82,17 +82,17 @@ export class Dispatcher {
     return (this.memoryLimit * JOBS_SHARE) / (this.threads?.size ?? 1);
   }
 
-  private *performHere(jobs: readonly Job[]): Task<Outcome[]> {
-    const performer = (this.performer ??= new Performer(this.folder, this.bytesPerJob));
-    const outcomes: Outcome[] = [];
+  private *performHere(jobs: readonly Job[]): Task<JobOutcome[]> {
+    const performer = (this.performer ??= new JobPerformer(this.folder, this.bytesPerJob));
+    const outcomes: JobOutcome[] = [];
     for (const job of jobs) outcomes.push(yield* performer.perform(job, this.context.relation.shared));
     return outcomes;
   }
 
-  private *handOut(jobs: readonly Job[], takers: JobTakers): Task<Outcome[]> {
+  private *handOut(jobs: readonly Job[], takers: JobTakers): Task<JobOutcome[]> {
     const tables = jobs[0]?.kind !== "walk" ? undefined : this.queue ? this.publishTables() : this.shareTables();
     const order = { search: this.search, folder: this.folder.path, mostGarbage: this.bytesPerJob, tables };
-    const perform = async (job: Job): Promise<Outcome> => {
+    const perform = async (job: Job): Promise<JobOutcome> => {
       const reply = await takers.perform({ ...order, job });
       if ("outcome" in reply) return reply.outcome;
       throw Object.assign(new Refusal(reply.mishap.message), { code: reply.mishap.code });

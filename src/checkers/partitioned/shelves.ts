@@ -14,7 +14,7 @@ import { Scratch } from "./jobs/scratch.js";
 const JOBS_PER_TAKER = 4;
 
 /** One partition's share of the newest level. */
-export type Frontier = Pick<WalkJob, "file" | "filePacking" | "sleepSets">;
+export type PartitionFrontier = Pick<WalkJob, "file" | "filePacking" | "sleepSets">;
 
 /** Every state found so far, by partition and level, and the successors that are on their way there. */
 export class Shelves {
@@ -50,7 +50,7 @@ export class Shelves {
     return this.partitions.flatMap(({ sleepSets }) => sleepSets?.name ?? []);
   }
 
-  get frontiers(): Frontier[] {
+  get frontiers(): PartitionFrontier[] {
     return this.partitions.flatMap(({ files, sleepSets }) => {
       const file = fileAt(files, this.depth);
       return file ? { file, filePacking: this.packing, sleepSets } : [];

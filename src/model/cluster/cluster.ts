@@ -107,7 +107,13 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   lower(options: LowerOptions = {}): System {
     const { plan, declared, live } = this;
     const system = lowerCluster(live?.plan ?? plan, withLiveProperties(declared, live), this.orders, options);
-    return underWatch(this, system, [plan, declared], () => rootsOfCluster(plan, declared), rootsOfLiveRoles(live?.definitions.values()));
+    return underWatch(
+      this,
+      system,
+      [plan, declared],
+      () => rootsOfCluster(plan, declared),
+      rootsOfLiveRoles(live?.definitions.values()),
+    );
   }
 }
 

@@ -25,7 +25,13 @@ interface Findings {
 let current: Findings | undefined;
 
 /** `declaration` is all that the model's builders were given. */
-export function underWatch(model: Model, system: System, declaration: unknown, roots: () => Root[], setUps: readonly Root[] = []): System {
+export function underWatch(
+  model: Model,
+  system: System,
+  declaration: unknown,
+  roots: () => Root[],
+  setUps: readonly Root[] = [],
+): System {
   expectNoneDiscarded(model);
   let findings: Findings | undefined;
   const examined = (): Findings => (findings ??= examine(roots(), setUps));

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import type { Json } from "../../../values/json.js";
 import { OWN_FILE } from "./folder.js";
 
-export const listOf = <Item extends v.GenericSchema>(item: Item) => v.pipe(v.array(item), v.readonly());
+export const arrayOf = <Item extends v.GenericSchema>(item: Item) => v.pipe(v.array(item), v.readonly());
 export const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const fileName = v.pipe(v.string(), v.regex(OWN_FILE));
 const json = v.custom<Json>(() => true);
@@ -11,10 +11,10 @@ const texts = v.record(v.string(), v.string());
 
 export const packing = v.object({
   words: v.pipe(whole, v.minValue(1)),
-  fields: listOf(v.pipe(v.tuple([whole, whole, whole, whole]), v.readonly())),
+  fields: arrayOf(v.pipe(v.tuple([whole, whole, whole, whole]), v.readonly())),
 });
 
-export const levelFile = v.object({ name: fileName, checksum: whole, depth: whole, counts: listOf(whole) });
+export const levelFile = v.object({ name: fileName, checksum: whole, depth: whole, counts: arrayOf(whole) });
 
 /** Which search this is. */
 const identity = v.object({
@@ -28,31 +28,31 @@ const identity = v.object({
 
 /** How the model's state is divided into slots and ordered, and which reductions apply. */
 const lessons = v.object({
-  unflattened: listOf(json),
-  orders: listOf(
+  unflattened: arrayOf(json),
+  orders: arrayOf(
     v.object({
       root: v.string(),
-      path: listOf(v.union([v.string(), v.literal(0), v.literal(1)])),
+      path: arrayOf(v.union([v.string(), v.literal(0), v.literal(1)])),
       order: v.picklist(["sorted", "kept"]),
     }),
   ),
   keepsSymmetry: v.boolean(),
-  suspects: listOf(v.string()),
-  refusals: listOf(v.tuple([v.string(), v.string()])),
+  suspects: arrayOf(v.string()),
+  refusals: arrayOf(v.tuple([v.string(), v.string()])),
 });
 
 /** What the finished levels have shown. Rules go by their kinds and keys, and never by their numbers. */
 const results = v.object({
-  counts: listOf(
+  counts: arrayOf(
     v.object({ kind: v.string(), action: v.optional(v.string()), cutBy: v.optional(v.string()), count: whole }),
   ),
-  removals: listOf(v.object({ kind: v.string(), assumption: v.string() })),
-  verdicts: listOf(
+  removals: arrayOf(v.object({ kind: v.string(), assumption: v.string() })),
+  verdicts: arrayOf(
     v.object({
       name: v.string(),
       verdict: v.picklist(["holds", "violated"]),
       route: v.optional(
-        v.object({ start: listOf(whole), moves: listOf(v.object({ rule: v.string(), choices: listOf(whole) })) }),
+        v.object({ start: arrayOf(whole), moves: arrayOf(v.object({ rule: v.string(), choices: arrayOf(whole) })) }),
       ),
     }),
   ),
@@ -61,7 +61,7 @@ const results = v.object({
 const journal = v.object({ name: fileName, bytes: whole, checksum: whole });
 
 /** Every level up to `depth`. That one has yet to be judged and expanded, and is empty at the end of the search. */
-const levels = v.object({ depth: whole, packing, partitions: listOf(listOf(levelFile)) });
+const levels = v.object({ depth: whole, packing, partitions: arrayOf(arrayOf(levelFile)) });
 
 const progress = v.object({ lessons, journal, levels, results });
 

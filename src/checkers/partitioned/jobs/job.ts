@@ -1,13 +1,13 @@
 /** The two kinds of job that a level is made of. They are integers and names of files, so they can come from a queue. */
 import * as v from "valibot";
-import { fileName, levelFile, listOf, packing, whole } from "../format/schema.js";
+import { fileName, levelFile, arrayOf, packing, whole } from "../format/schema.js";
 
 export const section = v.object({ name: fileName, start: whole, words: whole, checksum: whole });
 
 /** Walks some trees for one partition's states of a level, and sends each successor toward its partition. */
 const walkJob = v.object({
   kind: v.literal("walk"),
-  roots: listOf(whole),
+  roots: arrayOf(whole),
   expands: v.boolean(),
   reduction: v.picklist(["sleep-sets", "self-loops"]),
   compileAfter: v.nullable(whole),
@@ -28,10 +28,10 @@ const walkJob = v.object({
 const walkOutcome = v.object({
   /** The first state that it did not take. */
   next: whole,
-  counts: listOf(whole),
+  counts: arrayOf(whole),
   misses: v.optional(section),
   /** By partition; empty if it had no successor. */
-  sent: listOf(section),
+  sent: arrayOf(section),
 });
 
 /** Keeps those of the states sent to a partition that it has not seen, as its next level. */
@@ -42,15 +42,15 @@ const mergeJob = v.object({
   partitions: whole,
   /** Whether the files and what was sent are those of a larger partition, of which this one is a part. */
   isSplit: v.boolean(),
-  files: listOf(levelFile),
+  files: arrayOf(levelFile),
   filePacking: packing,
-  sent: listOf(v.object({ packing, sections: listOf(section) })),
+  sent: arrayOf(v.object({ packing, sections: arrayOf(section) })),
   sleepSetWords: whole,
   /** For all the files of the outcome. */
   packing,
 });
 
-const mergeOutcome = v.object({ files: listOf(levelFile), sleepSets: v.optional(section) });
+const mergeOutcome = v.object({ files: arrayOf(levelFile), sleepSets: v.optional(section) });
 
 export const JOB = v.variant("kind", [walkJob, mergeJob]);
 export const OUTCOMES = { walk: walkOutcome, merge: mergeOutcome };
@@ -60,5 +60,5 @@ export type MergeJob = v.InferOutput<typeof mergeJob>;
 export type Job = WalkJob | MergeJob;
 export type WalkOutcome = v.InferOutput<typeof walkOutcome>;
 export type MergeOutcome = v.InferOutput<typeof mergeOutcome>;
-export type Outcome = WalkOutcome | MergeOutcome;
+export type JobOutcome = WalkOutcome | MergeOutcome;
 export type OutcomeOf<Given extends Job> = Given extends WalkJob ? WalkOutcome : MergeOutcome;

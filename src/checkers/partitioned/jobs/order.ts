@@ -1,7 +1,7 @@
 /** What a thread that does jobs is told, and what it answers. */
 import type { SharedTables } from "../../../tables/index.js";
 import type { Section } from "../format/folder.js";
-import type { Job, Outcome } from "./job.js";
+import type { Job, JobOutcome } from "./job.js";
 
 export interface JobOrder {
   /** Tells apart the searches that share a thread. */
@@ -19,4 +19,4 @@ export interface Mishap {
   readonly code?: string;
 }
 
-export type JobReply = { readonly outcome: Outcome } | { readonly mishap: Mishap };
+export type JobReply = { readonly outcome: JobOutcome } | { readonly mishap: Mishap };

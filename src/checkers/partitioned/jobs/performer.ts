@@ -4,13 +4,13 @@ import { collectGarbage } from "../../../runtime/heap.js";
 import type { Task } from "../../../runtime/task.js";
 import type { SharedTables } from "../../../tables/index.js";
 import type { Folder } from "../format/folder.js";
-import type { Job, Outcome } from "./job.js";
+import type { Job, JobOutcome } from "./job.js";
 import { Merge } from "./merge.js";
 import { Scratch } from "./scratch.js";
 import { PartitionWalker } from "./walk.js";
 
 /** Does the jobs of one search on this thread, one at a time. After a job has failed it is of no more use. */
-export class Performer {
+export class JobPerformer {
   private readonly walker: PartitionWalker;
   private readonly scratch = new Scratch();
   private bytesAfterCollecting = 0;
@@ -23,7 +23,7 @@ export class Performer {
     this.walker = new PartitionWalker(folder);
   }
 
-  *perform(job: Job, tables: SharedTables | undefined): Task<Outcome> {
+  *perform(job: Job, tables: SharedTables | undefined): Task<JobOutcome> {
     if (getHeapStatistics().external_memory > this.bytesAfterCollecting + this.mostGarbage) {
       collectGarbage();
       this.bytesAfterCollecting = getHeapStatistics().external_memory;

@@ -5,25 +5,25 @@ import { complete } from "../../../runtime/task.js";
 import { ImportedTables, type SharedTables } from "../../../tables/index.js";
 import { Refusal } from "../../refusal.js";
 import { Folder } from "../format/folder.js";
-import type { Outcome } from "./job.js";
+import type { JobOutcome } from "./job.js";
 import type { JobOrder, JobReply } from "./order.js";
-import { Performer } from "./performer.js";
+import { JobPerformer } from "./performer.js";
 
 /** It keeps the tables and the compiled code of this many searches. */
 const MOST_SEARCHES = 4;
 
 class ServedSearch {
   private readonly folder: Folder;
-  private readonly performer: Performer;
+  private readonly performer: JobPerformer;
   private readonly imported = new ImportedTables();
   private tables: { readonly key: number | string; readonly shared: SharedTables } | undefined;
 
   constructor({ folder, mostGarbage }: JobOrder) {
     this.folder = new Folder(folder);
-    this.performer = new Performer(this.folder, mostGarbage);
+    this.performer = new JobPerformer(this.folder, mostGarbage);
   }
 
-  perform({ job, tables }: JobOrder): Outcome {
+  perform({ job, tables }: JobOrder): JobOutcome {
     if (tables && "shared" in tables && tables.edition !== this.tables?.key)
       this.tables = { key: tables.edition, shared: tables.shared };
     if (tables && "name" in tables && tables.name !== this.tables?.key)
