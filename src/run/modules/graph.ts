@@ -14,8 +14,6 @@ export interface ModuleNode {
   readonly data: readonly string[];
   /** The files of installed packages that it imports. They are not followed. */
   readonly installed: readonly string[];
-  /** The files that it imports and that are not code, such as JSON. */
-  readonly data: readonly string[];
   readonly hasBrokenImport: boolean;
 }
 
@@ -54,7 +52,6 @@ function read(file: string): ModuleNode {
     drivers: code(drivers).filter((other) => !isInstalled(other)),
     data: eager.filter((other) => other !== undefined).filter((other) => !isCodeFile(other) && !isInstalled(other)),
     installed: code([...eager, ...lazy]).filter(isInstalled),
-    data: [...eager, ...lazy].filter((other) => other !== undefined).filter((other) => !isCodeFile(other)),
     hasBrokenImport: eager.includes(undefined),
   };
 }
