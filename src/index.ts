@@ -50,14 +50,22 @@ export { type Machine, machine, type MachineTransition } from "./model/machine.j
 export {
   always,
   alwaysEventually,
+  alwaysPossible,
   atQuiescence,
   eventually,
   eventuallyAlways,
   everyStep,
   leadsTo,
+  noDeadlock,
   type Property,
   sometimes,
 } from "./model/properties.js";
+export { refines } from "./model/refinement.js";
+export type { FairGroup } from "./model/fairness.js";
+export type { SequentialObject } from "./model/consistency/claim.js";
+export { linearizable, sequentiallyConsistent } from "./model/consistency/conditions.js";
+export { keyValueStore, lock, queue, register } from "./model/consistency/objects.js";
+export type { KeyValueCall, LockCall, QueueCall, RegisterCall } from "./model/consistency/objects.js";
 export { contains, count, every, filter, some } from "./model/quantifiers.js";
 export { equal } from "./values/encode.js";
 export { pure } from "./model/side-effects.js";

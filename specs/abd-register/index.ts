@@ -1,6 +1,5 @@
 /** The multi-writer register of Attiya, Bar-Noy and Dolev: each call queries a majority, and then stores at one. */
-import { always, cluster, defineSpec, type NodeId, protocol, type Role, sometimes } from "everyrun";
-import { afterEvent, type Event, type Linearization } from "./linearizability.js";
+import { cluster, defineSpec, linearizable, type NodeId, protocol, register, type Role, sometimes } from "everyrun";
 
 /** A value and its timestamp. The writer's number breaks ties, so writers are not interchangeable. */
 interface Version {
@@ -15,6 +14,9 @@ type Message =
   | { type: "VERSION"; call: number; version: Version }
   | { type: "STORE"; call: number; version: Version }
   | { type: "STORED"; call: number };
+
+/** A write returns null. */
+type Event = { call: "read" } | { call: "write"; value: number } | { returns: number | null };
 
 interface Client {
   call: number;
@@ -79,8 +81,8 @@ function client(
         run(me, { self, ids, broadcast, emit }) {
           me.call += 1;
           me.awaits = "VERSION";
-          if (kind === "read") emit({ calls: kind });
-          else emit({ calls: kind, value: valueOf(ids("writer").indexOf(self) + 1, me.call) });
+          if (kind === "read") emit({ call: kind });
+          else emit({ call: kind, value: valueOf(ids("writer").indexOf(self) + 1, me.call) });
           broadcast({ type: "QUERY", call: me.call });
         },
       },
@@ -106,7 +108,6 @@ function client(
   });
 }
 
-const UNTOUCHED: Linearization = { value: INITIAL.value, open: {} };
 const STALE_READ = { buggy: ["linearizable"] };
 
 export default defineSpec({
@@ -139,17 +140,10 @@ export default defineSpec({
       },
       network: { order: "unordered", ...(dropsLate && DROPPING) },
       faults: { losses, crashes: { budget: crashes, nodes: ["replica"] } },
-      ghost: { possible: [UNTOUCHED] },
-    })
-      .observe((ghost, { node, events }) => {
-        for (const { event } of events) if (node) ghost.possible = afterEvent(ghost.possible, node, event);
-      })
-      .properties({
-        linearizable: always(({ ghost }) => ghost.possible.length > 0, {
-          explain: () => "no order of the calls that respects real time explains what they returned",
-        }),
-        "a-read-sees-a-write": sometimes.step(({ events }) =>
-          events.some(({ event }) => "returns" in event && (event.returns ?? INITIAL.value) !== INITIAL.value),
-        ),
-      }),
+    }).properties({
+      linearizable: linearizable(register(INITIAL.value)),
+      "a-read-sees-a-write": sometimes.step(({ events }) =>
+        events.some(({ event }) => "returns" in event && (event.returns ?? INITIAL.value) !== INITIAL.value),
+      ),
+    }),
 });

@@ -1,15 +1,5 @@
-/** Lamport's TwoPhase: a coordinator, resource managers, and messages that are never removed. */
-import { always, defineSpec, every, machine, some, sometimes } from "everyrun";
-
-type Phase = "working" | "prepared" | "committed" | "aborted";
-
-interface State {
-  managers: Record<string, Phase>;
-  coordinator: "undecided" | "committed" | "aborted";
-  /** The managers that the coordinator has seen prepared. */
-  seen: Set<string>;
-  sent: { prepared: Set<string>; commit: boolean; abort: boolean };
-}
+import { always, defineSpec, some, sometimes } from "everyrun";
+import { managerIds, type Phase, type State, twoPhaseCommit } from "./protocol.js";
 
 export default defineSpec({
   name: "two-phase-commit",
@@ -17,62 +7,11 @@ export default defineSpec({
   params: { managers: 5 },
   ranges: { managers: { min: 1, max: 64 } },
   model({ params }) {
-    const managers = Array.from({ length: params.managers }, (_, index) => `manager${index + 1}`);
+    const managers = managerIds(params.managers);
     const someoneIs = (state: State, phase: Phase): boolean => some(managers, (id) => state.managers[id] === phase);
-    return machine<State>({
-      init: {
-        managers: Object.fromEntries(managers.map((id) => [id, "working"])),
-        coordinator: "undecided",
-        seen: new Set(),
-        sent: { prepared: new Set(), commit: false, abort: false },
-      },
-      symmetric: [managers],
-    })
-      .action("prepare", {
-        each: managers,
-        when: (state, id) => state.managers[id] === "working",
-        run(state, id) {
-          state.managers[id] = "prepared";
-          state.sent.prepared.add(id);
-        },
-      })
-      .action("chooseToAbort", {
-        each: managers,
-        when: (state, id) => state.managers[id] === "working",
-        run: (state, id) => void (state.managers[id] = "aborted"),
-      })
-      .action("notePrepared", {
-        each: managers,
-        when: (state, id) => state.coordinator === "undecided" && state.sent.prepared.has(id),
-        run: (state, id) => void state.seen.add(id),
-      })
-      .action("commit", {
-        when: (state) => state.coordinator === "undecided" && every(managers, (id) => state.seen.has(id)),
-        run(state) {
-          state.coordinator = "committed";
-          state.sent.commit = true;
-        },
-      })
-      .action("abort", {
-        when: (state) => state.coordinator === "undecided",
-        run(state) {
-          state.coordinator = "aborted";
-          state.sent.abort = true;
-        },
-      })
-      .action("receiveCommit", {
-        each: managers,
-        when: (state) => state.sent.commit,
-        run: (state, id) => void (state.managers[id] = "committed"),
-      })
-      .action("receiveAbort", {
-        each: managers,
-        when: (state) => state.sent.abort,
-        run: (state, id) => void (state.managers[id] = "aborted"),
-      })
-      .properties({
-        consistent: always((state) => !(someoneIs(state, "committed") && someoneIs(state, "aborted"))),
-        "can-commit": sometimes((state) => someoneIs(state, "committed")),
-      });
+    return twoPhaseCommit(managers).properties({
+      consistent: always((state) => !(someoneIs(state, "committed") && someoneIs(state, "aborted"))),
+      "can-commit": sometimes((state) => someoneIs(state, "committed")),
+    });
   },
 });

@@ -56,9 +56,12 @@ export interface Finding {
   readonly route?: Route;
   /** Set unless the route is known to be a shortest one. */
   readonly mayBeLonger?: true;
-  /** For `atQuiescence`: set if the search did not list the states of the resting place, which may then be any number. */
+  /** For a property about rest: set if the search did not list the states of the resting place, which may then be any number. */
   readonly isRestUnlisted?: true;
-  /** For liveness: in how many states a bound cut a fair step while the goal was still owed. Such a run proves nothing. */
+  /**
+   * For liveness: in how many states a bound cut a fair step while the goal was still owed. Such a run proves nothing.
+   * For `alwaysPossible`: how many states can reach a bound, and not the goal. With `each`, the most for any item.
+   */
   readonly endsAtBound?: number;
 }
 

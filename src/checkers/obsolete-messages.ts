@@ -2,7 +2,8 @@
 import assert from "node:assert";
 import type { Route } from "../model/concrete.js";
 import type { Doubts } from "../model/doubts.js";
-import { endsInDeadlock, restoreRoute } from "../model/restore-route.js";
+import { isAboutRest } from "../model/properties.js";
+import { endsWithNoStep, restoreRoute } from "../model/restore-route.js";
 import { Reshape } from "../model/slots.js";
 import type { Dropping, System } from "../model/system.js";
 import { LimitReached, type Watch } from "../runtime/limits.js";
@@ -45,13 +46,13 @@ export function withMessagesInPlace(
     restoreRoute(reduced, dropping, whole, route, isAtRest);
   const restoredFinding = (finding: Finding): Finding => {
     if (!finding.route) return finding;
-    const isAtRest = reduced.properties.some(({ name, kind }) => name === finding.name && kind === "atQuiescence");
+    const aboutRest = reduced.properties.find(({ name, kind }) => name === finding.name && isAboutRest(kind));
     // A rest that circles may pile up obsolete messages, and so be no rest with them in place.
-    if (isAtRest && !endsInDeadlock(reduced, finding.route)) {
+    if (aboutRest && !endsWithNoStep(reduced, finding.route, aboutRest.kind)) {
       doubts.keepsAll = true;
       throw new Reshape();
     }
-    const route = restored(finding.route, isAtRest);
+    const route = restored(finding.route, aboutRest !== undefined);
     assert(route, `The run that breaks "${finding.name}" can be taken with obsolete messages in place`);
     return route.moves.length > finding.route.moves.length
       ? { ...finding, route, mayBeLonger: true }

@@ -29,9 +29,10 @@ export class RouteBuilder {
   }
 
   /** Takes a step to a state that `accepts` likes in packed form. The first call picks the initial state. */
-  advance(accepts: (packed: Int32Array, move: Move) => boolean): void {
+  advance(accepts: (packed: Int32Array, move: Move, marks: readonly number[]) => boolean): void {
     const taken = this.takeFirst(
-      ({ step, state, move }) => step !== undefined && accepts(this.reExpander.packed(state), move),
+      ({ step, state, move, transaction }) =>
+        step !== undefined && accepts(this.reExpander.packed(state), move, transaction.marks),
     );
     if (!taken) throw new LostWay("The handlers do not repeat a step that the search made.");
   }

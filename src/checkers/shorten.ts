@@ -1,7 +1,6 @@
 /** Shortens a route on the user's own handlers, so it serves any strategy and needs no tables. */
 import {
   checkOrderOf,
-  lookUp,
   type Move,
   meets,
   type Route,
@@ -11,10 +10,12 @@ import {
   successorsBy,
   take,
 } from "../model/concrete.js";
+import { isAboutRest } from "../model/properties.js";
 import { SpecError } from "../model/spec-error.js";
+import { isStandstill } from "../model/standstill.js";
 import type { System, SystemProperty } from "../model/system.js";
 import type { Task } from "../runtime/task.js";
-import { encode, equalInOrder } from "../values/encode.js";
+import { encode } from "../values/encode.js";
 import type { Failure } from "./checker.js";
 import { shrink } from "./shrink.js";
 
@@ -25,13 +26,6 @@ const MOST_WAYS = 16;
 
 /** Whether a run may end with this step. */
 type Goal = (system: System, last: Successor) => boolean;
-
-/** Whether nothing has to happen that would change the state. */
-export function isDeadlock(system: System, state: State): boolean {
-  const isIdle = ({ step, state: next }: Successor): boolean =>
-    step !== undefined && system.slots.list.every((slot) => equalInOrder(lookUp(next)(slot), lookUp(state)(slot)));
-  return system.rules.every((rule, index) => rule.optional || successorsBy(system, state, index).every(isIdle));
-}
 
 export function shortenViolation(system: System, route: Route, property: SystemProperty): Task<Route> {
   return shorten(system, route, meeting(property));
@@ -49,12 +43,17 @@ export function endsInMeeting(system: System, route: Route, property: SystemProp
   return meeting(property)(system, original.at(-1)?.outcome ?? start);
 }
 
+/** Of the states that a property about rest speaks of, a single state shows only a standstill. */
+export function isJudgedIn(system: System, state: State, { kind }: SystemProperty): boolean {
+  return !isAboutRest(kind) || isStandstill(system, state, kind);
+}
+
 function meeting(property: SystemProperty): Goal {
   const [condition] = property.conditions;
   return (on, { step, state, transaction }) => {
     if (!step) return false;
     if (!condition.judge) return transaction.marks.includes(condition.mark);
-    return meets(on, state, condition) && (property.kind !== "atQuiescence" || isDeadlock(on, state));
+    return meets(on, state, condition) && isJudgedIn(on, state, property);
   };
 }
 
@@ -67,9 +66,9 @@ export function* shortenFailure(
   const throwsAlike: Goal = (on, last) => {
     if (!judged || !last.step) return !judged && last.error?.message === error.message;
     try {
-      for (const { conditions, kind } of judged)
-        if (conditions[0].judge && (kind !== "atQuiescence" || isDeadlock(on, last.state)))
-          meets(on, last.state, conditions[0]);
+      for (const property of judged)
+        if (property.conditions[0].judge && isJudgedIn(on, last.state, property))
+          meets(on, last.state, property.conditions[0]);
       return false;
     } catch (thrown) {
       if (thrown instanceof SpecError) return thrown.message === error.message;

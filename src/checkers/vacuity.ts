@@ -3,6 +3,7 @@ import { SpecError } from "../model/spec-error.js";
 import type { RuleKind, SystemProperty } from "../model/system.js";
 import type { Task } from "../runtime/task.js";
 import type { TransitionRelation } from "../tables/index.js";
+import { format } from "../values/format.js";
 import type { Failure } from "./checker.js";
 
 /** Faults, and the recovery from them, can go on in a system that does nothing. */
@@ -24,14 +25,25 @@ const IS_PROTOCOL: Record<RuleKind, boolean> = {
   judge: false,
 };
 
+type MoveTest = (rules: readonly number[]) => Task<boolean>;
+
+/** The failure of a search that has seen every state and tested nothing. */
+export function* vacuityOf(
+  relation: TransitionRelation,
+  counts: ArrayLike<number>,
+  someStepMoves: MoveTest,
+): Task<Failure | undefined> {
+  return (yield* blockageOf(relation, counts, someStepMoves)) ?? unansweredIn(relation, counts);
+}
+
 /**
  * The failure, if steps of the protocol were removed or cut and none is left that changes a state. If only faults were,
  * any step will do. `someStepMoves` is asked about rules by their indexes in `System.rules`.
  */
-export function* vacuityOf(
+export function* blockageOf(
   { system, labels }: TransitionRelation,
   counts: ArrayLike<number>,
-  someStepMoves: (rules: readonly number[]) => Task<boolean>,
+  someStepMoves: MoveTest,
 ): Task<Failure | undefined> {
   const removals = [...system.removedBy].flatMap(([kind, names]) =>
     Array.from(names, (name) => ({ kind, by: `the assumption "${name}"` })),
@@ -55,10 +67,31 @@ export function* vacuityOf(
   return { error: new SpecError(`Nothing was tested: ${cause}. ${remedies.join(" ")}`) };
 }
 
+/** A property about calls says nothing of a system in which none ever returns. */
+function unansweredIn({ system, labels, starts }: TransitionRelation, counts: ArrayLike<number>): Failure | undefined {
+  const isMet = (mark: number): boolean =>
+    labels.some(({ index, marks }) => counts[index] > 0 && marks.includes(mark)) ||
+    starts.some(({ label }) => label?.marks.includes(mark));
+  const idle = system.properties.find(({ calls }) => calls && !isMet(calls.answerMark));
+  if (!idle || system.startsMidway) return undefined;
+  const remedy = "A client emits { call: ... } when it makes one, and { returns: ... } when it has the answer.";
+  return { error: new SpecError(`${subjectOf(idle)} was never judged: no call ever returns. ${remedy}`) };
+}
+
 /** For a property about rest, in a system that has no resting state. */
-export function neverJudged({ name }: SystemProperty): Failure {
-  const cause = `Property "${name}" was never judged: every run is cut by a bound before it comes to rest.`;
+export function neverJudged(property: SystemProperty): Failure {
+  const cause = `${subjectOf(property)} was never judged: every run is cut by a bound before it comes to rest.`;
   return {
     error: new SpecError(`${cause} Raise the bound, or mark the action that keeps the system going as optional.`),
   };
+}
+
+/** For `alwaysPossible`, if every state can reach a bound and none meets the goal. */
+export function neverPossible(property: SystemProperty): Failure {
+  const cause = "no state within the bounds satisfies it, and every run can go on to one of them";
+  return { error: new SpecError(`${subjectOf(property)} was never judged: ${cause}. Raise the bound.`) };
+}
+
+export function subjectOf({ name, item }: SystemProperty): string {
+  return `Property "${name}"${item === undefined ? "" : `, for ${format(item)},`}`;
 }

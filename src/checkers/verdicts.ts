@@ -1,12 +1,17 @@
 import type { Route } from "../model/concrete.js";
-import { isLiveness } from "../model/properties.js";
+import { casesOf } from "../model/lower-properties.js";
+import { isAboutRest, isLiveness } from "../model/properties.js";
 import type { SystemProperty } from "../model/system.js";
+import type { Task } from "../runtime/task.js";
 import type { Label, TransitionRelation } from "../tables/index.js";
 import type { Failure, Finding } from "./checker.js";
 
-/** Whether a property can be judged only once every state is known. */
+/** What a property comes to once every state is known. */
+export type Ruling = Omit<Finding, "name"> & { readonly failure?: Failure };
+
+/** Whether judging a property takes the steps between states, and not only the labels that are reached. */
 export function needsGraph({ kind }: SystemProperty): boolean {
-  return kind === "atQuiescence" || isLiveness(kind);
+  return isAboutRest(kind) || isLiveness(kind);
 }
 
 export function isMarked(label: Label, property: SystemProperty): boolean {
@@ -92,6 +97,20 @@ export class Verdicts {
     this.provisional.delete(property);
     this.hasCounterexample ||= finding.route !== undefined;
     this.keepOpen(this.open.filter((other) => other !== property));
+  }
+
+  /** One case that is broken breaks the property, even if another could not be judged. */
+  *decideByCases(property: SystemProperty, judge: (one: SystemProperty) => Task<Ruling>): Task {
+    const rulings: Ruling[] = [];
+    for (const one of casesOf(property)) {
+      const { failure, ...finding } = yield* judge(one);
+      if (finding.verdict === "violated") return this.decide(property, finding);
+      rulings.push({ ...finding, failure });
+      if (failure?.route) break;
+    }
+    this.failure = rulings.findLast(({ failure }) => failure)?.failure;
+    const [{ endsAtBound }] = rulings.sort((one, other) => (other.endsAtBound ?? 0) - (one.endsAtBound ?? 0));
+    if (!this.failure) this.decide(property, { verdict: "holds", endsAtBound });
   }
 
   keepOpen(properties: readonly SystemProperty[]): void {

@@ -100,6 +100,15 @@ export function meets(system: System, state: State, condition: Condition): boole
   return outcome.transaction.marks.length > 0;
 }
 
+/** Whether a step meets a condition on steps, or the state after it one on states. */
+export function isMetBy(
+  system: System,
+  { state, marks }: { readonly state: State; readonly marks: readonly number[] },
+  condition: Condition,
+): boolean {
+  return condition.judge ? meets(system, state, condition) : marks.includes(condition.mark);
+}
+
 function ruleAt(system: System, rule: number): Rule {
   return rule === START ? system.start : system.rules[rule];
 }

@@ -1,14 +1,17 @@
 /** What clusters and machines share: properties, bounds, assumptions and figures, and how they become rules. */
 import { isObject } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
+import { aFairGroup, type FairGroup, withGroups } from "./fairness.js";
+import { hiding } from "./hiding.js";
+import { LoweredProperties } from "./lower-properties.js";
 import { fairnessAssumptions } from "./premises.js";
-import { isMetWhenFalse, type Property } from "./properties.js";
-import { aFunction, recordOf, that } from "./settings.js";
+import type { Property } from "./properties.js";
+import { aFunction, anything, type Check, recordOf, that } from "./settings.js";
 import type { Slot } from "./slots.js";
 import { expectBoolean, SpecError } from "./spec-error.js";
 import { UNREAD } from "./stand-in.js";
-import { copyOfStep, type Envelope, isEventful, type Step, type StepRecord } from "./step.js";
-import type { Condition, LowerOptions, Picture, Premises, Rule, RuleKind, System, SystemProperty } from "./system.js";
+import { copyOfStep, type Envelope, type NodeId, type Step, type StepRecord } from "./step.js";
+import type { LowerOptions, Picture, Premises, Rule, RuleKind, System } from "./system.js";
 import { type Reader, Transaction } from "./transaction.js";
 
 /** A step with the states on either side of it. */
@@ -21,14 +24,29 @@ export interface Declarations {
   readonly bounds: Named<(world: never) => boolean>;
   readonly assumptions: Named<(transition: never) => boolean>;
   readonly figures: Named<(world: never) => unknown>;
+  readonly fairness: Named<FairGroup>;
+  readonly hidden: Named<true>;
 }
 
-export const NO_DECLARATIONS: Declarations = { properties: {}, bounds: {}, assumptions: {}, figures: {} };
+export const NO_DECLARATIONS: Declarations = {
+  properties: {},
+  bounds: {},
+  assumptions: {},
+  figures: {},
+  fairness: {},
+  hidden: {},
+};
 
 const aProperty = that(
-  (value) => isObject(value) && ("ofStates" in value || "ofSteps" in value),
+  (value) => isObject(value) && ("ofStates" in value || "ofSteps" in value || "ofCalls" in value),
   "wrapped in a word that says when it must hold, as in always(...)",
 );
+
+const CHECKS: Partial<Record<keyof Declarations, Check>> = {
+  properties: aProperty,
+  fairness: aFairGroup,
+  hidden: anything,
+};
 
 /** Adds to one kind of declaration. A repeated name is refused: it would silently replace a check. */
 export function declare<Kind extends keyof Declarations>(
@@ -36,7 +54,7 @@ export function declare<Kind extends keyof Declarations>(
   kind: Kind,
   added: Declarations[Kind],
 ): Declarations {
-  recordOf(kind === "properties" ? aProperty : aFunction)(added, kind);
+  recordOf(CHECKS[kind] ?? aFunction)(added, kind);
   const repeated = Object.keys(added).find((name) => Object.hasOwn(declared[kind], name));
   if (repeated !== undefined) throw new SpecError(`"${repeated}" is declared twice among the ${kind}. Rename one.`);
   return { ...declared, [kind]: { ...declared[kind], ...added } };
@@ -51,6 +69,8 @@ export interface Mechanics extends Pick<
   readonly bounds: readonly string[];
   /** What the network, the faults and the budgets add to that and to the declarations. */
   readonly implied: Premises;
+  /** Only a cluster has them. */
+  readonly ids?: (role?: string) => readonly NodeId[];
   /** What properties see. */
   world(reader: Reader): unknown;
   picture(reader: Reader): Picture;
@@ -72,33 +92,9 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     ) as never;
   };
 
-  const stepChecks: ((subject: never, transaction: Transaction) => void)[] = [];
-  let marks = 0;
-  const lowerProperty = ([name, property]: [string, Property<never, never>]): SystemProperty => {
-    const claim = (property.ofStates ?? property.ofSteps) as NonNullable<typeof property.ofStates>;
-    const title = `property "${name}"`;
-    const conditions = claim.predicates.map((predicate): Condition => {
-      const mark = marks++;
-      const check = (subject: never, transaction: Transaction): undefined => {
-        transaction.enter(predicate, property.ofSteps && title);
-        if (expectBoolean(predicate(subject), "it") !== isMetWhenFalse(property.kind)) transaction.marks.push(mark);
-      };
-      if (property.ofSteps) stepChecks.push(check);
-      const judge: Rule = {
-        kind: "judge",
-        key: ["judge", mark],
-        title,
-        run: (transaction) => check(world(transaction), transaction),
-      };
-      return { mark, judge: property.ofStates ? judge : undefined };
-    });
-    const explain: SystemProperty["explain"] = (transaction, step) =>
-      claim.explain?.(property.ofSteps && step ? transition(transaction, step) : world(transaction));
-    return { name, kind: property.kind, description: claim.description, conditions, explain };
-  };
-  const properties = Object.entries(declared.properties)
-    .filter(([name]) => options.properties?.includes(name) ?? true)
-    .map(lowerProperty);
+  const subjects = { slots: mechanics.slots, ids: mechanics.ids, world, transition };
+  const properties = new LoweredProperties(declared.properties, options.properties, subjects);
+  const rules = withGroups(mechanics, declared.fairness);
 
   const bounds = Object.entries(declared.bounds);
   const assumptions = Object.entries(declared.assumptions);
@@ -122,13 +118,13 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
       }
     }
     enforceBounds(transaction);
-    for (const check of stepChecks) check(subject(), transaction);
+    properties.afterStep(step, transaction, subject);
     return step;
   };
   const runStart = (transaction: Transaction): StepRecord | undefined => {
     const step = mechanics.start.run(transaction);
     enforceBounds(transaction);
-    if (step && isEventful(step)) for (const check of stepChecks) check(transition(transaction, step), transaction);
+    if (step) properties.afterStart(step, transaction);
     return step;
   };
 
@@ -144,8 +140,8 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
     filteredFaults: mechanics.filteredFaults,
     checksOrder: options.checksOrder ?? false,
     start: { ...mechanics.start, run: runStart },
-    rules: mechanics.rules.map((rule) => ({ ...rule, run: (transaction) => runChecked(rule, transaction) })),
-    properties,
+    rules: rules.map((rule) => ({ ...rule, run: (transaction) => runChecked(rule, transaction) })),
+    properties: properties.list,
     actions: mechanics.actions,
     symmetric: mechanics.symmetric.filter((group) => group.length > 1),
     bounds: cutting,
@@ -154,7 +150,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
       assumptions: [
         ...Object.keys(declared.assumptions),
         ...mechanics.implied.assumptions,
-        ...fairnessAssumptions(mechanics.rules, properties),
+        ...fairnessAssumptions(rules, properties.list),
       ],
       bounds: [...cutting, ...mechanics.implied.bounds],
     },
@@ -168,7 +164,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
       sent: step.sent.map(mechanics.shownEnvelope),
       lost: step.lost.map(mechanics.shownEnvelope),
     }),
-    picture: (valueOf) => mechanics.picture(new Transaction(valueOf)),
+    picture: hiding(Object.keys(declared.hidden), (valueOf) => mechanics.picture(new Transaction(valueOf))),
     figures,
   };
 }

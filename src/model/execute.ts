@@ -88,11 +88,16 @@ export function* execute(
   for (let choices = prefix; ;) {
     const outcome = executeOnce(system, rule, valueOf, choices, options);
     yield outcome;
-    const { forks } = outcome.transaction;
-    const open = forks.findLastIndex((fork) => fork.choice + 1 < fork.options);
-    if (typeof prefix === "function" || open < prefix.length) return;
-    choices = [...forks.slice(0, open).map((fork) => fork.choice), forks[open].choice + 1];
+    const next = typeof prefix === "function" ? undefined : choicesAfter(outcome.transaction.forks);
+    if (!next || next.length <= prefix.length) return;
+    choices = next;
   }
+}
+
+/** The choices that follow those of a run, in the order of an odometer; none after the last. */
+export function choicesAfter(forks: Transaction["forks"]): number[] | undefined {
+  const open = forks.findLastIndex((fork) => fork.choice + 1 < fork.options);
+  return open < 0 ? undefined : [...forks.slice(0, open).map((fork) => fork.choice), forks[open].choice + 1];
 }
 
 export function choicesOf(outcome: Outcome): number[] {

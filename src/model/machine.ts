@@ -6,12 +6,15 @@ import { snapshot } from "../values/snapshot.js";
 import { ACTION_OPTIONS, type ActionOptions, budgetOf, type StepContext, stepContext } from "./action.js";
 import { assemble, type Declarations, declare, NO_DECLARATIONS, type Transition } from "./declarations.js";
 import { expectNoDroppedState, isCheckedForDrops } from "./dropped-state.js";
+import type { FairGroup } from "./fairness.js";
+import { hiddenFields } from "./hiding.js";
 import type { Property } from "./properties.js";
-import { budgetBounds, switchedOffAmong } from "./premises.js";
+import { budgetBounds, isLimited, switchedOffAmong } from "./premises.js";
 import { aFunction, aName, anArray, fields, listOf, that } from "./settings.js";
 import type { Shape } from "./shape.js";
-import { Slots } from "./slots.js";
-import { derived } from "./source/lineage.js";
+import { type Slot, Slots } from "./slots.js";
+import { derived, expectNoneDiscarded } from "./source/lineage.js";
+import type { Root } from "./source/root.js";
 import { rootsOfMachine } from "./source/roots.js";
 import { underWatch } from "./source/watch.js";
 import { blame, expectBoolean, expectSynchronous, SpecError } from "./spec-error.js";
@@ -34,6 +37,14 @@ export interface MachineAction<State, Subject, Event> extends ActionOptions {
 }
 
 export type MachineTransition<State, Event = unknown> = Transition<State, Step<never, Event, never>>;
+
+/** A machine as the standard that another model is held to: its steps, with the whole state in one slot. */
+export interface Abstraction {
+  readonly inits: readonly unknown[];
+  readonly system: System;
+  readonly slot: Slot;
+  readonly roots: readonly Root[];
+}
 
 type AnyAction = MachineAction<never, never, never>;
 
@@ -76,6 +87,33 @@ export class Machine<State, Event> implements Model {
   /** Values that a counterexample shows at every step. */
   figures(figures: Record<string, (state: State) => unknown>): Machine<State, Event> {
     return this.declaring("figures", figures);
+  }
+
+  /** Fairness for several actions or items taken as one. */
+  fairness(groups: Record<string, FairGroup>): Machine<State, Event> {
+    return this.declaring("fairness", groups);
+  }
+
+  /** Keeps fields that only properties need out of traces. */
+  hide(...fields: (keyof State & string)[]): Machine<State, Event> {
+    return this.declaring("hidden", hiddenFields(fields, initialStatesOf(this.config)[0], "the state"));
+  }
+
+  /** For the checker's own use. Bounds only keep a search of this machine finite, so they are left out. */
+  asAbstraction(): Abstraction {
+    const [limited] = [...this.actions].find(([, { budget }]) => isLimited(budget)) ?? [];
+    if (limited !== undefined) {
+      throw new SpecError(
+        `Action "${limited}" of the abstract machine has a budget, of which a mapping cannot say how much is spent. ` +
+          "Take the budget out, or count in its state.",
+      );
+    }
+    expectNoneDiscarded(this);
+    const declared = { ...NO_DECLARATIONS, assumptions: this.declared.assumptions };
+    const actions = new Map([...this.actions].filter(([, { budget }]) => budget !== 0));
+    const system = new Machine(this.config, actions, declared).lower();
+    const roots = rootsOfMachine(actions.values(), declared);
+    return { inits: initialStatesOf(this.config), system, slot: system.slots.list[0], roots };
   }
 
   /** For the checker's own use. */

@@ -32,7 +32,10 @@ export function fairnessAssumptions(rules: readonly Rule[], properties: readonly
     const delivery = `delivery on ${deliveries.every(isFair) ? "each link" : "some links"}`;
     const nameOf = ({ kind, action, variant }: Rule): string =>
       kind === "deliver" ? delivery : `"${action ?? variant}"`;
-    const names = [...new Set(rules.filter(isFair).map(nameOf))];
+    const groups = rules.flatMap((rule) => rule.groups ?? []).filter(({ fair }) => fair === fairness);
+    const names = [
+      ...new Set([...rules.filter(isFair).map(nameOf), ...groups.map(({ name }) => `the group "${name}"`)]),
+    ];
     return names.length > 0 ? `${fairness} fairness for ${inProse(names)}` : [];
   });
 }

@@ -1,8 +1,10 @@
 /** Retells a run of a search that dropped obsolete messages as a run of the model in which every message stays. */
-import { encodeInOrder } from "../values/encode.js";
+import { encodeInOrder, equal } from "../values/encode.js";
 import { sameItems } from "../values/plain.js";
 import { lookUp, type Move, type Route, START, type State, type Successor, successorsBy, take } from "./concrete.js";
 import { choicesOf, execute } from "./execute.js";
+import type { PropertyKind } from "./properties.js";
+import { isWayOn } from "./standstill.js";
 import type { Envelope, Link } from "./step.js";
 import type { Dropping, System } from "./system.js";
 
@@ -20,13 +22,13 @@ function without(envelopes: readonly Envelope[], others: readonly Envelope[]): E
   });
 }
 
-/** Whether nothing more has to happen at the end of a route. */
-export function endsInDeadlock(system: System, { start, moves }: Route): boolean {
+/** Whether there is no way on at the end of a route, not even one that changes nothing. */
+export function endsWithNoStep(system: System, { start, moves }: Route, kind: PropertyKind): boolean {
   const end = [{ rule: START, choices: start }, ...moves].reduce<State>(
     (state, move) => take(system, state, move).state,
     [],
   );
-  return system.rules.every((rule, index) => rule.optional || successorsBy(system, end, index).length === 0);
+  return system.rules.every((rule, index) => !isWayOn(kind, rule) || successorsBy(system, end, index).length === 0);
 }
 
 /**
@@ -67,7 +69,7 @@ class Retelling {
   ) {}
 
   /** Takes the same step, if that leads to the same state but for obsolete messages. */
-  follow({ move: { rule }, state, transaction }: Successor): boolean {
+  follow({ move: { rule }, state, step, transaction }: Successor): boolean {
     const { whole, dropping } = this;
     const { inFlight: live, ...wanted } = this.reduced.picture(lookUp(state));
     const obsolete = [...this.obsolete, ...dropping.droppedIn(transaction)];
@@ -75,6 +77,8 @@ class Retelling {
     for (const way of execute(whole, rule === START ? whole.start : whole.rules[rule], lookUp(this.state))) {
       if (waysLeft-- === 0) break;
       if (!way.step || !sameItems(way.transaction.marks, transaction.marks)) continue;
+      // A monitor follows the events, and no picture shows it.
+      if (!equal(way.step.events, step?.events)) continue;
       const next = take(whole, this.state, { rule, choices: choicesOf(way) });
       const { inFlight, ...rest } = whole.picture(lookUp(next.state));
       const surplus = without(inFlight, live);

@@ -95,13 +95,17 @@ export class Slots {
     return set;
   }
 
+  at(path: SlotPath): Slot | undefined {
+    return this.byPath.get(encode(path));
+  }
+
   setAt(path: SlotPath): MemberSlots | undefined {
     return this.sets.get(encode(path));
   }
 
   renamed(slot: Slot, rename: Rename): Slot | undefined {
     const { path, memberOf } = slot;
-    if (!memberOf) return this.byPath.get(encode(snapshot(path, rename)));
+    if (!memberOf) return this.at(snapshot(path, rename));
     const member = snapshot(path.at(-1), rename, memberOf.place.items);
     return this.setAt(snapshot(memberOf.path, rename))?.slotFor(member);
   }

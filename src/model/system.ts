@@ -1,4 +1,5 @@
 import type { Orders } from "../values/places.js";
+import type { Conflict } from "./consistency/claim.js";
 import type { Doubts } from "./doubts.js";
 import type { Meter } from "./meter.js";
 import type { PropertyKind } from "./properties.js";
@@ -8,6 +9,14 @@ import type { Envelope, NodeId, Step, StepKind, StepRecord } from "./step.js";
 import type { Transaction } from "./transaction.js";
 
 export type Fairness = "weak" | "strong";
+
+/** Fairness for several rules as one: a step of any of them will do. */
+export interface FairnessDemand {
+  /** As it was declared, which may be for several groups. */
+  readonly name: string;
+  readonly title: string;
+  readonly fair: Fairness;
+}
 
 /** A judge evaluates a predicate of states, and makes no step. */
 export type RuleKind = StepKind | "judge";
@@ -26,13 +35,14 @@ export interface Rule {
   /** A system may rest while an optional rule is enabled. */
   readonly optional?: boolean;
   readonly fair?: Fairness;
+  readonly groups?: readonly FairnessDemand[];
   /** Returns undefined when the rule is not enabled. */
   run(transaction: Transaction): StepRecord | undefined;
 }
 
 /**
  * One predicate of a property. A run that meets it adds `mark` to its marks. "Meets" means that the predicate is
- * false for `always`, `everyStep` and `atQuiescence`, and true for every other kind.
+ * false for `always`, `everyStep` and the kinds that are about rest, and true for every other kind.
  */
 export interface Condition {
   readonly mark: number;
@@ -44,8 +54,17 @@ export interface SystemProperty {
   readonly name: string;
   readonly kind: PropertyKind;
   readonly description?: string;
-  /** One condition, or for `leadsTo` the trigger and then the goal. */
+  /** One condition, or for `leadsTo` the trigger and then the goal. With `cases`, those of each in turn. */
   readonly conditions: readonly Condition[];
+  /** For a property with `each`: the claim for every item, and in such a case its item. */
+  readonly cases?: readonly SystemProperty[];
+  readonly item?: unknown;
+  /** For a property about the calls of clients. */
+  readonly calls?: {
+    /** Marks the steps in which a call returns. */
+    readonly answerMark: number;
+    conflictIn(transaction: Transaction, step: StepRecord): Conflict | undefined;
+  };
   /** The spec's own words on why the property fails in this state, or in the step that `transaction` ran. */
   explain(transaction: Transaction, step?: StepRecord): string | undefined;
 }
@@ -63,6 +82,8 @@ export interface Picture {
   readonly ghost?: unknown;
   /** A machine's state. */
   readonly state?: unknown;
+  /** The fields that the spec hides, which are left out of those two. */
+  readonly hidden?: Readonly<Record<string, unknown>>;
 }
 
 /** Looks out for what the user's code does besides what it was called for. Each method may throw a `SpecError`. */

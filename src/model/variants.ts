@@ -1,5 +1,6 @@
 /** Models made from another, so that every strategy can look for a witness, or go on from the middle of a run. */
-import { lookUp, meets, type Route, START, type State, take } from "./concrete.js";
+import { isMetBy, lookUp, type Route, START, type State, type Successor, take } from "./concrete.js";
+import { casesOf } from "./lower-properties.js";
 import { SpecError } from "./spec-error.js";
 import { newStep } from "./step.js";
 import type { Model, Rule, System, SystemProperty } from "./system.js";
@@ -45,21 +46,25 @@ export function joinRoutes(prefixes: readonly Route[], { start: [chosen = 0], mo
 }
 
 function endOf(system: System, { start, moves }: Route): State {
-  const states: State[] = [];
+  const steps: Successor[] = [];
   for (const move of [{ rule: START, choices: start }, ...moves])
-    states.push(take(system, states.at(-1) ?? [], move).state);
-  for (const property of system.properties) expectNoMemoryNeeded(system, property, states);
-  return states[moves.length];
+    steps.push(take(system, steps.at(-1)?.state ?? [], move));
+  for (const property of system.properties.flatMap(casesOf)) expectNoMemoryNeeded(system, property, steps);
+  return steps[moves.length].state;
 }
 
 /** A search from the last state would owe a goal that was met before it, or not know of one that is still owed. */
-function expectNoMemoryNeeded(system: System, { name, kind, conditions }: SystemProperty, states: State[]): void {
+function expectNoMemoryNeeded(system: System, { name, kind, conditions }: SystemProperty, steps: Successor[]): void {
   if (kind !== "eventually" && kind !== "leadsTo") return;
-  const [first, goal = first] = conditions.map((one) => states.findLastIndex((state) => meets(system, state, one)));
-  if (first < 0 || first === states.length - 1 || (kind === "leadsTo" && goal >= first)) return;
+  const [first, goal = first] = conditions.map((one) =>
+    steps.findLastIndex(({ state, transaction }) => isMetBy(system, { state, marks: transaction.marks }, one)),
+  );
+  const isOfStates = conditions[0].judge !== undefined;
+  if (first < 0 || (isOfStates && first === steps.length - 1) || (kind === "leadsTo" && goal >= first)) return;
   const past = kind === "eventually" ? "was already met" : "was triggered, and is still owed,";
+  const from = isOfStates ? first : first - 1;
   throw new SpecError(
-    `Property "${name}" ${past} at step ${first}, which a search from step ${states.length - 1} cannot know. ` +
-      `Search from step ${first}, or leave it out with --property.`,
+    `Property "${name}" ${past} at step ${first}, which a search from step ${steps.length - 1} cannot know. ` +
+      `Search from ${from < 0 ? "the start" : `step ${from}`}, or leave it out with --property.`,
   );
 }

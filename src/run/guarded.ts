@@ -1,5 +1,5 @@
 /** The search watches the user's code that it calls. This does the same for the code that runs outside it. */
-import type { PropertyKind } from "../model/properties.js";
+import { isAboutRest, type PropertyKind } from "../model/properties.js";
 import { withoutChance } from "../model/purity.js";
 import { runRepeatable } from "../runtime/watchdog/repeatable.js";
 
@@ -13,5 +13,5 @@ export function guarded<T>(what: string, seconds: number, work: () => T, { withC
 
 /** Showing that a system is at rest means visiting every state that it goes round among, with no tables. */
 export function secondsToRetrace(kind: PropertyKind): number {
-  return kind === "atQuiescence" ? 600 : 30;
+  return isAboutRest(kind) ? 600 : 30;
 }

@@ -9,6 +9,7 @@ import { LABEL, RULE } from "./nodes.js";
 import { LEAF, SOURCE, type StateRecords } from "./records.js";
 
 const BATCH = 256;
+const SIEVE_BATCH = 2048;
 
 /** Re-expansion met a value that the search had not. Only a level that the search left unfinished can hold one. */
 export class Unexplored extends Error {}
@@ -101,11 +102,7 @@ export class ReExpander {
         const batch = states.subarray(start, start + BATCH * words);
         // A step to another state of the same orbit is a move, so these edges are not canonicalized.
         yield* this.expandBatch(roots, batch, batch.length / words);
-        const { data, stride } = edges.targets;
-        for (let edge = 0; edge < edges.count; edge++) {
-          const [source, target] = [edges.sourceOf(edge) * words, edge * stride];
-          for (let word = 0; word < words; word++) if (data[target + word] !== batch[source + word]) return true;
-        }
+        for (let edge = 0; edge < edges.count; edge++) if (this.leaves(batch, edge)) return true;
         yield;
       }
       return false;
@@ -113,6 +110,28 @@ export class ReExpander {
       if (error instanceof Unexplored) return true;
       throw error;
     }
+  }
+
+  /** Those of these states, in batches, that no step of these trees changes and in which none is cut. */
+  *unmoved(roots: readonly number[], states: Int32Array): Task<Int32Array[]> {
+    const { edges, words } = this;
+    const found: Int32Array[] = [];
+    for (let start = 0; start < states.length; start += SIEVE_BATCH * words) {
+      const left = states.slice(start, start + SIEVE_BATCH * words);
+      let count = left.length / words;
+      // Most states have many steps, so one tree at a time soon leaves few for the rest.
+      for (let tree = 0; tree < roots.length && count > 0; tree++) {
+        yield* this.expandBatch([roots[tree]], left, count);
+        if (edges.count === 0) continue;
+        const moves = new Uint8Array(count);
+        for (let edge = 0, total = edges.count; edge < total; edge++)
+          if (this.leaves(left, edge) || edges.labelOf(edge).cutBy !== undefined) moves[edges.sourceOf(edge)] = 1;
+        count = keepUnless(moves, left, words);
+      }
+      if (count > 0) found.push(left.slice(0, count * words));
+      yield;
+    }
+    return found;
   }
 
   /** A concrete state as the search stored it: packed, and under symmetry the representative of its orbit. */
@@ -123,6 +142,15 @@ export class ReExpander {
     const packed = new Int32Array(this.words);
     pack(expander.walker.layout, ids, packed, 0);
     return packed;
+  }
+
+  /** Whether an edge out of this batch leads to another state, before it is canonicalized. */
+  private leaves(batch: Int32Array, edge: number): boolean {
+    const { edges, words } = this;
+    const { data, stride } = edges.targets;
+    const source = edges.sourceOf(edge) * words;
+    for (let word = 0; word < words; word++) if (data[edge * stride + word] !== batch[source + word]) return true;
+    return false;
   }
 
   private *expandBatch(roots: readonly number[], states: Int32Array, count: number): Task {
@@ -145,4 +173,15 @@ export class ReExpander {
       expander.canonicalize(representatives);
     }
   }
+}
+
+/** Closes up the states that have a 0, and returns how many they are. */
+function keepUnless(dropped: Uint8Array, states: Int32Array, words: number): number {
+  let kept = 0;
+  for (let state = 0; state < dropped.length; state++) {
+    if (dropped[state] === 1) continue;
+    for (let word = 0; word < words; word++) states[kept * words + word] = states[state * words + word];
+    kept++;
+  }
+  return kept;
 }

@@ -1,5 +1,5 @@
 /** Runs a trace's steps on a model, matching each by what happened in it. */
-import { meets, untilSettled } from "../model/concrete.js";
+import { isMetBy, untilSettled } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System, SystemProperty } from "../model/system.js";
 import { statesOf } from "./changes.js";
@@ -128,24 +128,24 @@ function merged(attempt: Attempt, branches: readonly Required<Branch>[], at: num
 }
 
 /** Liveness depends on which conditions were met on the way to the loop, and on each state and rule within it. */
-function markOf({ trace, system, property }: Attempt, { state, move }: TraceNode, at: number): string {
+function markOf({ trace, system, property }: Attempt, traceNode: TraceNode, at: number): string {
   const { loop } = trace.violation;
   if (!loop) return "";
-  if (at >= loop.backTo) return `${move.rule} ${keyOf(state)};`;
-  return property.conditions.map((condition) => Number(meets(system, state, condition))).join("");
+  const met = property.conditions.map((condition) => Number(isMetBy(system, traceNode, condition))).join("");
+  return at >= loop.backTo ? `${met} ${traceNode.move.rule} ${keyOf(traceNode.state)};` : met;
 }
 
 function conclude({ trace, system, property, effort }: Attempt, trail: readonly TraceNode[]): Result {
-  const { loop, rest } = trace.violation;
+  const { loop, rest, trap } = trace.violation;
   const traceNode = trail.at(-1);
   if (property === NO_CLAIM) return { outcome: "passed", traceNode };
   if (property.kind === "sometimes")
     return { outcome: "passed", traceNode, isReached: trail.some((here) => isMetAt(system, property, here)) };
   try {
-    const ending = { backTo: loop?.backTo, maxRestStates: (rest?.states ?? 0) + effort.spareRestStates };
+    const ending = { backTo: loop?.backTo, maxRestStates: ((rest ?? trap)?.states ?? 0) + effort.spareRestStates };
     const verdict = violationAtEnd(system, property, trail, ending);
     if (typeof verdict !== "string") return { outcome: "violated", traceNode, violation: verdict };
-    return { outcome: "passed", traceNode, remark: loop || rest ? verdict : undefined };
+    return { outcome: "passed", traceNode, remark: loop || rest || trap ? verdict : undefined };
   } catch (error) {
     if (error instanceof RestUndecided) return { outcome: "undecided", traceNode, remark: error.message };
     throw error;

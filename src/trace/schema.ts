@@ -44,12 +44,30 @@ const step = v.object({
   inFlight: v.array(index),
 });
 
+const callTime = v.object({ step: index, moment: index });
+const call = v.object({
+  call: fields,
+  made: callTime,
+  answered: v.optional(callTime),
+  possible: v.optional(v.array(v.unknown())),
+});
+
 const violation = v.object({
   property: text,
   kind: text,
   description: v.optional(text),
   explanation: v.optional(text),
   byHand: v.optional(v.literal(true)),
+  ofSteps: v.optional(v.literal(true)),
+  calls: v.optional(v.array(call)),
+  trap: v.optional(
+    v.object({
+      states: index,
+      partial: v.optional(v.literal(true)),
+      from: index,
+      isFirst: v.optional(v.literal(true)),
+    }),
+  ),
   rest: v.optional(v.object({ states: index, partial: v.optional(v.literal(true)), circling: texts, optional: texts })),
   loop: v.optional(
     v.object({

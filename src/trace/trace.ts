@@ -93,7 +93,7 @@ export interface Execution {
   readonly steps: readonly TraceStep[];
 }
 
-/** Why the last state of an `atQuiescence` counterexample is at rest. */
+/** Why the last state of a counterexample to `atQuiescence` or `noDeadlock` is at rest. */
 export interface Rest {
   /** How many states the system goes round among; 1 if nothing changes any more. */
   readonly states: number;
@@ -103,6 +103,35 @@ export interface Rest {
   readonly circling: readonly string[];
   /** The faults and optional actions that are possible in the last state. Nothing obliges them to happen. */
   readonly optional: readonly string[];
+}
+
+/** Where the goal of an `alwaysPossible` can no longer be reached. */
+export interface Trap {
+  /** How many states can follow the last one, itself included. */
+  readonly states: number;
+  /** Set if they are too many to list. */
+  readonly partial?: true;
+  /** The goal is out of reach after this step, and after each later one. */
+  readonly from: number;
+  /** Set if that is the start, or if the goal was still within reach before it. */
+  readonly isFirst?: true;
+}
+
+/** A step, and a count of the calls and answers before this one. */
+export interface CallTime {
+  readonly step: number;
+  readonly moment: number;
+}
+
+/** A client's call, in a run that is not linearizable or not sequentially consistent. */
+export interface Call {
+  readonly client: unknown;
+  /** The event, without `client`. */
+  readonly call: object;
+  readonly made: CallTime;
+  readonly answered?: CallTime & { readonly returns?: unknown; readonly fails?: unknown };
+  /** Only for the answer that no order explains: the results that some order would have. */
+  readonly possible?: readonly unknown[];
 }
 
 /** How a liveness counterexample goes on for ever. */
@@ -121,6 +150,12 @@ export interface Violation {
   readonly description?: string;
   /** The spec's own words on why it fails here. */
   readonly explanation?: string;
+  /** For a property with `each`: the item for which it fails. */
+  readonly item?: unknown;
+  /** Set for liveness that is about steps. */
+  readonly ofSteps?: true;
+  readonly calls?: readonly Call[];
+  readonly trap?: Trap;
   readonly rest?: Rest;
   readonly loop?: Loop;
   /** Set for a run that was walked by hand, and saved as a witness of its own last state and of no property. */

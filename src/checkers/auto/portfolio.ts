@@ -36,8 +36,9 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   private isMemoryShort = false;
 
   constructor(system: System, options: ExploreOptions, tuning: Tuning, keeper?: Keeper) {
-    const hasLiveness = system.properties.some(({ kind }) => isLiveness(kind));
-    const symmetry = (options.symmetry ?? true) && !hasLiveness && options.strategy !== "symbolic";
+    // Fairness and the items of `each` speak of single nodes, which a representative does not keep apart.
+    const namesNodes = system.properties.some(({ kind, cases }) => isLiveness(kind) || cases);
+    const symmetry = (options.symmetry ?? true) && !namesNodes && options.strategy !== "symbolic";
     this.relation = new TransitionRelation(system, { ...tuning, symmetry });
     this.verdicts = new Verdicts(this.relation);
     this.shared = { relation: this.relation, verdicts: this.verdicts, options, tuning, keeper };
@@ -154,7 +155,7 @@ export class Portfolio implements Checker<SearchFigures, SearchDetails> {
   private isWorthGoingOn(): boolean {
     const { verdicts, options, tuning } = this.shared;
     const depths = Array.from(verdicts.provisional, ([property, { route }]) =>
-      needsGraph(property) ? Infinity : (route?.moves.length ?? 0) * LIKELY_SHORTEST,
+      needsGraph(property) && property.kind !== "noDeadlock" ? Infinity : (route?.moves.length ?? 0) * LIKELY_SHORTEST,
     );
     const depth = options.keepGoing ? Math.max(0, ...depths) : Math.min(...depths);
     return verdicts.isBroken && this.lead.work + (this.lead.search.workDownTo?.(depth) ?? 0) < tuning.patience;

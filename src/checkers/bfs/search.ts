@@ -8,6 +8,7 @@ import type { Search, SearchContext, SearchResult } from "../search.js";
 import { totalsOf, transitionsOf } from "../totals.js";
 import { vacuityOf } from "../vacuity.js";
 import { needsGraph, type Verdicts } from "../verdicts.js";
+import { Deadlocks } from "./deadlocks.js";
 import { Examiner } from "./examiner.js";
 import { statesAhead } from "./forecast.js";
 import { judgeOnGraph } from "./graph/judge.js";
@@ -20,6 +21,7 @@ export class BreadthFirstSearch implements Search {
   private readonly relation: TransitionRelation;
   private readonly verdicts: Verdicts;
   private readonly examiner: Examiner;
+  private readonly deadlocks: Deadlocks;
   private levels: LevelStore | undefined;
   /** The pass under way. */
   private pass: Pass | undefined;
@@ -35,6 +37,7 @@ export class BreadthFirstSearch implements Search {
     this.relation = context.relation;
     this.verdicts = context.verdicts;
     this.examiner = new Examiner(this.relation, this.verdicts);
+    this.deadlocks = new Deadlocks(this.relation, this.verdicts);
   }
 
   get isFull(): boolean {
@@ -42,12 +45,12 @@ export class BreadthFirstSearch implements Search {
   }
 
   get isBuildingCounterexample(): boolean {
-    return this.examiner.isBusy;
+    return this.examiner.isBusy || this.deadlocks.isBusy;
   }
 
   *run(): Task<StopReason | undefined> {
     const { relation, verdicts, options, tuning } = this.context;
-    const onGraph = relation.system.properties.filter(needsGraph);
+    const onGraph = relation.system.properties.filter((one) => needsGraph(one) && one.kind !== "noDeadlock");
     // The graph needs every state in one thread, and gathering them costs more than other threads would save.
     const levels = (this.levels =
       this.newLevels?.() ?? new Levels(relation, tuning, onGraph.length > 0 ? 1 : options.workers));
@@ -56,6 +59,7 @@ export class BreadthFirstSearch implements Search {
     verdicts.failure = yield* vacuityOf(relation, levels.counts, (rules) => this.someStepMoves(levels, rules));
     if (verdicts.failure) return "error";
     verdicts.close();
+    this.deadlocks.close();
     if (onGraph.length === 0) return undefined;
     assert(levels instanceof Levels, "The graph is judged in memory.");
     const leavesReached = levels.counts.reduce((sum, count) => sum + count, 0);
@@ -111,7 +115,7 @@ export class BreadthFirstSearch implements Search {
 
   private *searchLevels(levels: LevelStore): Task<StopReason | undefined> {
     const { maxStates = Infinity, maxDepth = Infinity, keepGoing } = this.context.options;
-    const { relation, verdicts, examiner } = this;
+    const { relation, verdicts, examiner, deadlocks } = this;
     yield* levels.seed();
     this.depth = Math.max(0, levels.widths.length - 1);
     for (let depth = levels.widths.length, paidFor = 0; levels.hasNext; depth++) {
@@ -142,6 +146,10 @@ export class BreadthFirstSearch implements Search {
       }
       if (examiner.hasNews(levels)) yield* examiner.examine(levels, this.pass);
       this.pass = undefined;
+      if (deadlocks.isWanted && !verdicts.failure) {
+        yield* deadlocks.examine((at) => levels.statesAt(at), depth);
+        if (verdicts.hasCounterexample && !keepGoing && !verdicts.failure) return "violation";
+      }
       if (verdicts.failure) return "error";
       yield;
     }

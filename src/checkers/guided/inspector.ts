@@ -1,10 +1,11 @@
 import type { Route } from "../../model/concrete.js";
+import { isAboutRest, isLiveness } from "../../model/properties.js";
 import type { SystemProperty } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import { LostWay, RouteBuilder } from "../route-builder.js";
 import { endInError, endInViolation } from "../route-ends.js";
 import type { SearchContext } from "../search.js";
-import { checkOrderAlong, endsInMeeting, isDeadlock, shortenFailure, shortenViolation } from "../shorten.js";
+import { checkOrderAlong, endsInMeeting, isJudgedIn, shortenFailure, shortenViolation } from "../shorten.js";
 import { isMarked } from "../verdicts.js";
 import type { Expansion, Sighting } from "./expansion.js";
 
@@ -29,7 +30,7 @@ export class Inspector {
   *examineSteps(sightings: readonly Sighting[], batch: readonly number[]): Task {
     const { context, expansion } = this;
     yield* this.examine(sightings, batch, undefined);
-    const judged = context.verdicts.undecided.filter(({ kind }) => kind === "atQuiescence");
+    const judged = context.verdicts.undecided.filter(({ kind }) => isAboutRest(kind));
     if (judged.length === 0) return;
     // A step to another state of the same orbit looks like no step, so the handlers have the last word.
     const still = batch.filter((_, position) => expansion.isRestless[position] === 0);
@@ -61,7 +62,7 @@ export class Inspector {
       verdicts.failure = endInError(relation, yield* this.walkTo(broken.state), broken.label.error, judged);
       verdicts.failure = yield* shortenFailure(relation.system, verdicts.failure, judged);
     }
-    for (const property of broken ? [] : verdicts.undecided) {
+    for (const property of broken ? [] : verdicts.undecided.filter(({ kind }) => !isLiveness(kind))) {
       const sighting = earliest(({ label }) => isMarked(label, property));
       if (sighting) yield* this.decide(property, sighting.state);
     }
@@ -72,7 +73,7 @@ export class Inspector {
     const { relation, verdicts } = this.context;
     const { system } = relation;
     const walk = yield* this.walkTo(state);
-    if (property.kind === "atQuiescence" && !isDeadlock(system, walk.state)) return;
+    if (!isJudgedIn(system, walk.state, property)) return;
     const route = endInViolation(walk, property);
     if (!endsInMeeting(system, route, property)) throw new LostWay("The handlers do not repeat what the search met.");
     if (property.kind !== "sometimes")

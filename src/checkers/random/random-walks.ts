@@ -6,7 +6,7 @@ import { scramble } from "../../values/scramble.js";
 import type { Checker, CheckerOptions, Conclusions, StopReason } from "../checker.js";
 import { totalsOf } from "../totals.js";
 import type { Tuning } from "../tuning.js";
-import { vacuityOf } from "../vacuity.js";
+import { blockageOf } from "../vacuity.js";
 import { Verdicts } from "../verdicts.js";
 import { distinctIn } from "./coverage.js";
 import { type RunLength, Simulator } from "./simulator.js";
@@ -93,7 +93,7 @@ export class RandomWalks implements Checker<WalkFigures, WalkDetails> {
   *salvage(): Task {
     const { relation, simulator } = this;
     if (!simulator || this.runs === 0) return;
-    this.verdicts.failure = yield* vacuityOf(relation, simulator.counts, function* (rules) {
+    this.verdicts.failure = yield* blockageOf(relation, simulator.counts, function* (rules) {
       if (rules.some((rule) => simulator.hasMoved[rule] === 1)) return true;
       // A few runs may all have been unlucky in their start or their first choice.
       const roots = rules.map((rule) => relation.stepRoots[rule]);

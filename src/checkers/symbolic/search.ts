@@ -1,12 +1,15 @@
 import type { Route } from "../../model/concrete.js";
+import type { PropertyKind } from "../../model/properties.js";
 import { SpecError } from "../../model/spec-error.js";
-import type { System } from "../../model/system.js";
+import type { System, SystemProperty } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
 import type { StopReason } from "../checker.js";
 import type { SearchFigures } from "../exploration.js";
 import type { Search, SearchContext, SearchResult } from "../search.js";
 import { totalsOf, transitionsOf } from "../totals.js";
+import type { Ruling } from "../verdicts.js";
+import { judgeDeadlocks } from "./deadlocks.js";
 import { Effort } from "./diagrams/effort.js";
 import { SetExaminer } from "./examiner.js";
 import { levelsFor } from "./order.js";
@@ -141,12 +144,16 @@ export class SymbolicSearch implements Search {
     verdicts.failure = yield* vacuityIn(space);
     if (verdicts.failure) return "error";
     verdicts.close();
-    let rest: RestingStates | undefined;
+    const rests = new Map<PropertyKind, RestingStates>();
+    function* judge(property: SystemProperty): Task<Ruling> {
+      const { kind } = property;
+      if (kind === "noDeadlock") return yield* judgeDeadlocks(space, property);
+      const rest = rests.get(kind) ?? (yield* RestingStates.of(space, kind));
+      rests.set(kind, rest);
+      return yield* kind === "alwaysPossible" ? rest.judgePossibility(property) : rest.judgeQuiescence(property);
+    }
     for (const property of verdicts.undecided) {
-      rest ??= yield* RestingStates.of(space);
-      const finding = yield* rest.judge(property);
-      if ("error" in finding) verdicts.failure = finding;
-      else verdicts.decide(property, finding);
+      yield* verdicts.decideByCases(property, judge);
       if (verdicts.failure) return "error";
     }
     return undefined;

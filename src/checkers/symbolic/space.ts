@@ -99,14 +99,18 @@ export class Space {
   }
 
   /** The relation of the cubes that `pick` takes from the leaves. */
-  *relationOf(pick: (leaf: KnownLeaf) => Cube | undefined | false): Task<Relation> {
+  relationOf(pick: (leaf: KnownLeaf) => Cube | undefined | false): Task<Relation> {
+    return this.relationOfAll((leaf) => [pick(leaf)].filter((cube) => cube !== undefined && cube !== false));
+  }
+
+  *relationOfAll(pick: (leaf: KnownLeaf) => readonly Cube[]): Task<Relation> {
     const { effort } = this.sets;
     const relation = new Relation(this.cases.tries, this.levels.depth);
     for (const leaf of this.cases.leaves) {
-      const cube = pick(leaf);
-      if (!cube) continue;
-      relation.add(cube, leaf.copies);
-      effort.add(10 * cube.length);
+      for (const cube of pick(leaf)) {
+        relation.add(cube, leaf.copies);
+        effort.add(10 * cube.length);
+      }
       if (effort.isPauseDue) yield* effort.pause();
     }
     return relation;

@@ -1,8 +1,9 @@
 /** How each property stands in a position. One run can break a property or reach it, and never shows that it holds. */
-import { meets } from "../../model/concrete.js";
+import { isMetBy } from "../../model/concrete.js";
+import { casesOf } from "../../model/lower-properties.js";
 import { isLiveness, isMetWhenFalse, type PropertyKind } from "../../model/properties.js";
 import { SpecError } from "../../model/spec-error.js";
-import type { SystemProperty } from "../../model/system.js";
+import type { Condition, SystemProperty } from "../../model/system.js";
 import { RestUndecided } from "../../trace/rest.js";
 import type { Violation } from "../../trace/trace.js";
 import { violationAtEnd } from "../../trace/violation.js";
@@ -36,7 +37,7 @@ export function withoutError(reading: ReadingOrError): PropertyReading {
 
 export class Readings {
   /** For each property, which of its conditions a position meets. */
-  private readonly met = new WeakMap<Position, Map<string, boolean[]>>();
+  private readonly met = new WeakMap<Position, Map<Condition, boolean[]>>();
 
   /** To know a state to be at rest takes a visit to every state that it goes round among; at most `maxRestStates`. */
   constructor(
@@ -47,7 +48,9 @@ export class Readings {
   at(position: Position): ReadingOrError[] {
     return this.tree.system.properties.map((property) => {
       try {
-        return this.read(property, position);
+        const readings = casesOf(property).map((one) => this.read(one, position));
+        const worst = readings.find(({ violation }) => violation) ?? readings.find(({ isOwed }) => isOwed);
+        return worst ?? readings.find(({ value }) => !value) ?? readings[0];
       } catch (error) {
         if (!(error instanceof SpecError)) throw error;
         return { name: property.name, error };
@@ -92,13 +95,11 @@ export class Readings {
     return since < 0 ? { ...open, isOwed: false } : { ...open, isOwed: true, step: since };
   }
 
-  private conditionsAt({ name, conditions }: SystemProperty, position: Position): boolean[] {
-    const known = this.met.get(position) ?? new Map<string, boolean[]>();
-    const { state, marks } = this.tree.nodeAt(position);
+  private conditionsAt({ conditions }: SystemProperty, position: Position): boolean[] {
+    const known = this.met.get(position) ?? new Map<Condition, boolean[]>();
     const met =
-      known.get(name) ??
-      conditions.map((one) => (one.judge ? meets(this.tree.system, state, one) : marks.includes(one.mark)));
-    this.met.set(position, known.set(name, met));
+      known.get(conditions[0]) ?? conditions.map((one) => isMetBy(this.tree.system, this.tree.nodeAt(position), one));
+    this.met.set(position, known.set(conditions[0], met));
     return met;
   }
 

@@ -3,6 +3,8 @@ import { snapshot } from "../../values/snapshot.js";
 import { type Declarations, declare, NO_DECLARATIONS } from "../declarations.js";
 import { withLiveProperties } from "../live/properties.js";
 import { liveDefinitionsIn, LiveRoles } from "../live/roles.js";
+import type { FairGroup } from "../fairness.js";
+import { hiddenFields } from "../hiding.js";
 import type { Property } from "../properties.js";
 import { aFunction, aName, recordOf } from "../settings.js";
 import { derived } from "../source/lineage.js";
@@ -101,6 +103,17 @@ export class Cluster<R extends Roles, Ghost = undefined, Tag = undefined> implem
   /** Values that a counterexample shows at every step. */
   figures(figures: Record<string, (world: World<R, Ghost, Tag>) => unknown>): Cluster<R, Ghost, Tag> {
     return derived(this, new Cluster(this.plan, declare(this.declared, "figures", figures)));
+  }
+
+  /** Fairness for several actions or items taken as one. */
+  fairness(groups: Record<string, FairGroup>): Cluster<R, Ghost, Tag> {
+    return derived(this, new Cluster(this.plan, declare(this.declared, "fairness", groups)));
+  }
+
+  /** Keeps fields of the ghost state out of traces. */
+  hide(...fields: (keyof Ghost & string)[]): Cluster<R, Ghost, Tag> {
+    const hidden = hiddenFields(fields, this.plan.ghost, "the ghost state");
+    return derived(this, new Cluster(this.plan, declare(this.declared, "hidden", hidden)));
   }
 
   /** For the checker's own use. */

@@ -62,6 +62,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
     rules,
     actions: [...new Set(actions)].filter((action) => !machinery.some(({ unlisted }) => unlisted.includes(action))),
     symmetric: topology.symmetric,
+    ids: topology.ids,
     bounds: [
       ...plan.nodeBounds.map(([name]) => name),
       ...machinery.flatMap(({ bounds }) => bounds),
@@ -91,7 +92,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
   if (!(obsolete ?? abandoned) || !doubts || doubts.keepsAll || system.properties.some(({ kind }) => isLiveness(kind)))
     return system;
   const watched = (steps: readonly Rule[]): readonly Rule[] =>
-    assemble({ ...mechanics, rules: steps }, { ...declared, bounds: {} }, options).rules;
+    assemble({ ...mechanics, rules: steps }, { ...declared, bounds: {}, fairness: {} }, options).rules;
   const sweeper = new Sweeper(topology, doubts, new DropAudit(topology, doubts, new Watchers(topology, watched)));
   topology.sweeper = sweeper;
   return { ...system, dropping: sweeper };

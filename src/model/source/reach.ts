@@ -17,7 +17,7 @@ import {
   type KnownPrefix,
   Resolver,
 } from "./resolver.js";
-import type { Root } from "./roots.js";
+import type { Root } from "./root.js";
 import { type Code, hasSource, isCode, type Syntax } from "./syntax.js";
 import { ANY_KEY, DeadEnds, type Mutation, writeFrom } from "./uses.js";
 

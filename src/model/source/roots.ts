@@ -2,15 +2,8 @@
 import type { ClusterPlan } from "../cluster/config.js";
 import type { AnyRole } from "../cluster/role.js";
 import type { Declarations } from "../declarations.js";
-import { isCode, type Code } from "./syntax.js";
-
-export interface Root {
-  readonly code: Code;
-  /** Its `this`. */
-  readonly self: unknown;
-  /** It is there to change its first argument, and its result is not used. */
-  readonly isHandler: boolean;
-}
+import type { Root } from "./root.js";
+import { isCode } from "./syntax.js";
 
 interface Action {
   readonly when?: unknown;
@@ -48,13 +41,21 @@ export function rootsOfLiveRoles(definitions: Iterable<{ readonly setUp: unknown
   );
 }
 
+export function rootsOfObject(object: { readonly apply: unknown; readonly when?: unknown }): Root[] {
+  return roots([object.apply, object.when], false, object);
+}
+
 function rootsOfAction(action: Action): Root[] {
   return [...roots([action.run], true, action), ...roots([action.when], false, action)];
 }
 
 function rootsOfDeclarations({ properties, bounds, assumptions }: Declarations): Root[] {
-  const predicates = Object.values(properties).flatMap(({ ofStates, ofSteps }) => (ofStates ?? ofSteps)?.predicates);
-  return roots([...predicates, ...Object.values(bounds), ...Object.values(assumptions)], false);
+  return [
+    ...Object.values(properties).flatMap(
+      (property) => property.roots ?? roots((property.ofStates ?? property.ofSteps)?.predicates ?? [], false),
+    ),
+    ...roots([...Object.values(bounds), ...Object.values(assumptions)], false),
+  ];
 }
 
 function roots(candidates: readonly unknown[], isHandler: boolean, self?: unknown): Root[] {

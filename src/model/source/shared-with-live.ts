@@ -2,7 +2,7 @@
 import { SpecError } from "../spec-error.js";
 import { Reach, type Reading } from "./reach.js";
 import { isModule } from "./resolver.js";
-import type { Root } from "./roots.js";
+import type { Root } from "./root.js";
 import type { Code } from "./syntax.js";
 
 export function expectNothingSharedWith(setUps: readonly Root[], reach: Reach): void {

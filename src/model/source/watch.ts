@@ -10,7 +10,7 @@ import { Predicates } from "./predicates.js";
 import { Reach } from "./reach.js";
 import { expectNoReassignment } from "./reassignment.js";
 import { closureOf } from "./resolver.js";
-import type { Root } from "./roots.js";
+import type { Root } from "./root.js";
 import { expectNothingSharedWith } from "./shared-with-live.js";
 import type { Code } from "./syntax.js";
 

@@ -6,6 +6,7 @@ import { paramsText, runName } from "../words/runs.js";
 import { cureAmong, type Standing, standingsOf } from "../words/standing.js";
 import { type Timeline, timelineOf } from "../words/timeline.js";
 import { claimLabel, endingOf, finalFigures, loopStart, reasonOf, titleOf, verbFor } from "../words/verdict.js";
+import { callsView } from "./calls.js";
 import { comparisonsView, cureView, differencesView, turningPoint } from "./comparisons.js";
 import { confirmationSlot } from "./confirmations.js";
 import { diagramView } from "./diagram.js";
@@ -37,6 +38,7 @@ export function counterexampleView(exhibit: Exhibit, surroundings: Surroundings)
     { class: "counterexample", id, hidden: isInIndex, "data-title": tabTitleOf(trace) },
     titleBar(crumbs, titleOf(trace), controlsView(timeline)),
     opening(exhibit, timeline),
+    callsView(trace.violation.calls),
     cure && cureView(trace, cure, surroundings),
     element(
       "div",

@@ -9,7 +9,7 @@ import { ALONE, anchorOf, type Exhibit, type Surroundings, tabTitleOf } from "./
 import { overview, overviewTitle } from "./overview.js";
 import { runView } from "./run.js";
 
-const STYLES = ["page.css", "overview.css", "diagram.css", "panel.css", "print.css"];
+const STYLES = ["page.css", "overview.css", "diagram.css", "panel.css", "calls.css", "print.css"];
 
 /** A check that finds nothing does not pay for loading the diagrams. */
 async function viewOf(exhibit: Exhibit, surroundings: Surroundings): Promise<Markup> {

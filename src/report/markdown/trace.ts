@@ -3,6 +3,8 @@ import type { RunResult } from "../../run/result.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Confirmation } from "../confirmations.js";
 import { SIGNATURE } from "../own-files.js";
+import { callLines } from "../terminal/calls.js";
+import { penFor } from "../terminal/pen.js";
 import { recipesFor } from "../words/commands.js";
 import { avoids, NO_EFFECT, omissionText, outcomeText, partingOf } from "../words/comparisons.js";
 import { paramsText, runName } from "../words/runs.js";
@@ -70,6 +72,7 @@ function opening(trace: Trace, timeline: Timeline, standings: readonly Standing[
     engineDescription && phrase(`The engine ${trace.engine}: ${engineDescription}`),
     violation.description && `${claimLabel(trace)}: ${phrase(violation.description)}`,
     clipped(why.flatMap((line) => (line ? [`> ${plain(line)}`] : [])).join("\n>\n"), MAX_SECTION),
+    violation.calls && fenced("text", callLines(violation.calls, penFor({}))),
     cure &&
       `${cureTitle(cure)} is **${phrase(cure.comparison.engine)}**. ${phrase(omissionText(trace, cure.comparison))}`,
   );

@@ -11,6 +11,7 @@ import { counted, groupBy, sentence } from "../words/text.js";
 import { timelineOf } from "../words/timeline.js";
 
 import { finalFigures, reasonOf, endingOf, loopStart, titleOf } from "../words/verdict.js";
+import { callLines } from "./calls.js";
 import { padded, widestOf } from "./columns.js";
 import { indent, type Pen, spaced, wrap } from "./pen.js";
 
@@ -114,6 +115,7 @@ export function traceLines(trace: Trace, pen: Pen): string[] {
   return spaced(
     [pen.bold(titleOf(trace)), ...prose(violation.description, pen).map(pen.dim)],
     indent(executionLines(trace, pen, loopStart(trace, violation))),
+    indent(callLines(violation.calls, pen)),
     indent(violationLines(trace, violation, pen)),
     indent(comparisonLines(trace, pen)),
   );
@@ -153,6 +155,7 @@ export function replayLines(trace: Trace, replay: Replay, engine: string, pen: P
       ? [pen.yellow("The start is not the one in the trace.")]
       : [],
     parting ? [`Step ${parting.step} goes differently:`, ...indent(partingLines(parting, sides, pen))] : [],
+    indent(callLines(violation?.calls, pen)),
     violation ? indent(violationLines(execution, violation, pen)) : [],
     violation ? [pen.red(brokenText(trace, violation))] : [],
     obstacle ? obstacleLines(trace, obstacle, pen) : [],

@@ -1,7 +1,9 @@
 /** Why a run breaks its property. */
-import { isWitness, lengthOf, type Loop, type Rest } from "../../trace/trace.js";
+import { isWitness, lengthOf, type Loop, type Rest, type Trap } from "../../trace/trace.js";
 import type { Execution, Trace, Violation } from "../../trace/trace.js";
+import { format } from "../../values/format.js";
 import type { Confirmation } from "../confirmations.js";
+import { conflictSentence } from "./calls.js";
 import { detourNote } from "./runs.js";
 import { counted, firstFew } from "./text.js";
 import type { Timeline } from "./timeline.js";
@@ -27,10 +29,13 @@ export function loopStart(execution: Execution, { loop }: Violation): number | u
 }
 
 /** Why the property fails, in the spec's words if it has any. */
-export function reasonOf({ explanation, property, kind, loop }: Violation): string {
-  if (kind === "sometimes") return explanation ?? `The run reaches ${property}.`;
+export function reasonOf({ explanation, property, kind, loop, item, calls }: Violation): string {
+  if (explanation !== undefined) return explanation;
+  if (kind === "sometimes") return `The run reaches ${property}.`;
+  if (kind === "noDeadlock") return "The last state is a deadlock.";
   const where = loop ? "for this run" : kind === "everyStep" ? "for the last step" : "in the last state";
-  return explanation ?? `${property} does not hold ${where}.`;
+  const claim = item === undefined ? property : `${property}, for ${format(item)},`;
+  return (calls && conflictSentence(calls)) ?? `${claim} does not hold ${where}.`;
 }
 
 /** None for `everyStep`, where the fault is in the step, and the state after it may no longer show it. */
@@ -41,8 +46,25 @@ export function finalFigures({ frames }: Timeline, { kind }: Violation): string 
 
 /** What the steps alone do not show: why the system is at rest, or how it goes on for ever. */
 export function endingOf(execution: Execution, violation: Violation): string[] {
-  if (violation.rest) return restSentences(violation.rest);
-  return violation.loop ? loopSentences(violation, violation.loop, lengthOf(execution)) : [];
+  const { explanation, item, calls, trap, rest, loop } = violation;
+  // The spec's own words take the place of a reason that would have said these.
+  const passedOver = [item !== undefined && `It fails for ${format(item)}.`, calls && conflictSentence(calls)];
+  return [
+    ...(explanation === undefined ? [] : passedOver.filter((text) => typeof text === "string")),
+    ...(trap ? trapSentences(trap) : []),
+    ...(rest ? restSentences(rest) : []),
+    ...(loop ? loopSentences(violation, loop, lengthOf(execution)) : []),
+  ];
+}
+
+function trapSentences({ states, partial, from, isFirst }: Trap): string[] {
+  const first =
+    from === 0 ? "The condition is out of reach from the start." : `Step ${from} puts the condition out of reach.`;
+  const left = `The system can only go on among ${partial ? "at least " : ""}${counted(states, "state")}, and it holds in none.`;
+  return [
+    isFirst ? first : `After step ${from}, if not before, the condition is out of reach.`,
+    states === 1 ? "Short of a fault, nothing can change the last state." : left,
+  ];
 }
 
 function restSentences({ states, partial, circling, optional }: Rest): string[] {
@@ -56,15 +78,27 @@ function restSentences({ states, partial, circling, optional }: Rest): string[] 
   ];
 }
 
-function loopSentences({ kind }: Violation, { backTo, triggeredAt, neglected }: Loop, length: number): string[] {
+function loopSentences(
+  { kind, ofSteps }: Violation,
+  { backTo, triggeredAt, neglected }: Loop,
+  length: number,
+): string[] {
   const steps = backTo + 1 === length ? `Step ${length} repeats` : `Steps ${backTo + 1} to ${length} repeat`;
   const stays = `${neglected.length > 0 ? "The run may stay" : "The run stays"} in the last state for ever.`;
-  const breach =
-    {
-      eventually: "The condition never holds.",
-      leadsTo: `The trigger holds after step ${triggeredAt}, and the goal never does from then on.`,
-      eventuallyAlways: "So the condition never comes to hold for good.",
-    }[kind as string] ?? "From there on the condition never holds.";
+  const breaches = ofSteps
+    ? {
+        eventually: "No such step is ever taken.",
+        leadsTo: `${triggeredAt === 0 ? "The start" : `Step ${triggeredAt}`} is a trigger, and no step from then on is the goal.`,
+        eventuallyAlways: "So steps that fail the condition never stop.",
+        alwaysEventually: "From there on no such step is taken.",
+      }
+    : {
+        eventually: "The condition never holds.",
+        leadsTo: `The trigger holds after step ${triggeredAt}, and the goal never does from then on.`,
+        eventuallyAlways: "So the condition never comes to hold for good.",
+        alwaysEventually: "From there on the condition never holds.",
+      };
+  const breach = Object.entries(breaches).find(([name]) => name === kind)?.[1] ?? breaches.alwaysEventually;
   const missing = (["weak", "strong"] as const).flatMap((fairness) => {
     const rules = neglected.filter(({ needs }) => needs === fairness).map(({ rule }) => rule);
     const when = fairness === "weak" ? "Possible all the while" : "Possible again and again";

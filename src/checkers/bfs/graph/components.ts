@@ -20,10 +20,11 @@ export class Components {
   private stackSize = 0;
   private pathLength = 0;
 
-  /** `follows` has a 1 for each rule whose edges count. */
+  /** `follows` has a 1 for each rule whose edges count, and `barred` for each edge that does not all the same. */
   constructor(
     private readonly graph: Graph,
     private readonly follows: Uint8Array,
+    private readonly barred?: Uint8Array,
   ) {
     this.ranks = new Int32Array(graph.size).fill(OUTSIDE);
     this.stack = new Int32Array(graph.size);
@@ -59,7 +60,7 @@ export class Components {
 
   /** Goes on for a while, and returns whether the path is empty. */
   private advance(visit: (stack: Int32Array, from: number, to: number) => void): boolean {
-    const { ranks, stack, pathPlaces, pathEdges, follows } = this;
+    const { ranks, stack, pathPlaces, pathEdges, follows, barred } = this;
     const { firstEdge, targets, rules } = this.graph;
     for (let steps = 0; this.pathLength > 0; steps++) {
       if (steps > YIELD_MASK) return false;
@@ -69,7 +70,7 @@ export class Components {
       let edge = pathEdges[top];
       let lowest = ranks[state];
       for (const end = firstEdge[state + 1]; edge < end; edge++) {
-        if (targets[edge] === CUT || follows[rules[edge]] === 0) continue;
+        if (targets[edge] === CUT || follows[rules[edge]] === 0 || barred?.[edge] === 1) continue;
         const rank = ranks[targets[edge]];
         if (rank === UNMET) break;
         if (rank < lowest) lowest = rank;
@@ -95,4 +96,21 @@ export class Components {
     this.stack[this.stackSize++] = state;
     this.ranks[state] = this.stackSize;
   }
+}
+
+/** Hands over every component of a graph, by the edges of the rules that have a 1. */
+export function componentsBy(
+  graph: Graph,
+  follows: Uint8Array,
+  visit: (states: Int32Array, from: number, to: number, components: Components) => void,
+): Task {
+  const { size } = graph;
+  const components = new Components(graph, follows);
+  for (let state = 0; state < size; state++) components.admit(state);
+  // Deepest first: most steps lead deeper, so most searches end at once, in memory that was just used.
+  return components.search(
+    size,
+    (index) => size - 1 - index,
+    (states, from, to) => visit(states, from, to, components),
+  );
 }

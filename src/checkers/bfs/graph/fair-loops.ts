@@ -1,17 +1,8 @@
-import type { Rule } from "../../../model/system.js";
+import { demandsOf, type FairRules } from "../../../model/fairness.js";
 import { Components } from "./components.js";
 import { CUT, type Graph } from "./graph.js";
+import type { Region } from "./regions.js";
 import type { Task } from "../../../runtime/task.js";
-
-/** Where a run that breaks a liveness property stays for ever. */
-export interface Region {
-  /** A 1 for each state that it may not enter. */
-  readonly barred: Uint8Array | undefined;
-  /** Whether it may come into the region at this state. */
-  isEntry(state: number): boolean;
-  /** Whether this is a state that it must pass again and again. */
-  isRecurring(state: number): boolean;
-}
 
 /**
  * Finds the sets of states in a region that a fair run can stay in for ever, by refining strongly connected components
@@ -25,22 +16,32 @@ export class FairLoops {
   readonly doomed: Uint8Array;
   /** The states of the region in which a bound cut a fair step. */
   endsAtBound = 0;
-  /** Whether some step leads from where a run can get in the region to a barred state. Noted only if there are cuts. */
+  /** Whether some step leads from where a run can get in the region to a barred state, or is barred. Noted only if there are cuts. */
   hasWayOut = false;
   private count = 0;
-  private readonly rules: readonly Rule[];
+  private readonly demands: readonly FairRules[];
+  /** For each rule, the positions of the demands that its steps meet. */
+  private readonly demandsMetBy: readonly number[][];
+  private readonly barredEdges: Uint8Array | undefined;
+  private readonly recurringEdges: Uint8Array | undefined;
   private readonly isFair: Uint8Array;
   private readonly components: Components;
-  /** Parts of components, to be searched again without the states where a starved strongly fair rule is enabled. */
+  /** Parts of components, to be searched again without the states where a starved strong demand is enabled. */
   private readonly remainders: Int32Array[] = [];
 
   constructor(
     private readonly graph: Graph,
     private readonly region: Region,
   ) {
-    this.rules = graph.system.rules;
-    this.isFair = Uint8Array.from(this.rules, (rule) => (rule.fair ? 1 : 0));
-    this.components = new Components(graph, new Uint8Array(this.rules.length).fill(1));
+    const { rules } = graph.system;
+    this.demands = demandsOf(rules);
+    // One more, for the steps that change nothing.
+    this.demandsMetBy = Array.from({ length: rules.length + 1 }, () => []);
+    this.demands.forEach((demand, at) => demand.rules.forEach((rule) => this.demandsMetBy[rule].push(at)));
+    this.isFair = Uint8Array.from(this.demandsMetBy, (met) => Number(met.length > 0));
+    this.barredEdges = region.barredSteps && graph.edgesThat(region.barredSteps);
+    this.recurringEdges = region.recurringSteps && graph.edgesThat(region.recurringSteps);
+    this.components = new Components(graph, new Uint8Array(rules.length + 1).fill(1), this.barredEdges);
     this.componentOf = new Int32Array(graph.size);
     this.doomed = new Uint8Array(graph.size);
   }
@@ -76,11 +77,11 @@ export class FairLoops {
     if (isFirstLook && this.graph.hasCuts) for (let index = from; index < to; index++) this.noteExits(states[index]);
     if (to - from === 1) {
       const state = states[from];
-      if (!this.hasFairEdge(state) && this.region.isRecurring(state)) this.componentOf[state] = ++this.count;
+      if (!this.hasFairEdge(state) && this.recurs(state)) this.componentOf[state] = ++this.count;
       return;
     }
     const members = states.subarray(from, to);
-    if (!members.some((state) => this.region.isRecurring(state))) return;
+    if (!members.some((state) => this.recurs(state))) return;
     const starved = this.starvedRules(members);
     if (!starved) return;
     if (starved.includes(1)) this.remainders.push(members.filter((state) => !this.hasEdgeOf(state, starved)));
@@ -90,24 +91,40 @@ export class FairLoops {
     }
   }
 
-  /** The strongly fair rules that are enabled here and never taken. Undefined if a weakly fair rule rules it all out. */
+  /** For a state of the component at hand. */
+  private recurs(state: number): boolean {
+    const { recurringEdges } = this;
+    if (!recurringEdges) return this.region.isRecurring(state);
+    const { firstEdge } = this.graph;
+    for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++)
+      if (recurringEdges[edge] === 1 && this.staysInside(edge)) return true;
+    return false;
+  }
+
+  private staysInside(edge: number): boolean {
+    return this.barredEdges?.[edge] !== 1 && this.components.isInCurrent(this.graph.targets[edge]);
+  }
+
+  /** The rules of the strong demands that are enabled here and never met. Undefined if a weak one rules it all out. */
   private starvedRules(members: Int32Array): Uint8Array | undefined {
-    const { firstEdge, targets, rules } = this.graph;
-    const enabledIn = new Int32Array(this.rules.length);
-    const lastSeenIn = new Int32Array(this.rules.length).fill(-1);
-    const isTaken = new Uint8Array(this.rules.length);
+    const { demands, demandsMetBy } = this;
+    const { firstEdge, rules } = this.graph;
+    const enabledIn = new Int32Array(demands.length);
+    const lastSeenIn = new Int32Array(demands.length).fill(-1);
+    const isMet = new Uint8Array(demands.length);
     for (const state of members) {
       for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
-        const rule = rules[edge];
-        if (this.isFair[rule] === 0 || isTaken[rule] === 1) continue;
-        if (lastSeenIn[rule] !== state) enabledIn[rule]++;
-        lastSeenIn[rule] = state;
-        if (this.components.isInCurrent(targets[edge])) isTaken[rule] = 1;
+        for (const demand of demandsMetBy[rules[edge]]) {
+          if (isMet[demand] === 1) continue;
+          if (lastSeenIn[demand] !== state) enabledIn[demand]++;
+          lastSeenIn[demand] = state;
+          if (this.staysInside(edge)) isMet[demand] = 1;
+        }
       }
     }
-    if (this.rules.some(({ fair }, rule) => fair && !isTaken[rule] && enabledIn[rule] === members.length))
-      return undefined;
-    return isTaken.map((taken, rule) => (this.rules[rule].fair === "strong" && !taken && enabledIn[rule] > 0 ? 1 : 0));
+    if (demands.some((_, at) => !isMet[at] && enabledIn[at] === members.length)) return undefined;
+    const isStarved = (at: number): boolean => demands[at].fair === "strong" && !isMet[at] && enabledIn[at] > 0;
+    return Uint8Array.from(demandsMetBy, (met) => Number(met.some(isStarved)));
   }
 
   private spreadDoom(states: Int32Array, from: number, to: number): void {
@@ -117,7 +134,8 @@ export class FairLoops {
       const state = states[index];
       isDoomed = this.componentOf[state] !== 0;
       for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
-        if (targets[edge] !== CUT && this.doomed[targets[edge]] === 1) isDoomed = true;
+        if (targets[edge] !== CUT && this.barredEdges?.[edge] !== 1 && this.doomed[targets[edge]] === 1)
+          isDoomed = true;
       }
     }
     for (let index = from; index < to && isDoomed; index++) this.doomed[states[index]] = 1;
@@ -138,7 +156,7 @@ export class FairLoops {
     let hasFairCut = false;
     for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
       if (targets[edge] === CUT) hasFairCut ||= this.isFair[rules[edge]] === 1;
-      else this.hasWayOut ||= this.region.barred?.[targets[edge]] === 1;
+      else this.hasWayOut ||= this.region.barred?.[targets[edge]] === 1 || this.barredEdges?.[edge] === 1;
     }
     if (hasFairCut) this.endsAtBound++;
   }

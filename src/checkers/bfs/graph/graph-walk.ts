@@ -1,6 +1,6 @@
 import assert from "node:assert";
 import type { Route } from "../../../model/concrete.js";
-import { CUT, type Graph } from "./graph.js";
+import type { Graph, StepTest } from "./graph.js";
 import { type Task, YIELD_MASK } from "../../../runtime/task.js";
 import type { RouteBuilder } from "../../route-builder.js";
 
@@ -26,12 +26,12 @@ export class GraphWalk {
     return this.walk.route;
   }
 
-  /** Takes the first step, of any rule or of the one given, that leads to one of these states. */
-  step(options: readonly number[], rule?: number): void {
+  /** Takes the first step that leads to one of these states: any, or one that passes a test, or of some rules. */
+  step(options: readonly number[], test?: StepTest, rules?: readonly number[]): void {
     let next: number | undefined;
-    this.walk.advance((packed, move) => {
-      next =
-        rule === undefined || move.rule === rule ? options.find((state) => this.graph.holds(state, packed)) : undefined;
+    this.walk.advance((packed, move, marks) => {
+      const fits = (test?.(marks) ?? true) && (rules?.includes(move.rule) ?? true);
+      next = fits ? options.find((state) => this.graph.holds(state, packed)) : undefined;
       return next !== undefined;
     });
     assert(next !== undefined);
@@ -39,7 +39,7 @@ export class GraphWalk {
   }
 
   /** Takes the first shortest way to a goal, which must exist. A walk that has not begun starts at an initial state. */
-  *goTo(isGoal: (state: number) => boolean, mayEnter: (state: number) => boolean): Task {
+  *goTo(isGoal: (state: number) => boolean, mayEnter: (state: number) => boolean, mayTake?: StepTest): Task {
     const { graph } = this;
     const starts =
       this.visited.length > 0 ? [this.at] : Array.from({ length: graph.initialCount }, (_, state) => state);
@@ -57,13 +57,13 @@ export class GraphWalk {
     for (; next < queued && distances[queue[next]] <= goalDistance; next++) {
       const state = queue[next];
       if (isGoal(state)) goalDistance = distances[state];
-      for (const target of distances[state] < goalDistance ? this.targetsOf(state) : []) {
+      for (const target of distances[state] < goalDistance ? graph.targetsOf(state, mayTake) : []) {
         if (distances[target] === 0 && mayEnter(target)) reach(target, distances[state] + 1);
       }
       if ((next & YIELD_MASK) === 0) yield;
     }
     const onward = (state: number): number[] =>
-      this.targetsOf(state).filter((target) => distances[target] === -Math.abs(distances[state]) - 1);
+      graph.targetsOf(state, mayTake).filter((target) => distances[target] === -Math.abs(distances[state]) - 1);
     while (next-- > 0) {
       const state = queue[next];
       if (distances[state] === goalDistance ? isGoal(state) : onward(state).length > 0) distances[state] *= -1;
@@ -71,16 +71,8 @@ export class GraphWalk {
     }
     if (this.visited.length === 0) this.step(starts.filter((state) => distances[state] < 0));
     for (let distance = 1; distance < goalDistance; distance++) {
-      this.step(onward(this.at));
+      this.step(onward(this.at), mayTake);
       yield;
     }
-  }
-
-  private targetsOf(state: number): number[] {
-    const { firstEdge, targets } = this.graph;
-    const found: number[] = [];
-    for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++)
-      if (targets[edge] !== CUT) found.push(targets[edge]);
-    return found;
   }
 }

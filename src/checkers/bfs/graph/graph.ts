@@ -4,7 +4,7 @@ import type { Condition, System } from "../../../model/system.js";
 import type { Task } from "../../../runtime/task.js";
 import type { StateStore } from "../../../store/index.js";
 import type { Edges, ReExpander, TransitionRelation } from "../../../tables/index.js";
-import type { Failure, Finding } from "../../checker.js";
+import type { Failure } from "../../checker.js";
 import { PathReconstruction } from "../path-reconstruction.js";
 import { RouteBuilder } from "../../route-builder.js";
 
@@ -12,10 +12,13 @@ import { RouteBuilder } from "../../route-builder.js";
 export const CUT = -1;
 const NO_EDGE = -2;
 
-/** What a property that needs the whole graph comes to. */
-export type GraphFinding = Omit<Finding, "name"> & { readonly failure?: Failure };
+/** Tells steps apart by the conditions that they meet. */
+export type StepTest = (marks: readonly number[]) => boolean;
 
-/** Every state, numbered level by level, with the steps that change it. A step that changes nothing has no edge. */
+/**
+ * Every state, numbered level by level, with the steps that change it. A step that changes nothing has an edge only if
+ * marks are kept, and that edge has the number after the last rule's: it counts for no fairness.
+ */
 export class Graph {
   readonly system: System;
   readonly size: number;
@@ -25,11 +28,15 @@ export class Graph {
   hasCuts = false;
   targets: Int32Array = new Int32Array(0);
   rules: Uint8Array | Uint32Array = new Uint8Array(0);
+  /** If marks are kept: the ways to start, and the label of each edge. */
+  starts: readonly { readonly state: number; readonly marks: readonly number[] }[] = [];
+  private labels: Int32Array = new Int32Array(0);
   private readonly reExpander: ReExpander;
 
   constructor(
     private readonly relation: TransitionRelation,
     private readonly store: StateStore,
+    private readonly keepsMarks: boolean,
   ) {
     this.system = relation.system;
     this.reExpander = relation.reExpander();
@@ -42,7 +49,8 @@ export class Graph {
   *connect(mostEdges: number): Task {
     const roots = this.relation.stepRoots;
     this.targets = new Int32Array(mostEdges);
-    this.rules = roots.length <= 256 ? new Uint8Array(mostEdges) : new Uint32Array(mostEdges);
+    this.rules = roots.length < 256 ? new Uint8Array(mostEdges) : new Uint32Array(mostEdges);
+    if (this.keepsMarks) this.labels = new Int32Array(mostEdges);
     let found = new Int32Array(0);
     yield* this.expandAll(roots, (edges, first, count) => {
       if (found.length < edges.count) found = new Int32Array(2 * edges.count);
@@ -50,6 +58,7 @@ export class Graph {
       this.store.numbersOf(data, edges.count, stride, found);
       this.addEdges(edges, found, first, count);
     });
+    if (this.keepsMarks) this.numberStarts();
     this.store.seal();
   }
 
@@ -101,13 +110,45 @@ export class Graph {
     return yield* reconstruction.walk();
   }
 
-  /** Where one rule's steps out of a state lead. */
-  targetsBy(state: number, rule: number): number[] {
+  /** The states that the steps out of one lead to: all steps, or those that pass a test. */
+  targetsOf(state: number, test?: StepTest): number[] {
+    return this.targetsBy(state, undefined, test).filter((target) => target !== CUT);
+  }
+
+  /** Where some rules' steps out of a state lead, which may be to `CUT`. */
+  targetsBy(state: number, rules: readonly number[] | undefined, test?: StepTest): number[] {
     const found: number[] = [];
     for (let edge = this.firstEdge[state]; edge < this.firstEdge[state + 1]; edge++) {
-      if (this.rules[edge] === rule) found.push(this.targets[edge]);
+      if (rules && !rules.includes(this.rules[edge])) continue;
+      if (!test || test(this.relation.labels[this.labels[edge]].marks)) found.push(this.targets[edge]);
     }
     return found;
+  }
+
+  /** A 1 for each edge whose step passes the test, and is not cut. */
+  edgesThat(test: StepTest): Uint8Array {
+    const byLabel = Uint8Array.from(this.relation.labels, ({ marks, cutBy }) =>
+      Number(cutBy === undefined && test(marks)),
+    );
+    const passing = new Uint8Array(this.firstEdge[this.size]);
+    for (let edge = 0; edge < passing.length; edge++) passing[edge] = byLabel[this.labels[edge]];
+    return passing;
+  }
+
+  /** A 1 for each state that such a step leads to, the start included. */
+  statesAfter(test: StepTest): Uint8Array {
+    const after = new Uint8Array(this.size);
+    const passing = this.edgesThat(test);
+    for (let edge = 0; edge < passing.length; edge++) if (passing[edge] === 1) after[this.targets[edge]] = 1;
+    for (const { state, marks } of this.starts) if (test(marks)) after[state] = 1;
+    return after;
+  }
+
+  private numberStarts(): void {
+    const { starts } = this.relation;
+    const numbers = new Int32Array(starts.length);
+    this.store.numbersOf(this.relation.initialStates(), starts.length, this.reExpander.words, numbers);
+    this.starts = starts.map(({ label }, at) => ({ state: numbers[at], marks: label?.marks ?? [] }));
   }
 
   /** Like `ReExpander.expand`, with `first` as a state's number. */
@@ -128,14 +169,16 @@ export class Graph {
 
   /** Edges come in no set order, so they are counted by source and then placed. */
   private addEdges(edges: Edges, found: Int32Array, first: number, count: number): void {
-    const { firstEdge, targets, rules } = this;
+    const { firstEdge, targets, rules, keepsMarks } = this;
+    const idle = this.system.rules.length;
     const total = edges.count;
     const next = firstEdge.subarray(first + 1, first + count + 1);
     for (let index = 0; index < total; index++) {
       const source = edges.sourceOf(index);
       if (found[index] < 0) assert.fail("A step leads to a state that the search did not find.");
       if (found[index] === first + source) {
-        found[index] = edges.labelOf(index).cutBy === undefined ? NO_EDGE : CUT;
+        if (edges.labelOf(index).cutBy !== undefined) found[index] = CUT;
+        else if (!keepsMarks) found[index] = NO_EDGE;
         this.hasCuts ||= found[index] === CUT;
       }
       if (found[index] !== NO_EDGE) next[source]++;
@@ -148,9 +191,11 @@ export class Graph {
     }
     for (let index = 0; index < total; index++) {
       if (found[index] === NO_EDGE) continue;
-      const edge = next[edges.sourceOf(index)]++;
+      const source = edges.sourceOf(index);
+      const edge = next[source]++;
       targets[edge] = found[index];
-      rules[edge] = edges.ruleOf(index);
+      rules[edge] = found[index] === first + source ? idle : edges.ruleOf(index);
+      if (keepsMarks) this.labels[edge] = edges.labelOf(index).index;
     }
   }
 }

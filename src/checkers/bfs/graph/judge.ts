@@ -6,6 +6,7 @@ import type { TransitionRelation } from "../../../tables/index.js";
 import type { Verdicts } from "../../verdicts.js";
 import { Graph } from "./graph.js";
 import { judgeLiveness } from "./liveness.js";
+import { judgePossibility } from "./possibility.js";
 import { judgeQuiescence } from "./quiescence.js";
 
 /** Decides the properties that need the whole graph, up to the first that fails. The store must hold every state. */
@@ -16,13 +17,13 @@ export function* judgeOnGraph(
   properties: readonly SystemProperty[],
   verdicts: Verdicts,
 ): Task {
-  const graph = new Graph(relation, store);
+  const keepsMarks = properties.some(({ conditions }) => !conditions[0].judge);
+  const graph = new Graph(relation, store, keepsMarks);
   yield* graph.connect(mostEdges);
   for (const property of properties) {
-    const judge = isLiveness(property.kind) ? judgeLiveness : judgeQuiescence;
-    const { failure, ...finding } = yield* judge(graph, property);
-    verdicts.failure = failure;
-    if (failure) return;
-    verdicts.decide(property, finding);
+    const { kind } = property;
+    const judge = isLiveness(kind) ? judgeLiveness : kind === "alwaysPossible" ? judgePossibility : judgeQuiescence;
+    yield* verdicts.decideByCases(property, (one) => judge(graph, one));
+    if (verdicts.failure) return;
   }
 }

@@ -1,11 +1,12 @@
 import type { SystemProperty } from "../../../model/system.js";
 import { neverJudged } from "../../vacuity.js";
-import { Components } from "./components.js";
-import type { Graph, GraphFinding } from "./graph.js";
+import type { Ruling } from "../../verdicts.js";
+import { componentsBy } from "./components.js";
+import type { Graph } from "./graph.js";
 import type { Task } from "../../../runtime/task.js";
 
 /** Judges a property in every state of every component that no step leaves, unless it is an optional one. */
-export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<GraphFinding> {
+export function* judgeQuiescence(graph: Graph, property: SystemProperty): Task<Ruling> {
   const resting = yield* restingStates(graph);
   if (!resting.includes(1)) return { verdict: "undecided", failure: neverJudged(property) };
   const failing = yield* graph.statesMeeting(property.conditions[0], resting);
@@ -22,19 +23,15 @@ function* restingStates(graph: Graph): Task<Uint8Array> {
   if (known) return known;
   const { firstEdge, targets, rules, size } = graph;
   const mustHappen = Uint8Array.from(graph.system.rules, (rule) => (rule.optional ? 0 : 1));
-  const components = new Components(graph, mustHappen);
-  for (let state = 0; state < size; state++) components.admit(state);
   const resting = new Uint8Array(size);
-  const markIfClosed = (states: Int32Array, from: number, to: number): void => {
+  yield* componentsBy(graph, mustHappen, (states, from, to, components) => {
     for (let index = from; index < to; index++) {
       for (let edge = firstEdge[states[index]]; edge < firstEdge[states[index] + 1]; edge++) {
         if (mustHappen[rules[edge]] === 1 && !components.isInCurrent(targets[edge])) return;
       }
     }
     for (let index = from; index < to; index++) resting[states[index]] = 1;
-  };
-  // Deepest first: most steps lead deeper, so most searches end at once, in memory that was just used.
-  yield* components.search(size, (index) => size - 1 - index, markIfClosed);
+  });
   restingByGraph.set(graph, resting);
   return resting;
 }

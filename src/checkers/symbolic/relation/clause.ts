@@ -41,6 +41,11 @@ export class Clause {
     return this.result !== undefined;
   }
 
+  /** Whether it is known to write something new over every id that it admits. */
+  get alwaysChanges(): boolean {
+    return this.writes && this.pinned !== ANY_ID;
+  }
+
   admits(id: number): boolean {
     if (this.pinned !== ANY_ID) return id === this.pinned;
     if (id >= REMEMBERED_IDS || this.mayShrink) return this.passes(id);
@@ -84,6 +89,11 @@ export class Clause {
       it.excluded = outcomes;
       it.mayShrink = name === undefined;
     });
+  }
+
+  /** In a complete space: the clause that admits the ids which this one changes, and writes nothing. */
+  changing(): Clause {
+    return this.excluding(WHOLE_SLOT, { has: (id) => this.afterIfTaken(id) === id }, "unchanged");
   }
 
   writing(written: number): Clause {

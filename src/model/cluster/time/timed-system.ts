@@ -11,7 +11,7 @@ import type { Timekeeper } from "./timekeeper.js";
  * Every path through the classes is a run, and every run is a path. But a cycle of classes may take no time at all, and a
  * way out of a class need not be open to every state in it.
  */
-const DECIDED_ON_CLASSES: readonly PropertyKind[] = ["always", "everyStep", "sometimes"];
+const DECIDED_ON_CLASSES: readonly PropertyKind[] = ["always", "everyStep", "sometimes", "noDeadlock"];
 
 export function timed(system: System, time: Timekeeper): System {
   const refused = system.properties.find(({ kind }) => !DECIDED_ON_CLASSES.includes(kind));
