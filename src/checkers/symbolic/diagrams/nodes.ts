@@ -3,6 +3,7 @@
  * element with the node of what may follow it. Nodes are hash-consed, so equal sets are the same number.
  */
 import { MISSING } from "./memo.js";
+import { enlarged, MOST_WORDS } from "./words.js";
 
 /** A node is the index of its first word. These two have no edges: the empty set, and the set of the empty vector. */
 export const EMPTY = 0;
@@ -12,9 +13,6 @@ const FIRST_NODE = 4;
 /** A node's words: how many its edges take, its hash, and then pairs of an id and a child. */
 const HASH = 1;
 export const HEADER = 2;
-
-/** Past this, the next doubling would put nodes beyond 32-bit indexes. */
-const MOST_WORDS = 2 ** 30;
 
 /** Whatever holds nodes across a collection. */
 export interface Holder {
@@ -153,11 +151,4 @@ function hashOf(words: Int32Array, from: number, to: number): number {
     hash ^= hash >>> 15;
   }
   return hash;
-}
-
-/** A copy with room for at least this many words. */
-export function enlarged(words: Int32Array, least: number): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(Math.max(least, 2 * words.length));
-  larger.set(words);
-  return larger;
 }

@@ -1,5 +1,6 @@
-import { EMPTY, enlarged } from "./nodes.js";
+import { EMPTY } from "./nodes.js";
 import type { Sets } from "./sets.js";
+import { enlarged } from "./words.js";
 
 export const NO_ID = -1;
 

@@ -1,5 +1,5 @@
 import { type TreeView, WHOLE_SLOT } from "../../../tables/index.js";
-import { enlarged } from "../diagrams/nodes.js";
+import { enlarged } from "../diagrams/words.js";
 
 export const ANY_ID = -1;
 
