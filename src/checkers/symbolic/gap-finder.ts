@@ -1,14 +1,17 @@
 import { NodeMemo, MISSING } from "./diagrams/memo.js";
 import { HEADER, type Holder } from "./diagrams/nodes.js";
 import type { Sets, Vector } from "./diagrams/sets.js";
-import { BOTTOM, type Relation, type Trie } from "./relation/relation.js";
+import { Shadows } from "./relation/shadows.js";
+import type { Relation, Trie, Tries } from "./relation/relation.js";
+import { BOTTOM } from "./relation/support.js";
 
 /** Looks among reachable states for those that are in a gap, and has each gap closed on the spot. */
 export class GapFinder implements Holder {
-  /** For a node that is in no cube of a trie, the pass that saw so. */
+  /** For a node that is in no cube of a wide trie, the pass that saw so. */
   private readonly clear = new NodeMemo();
   /** Closing a gap opens smaller ones, maybe in a wide trie that the same pass has already been through. */
   private readonly spoiledPasses = new Set<number>();
+  private readonly shadows: Shadows;
   private pass = 0;
   private readonly vector: Vector;
   private top = 0;
@@ -18,30 +21,36 @@ export class GapFinder implements Holder {
   /** `close` is given a vector from a level down, and returns whether the search may go on without a pause. */
   constructor(
     private readonly sets: Sets,
+    tries: Tries,
     private readonly gaps: Relation,
     private readonly close: (vector: Vector, top: number) => boolean,
   ) {
+    this.shadows = new Shadows(sets, tries);
     this.vector = new Int32Array(sets.depth);
   }
 
   get footprint(): number {
-    return this.clear.words;
+    return this.clear.words + this.shadows.footprint;
   }
 
   /** One pass over the gaps that begin at a level, for an id and its child. Returns true if it met none. */
   isClear(level: number, id: number, child: number): boolean {
     const trie = this.gaps.tops[level];
     this.top = level;
+    // A pass that a pause broke off goes on. Starting anew each time would take quadratic time.
+    if (this.mayGoOn) this.pass = (this.pass + 1) & 0x3fffffff;
     this.mayGoOn = true;
-    const pass = (this.pass = (this.pass + 1) & 0x3fffffff);
     while (this.meetsByArc(level, id, child, trie) && this.mayGoOn);
-    return this.lastSpoiled !== pass;
+    return this.lastSpoiled !== this.pass;
   }
 
-  keep(): void {}
+  keep(mark: (node: number) => void, isMarked: (node: number) => boolean): void {
+    this.shadows.keep(mark, isMarked);
+  }
 
   follow(moved: (node: number) => number): void {
     this.clear.relocate(moved);
+    this.shadows.follow(moved);
   }
 
   private meetsByArc(level: number, id: number, child: number, trie: Trie): boolean {
@@ -68,8 +77,9 @@ export class GapFinder implements Holder {
       this.mayGoOn = this.close(sets.first(node, this.vector, level), this.top);
       return true;
     }
-    const pass = this.clear.get(node, trie.serial);
-    if (pass !== MISSING && (trie.isShared || pass === this.pass || !this.spoiledPasses.has(pass))) return false;
+    if (trie.isShared && !this.shadows.meets(level, node, trie)) return false;
+    const pass = trie.isShared ? MISSING : this.clear.get(node, trie.serial);
+    if (pass !== MISSING && (pass === this.pass || !this.spoiledPasses.has(pass))) return false;
     const { words } = sets;
     for (let at = node + HEADER, end = sets.endOf(node); at < end;) {
       const hasMet =

@@ -15,7 +15,8 @@ import { GapFinder } from "./gap-finder.js";
 import type { SlotLevels } from "./levels.js";
 import type { Cases } from "./relation/cases.js";
 import type { Clause } from "./relation/clause.js";
-import { BOTTOM, type Trie } from "./relation/relation.js";
+import type { Trie } from "./relation/relation.js";
+import { BOTTOM } from "./relation/support.js";
 
 /** In place of a trie: what a node grows to when it is saturated. */
 const SATURATED = -1;
@@ -53,7 +54,7 @@ export class Saturation implements Holder {
     public initial: number,
   ) {
     this.frames = levels.slots.map(() => new Frame(new Row(sets)));
-    this.finder = new GapFinder(sets, cases.gaps, (vector, top) => this.closeGap(vector, top));
+    this.finder = new GapFinder(sets, cases.tries, cases.gaps, (vector, top) => this.closeGap(vector, top));
   }
 
   get footprint(): number {
@@ -82,6 +83,7 @@ export class Saturation implements Holder {
     const useful: number[] = [];
     this.images.forEach((source, image) => void (isMarked(source) && useful.push(image)));
     useful.forEach(mark);
+    this.finder.keep(mark, isMarked);
   }
 
   follow(moved: (node: number) => number): void {

@@ -18,6 +18,8 @@ export class NodeMemo {
   private tables = new Int32Array(64);
   private heap = new Int32Array(256);
   private used = 1;
+  /** Empty tables, by their size. */
+  private outgrown = Array.from({ length: 32 }, (): number[] => []);
 
   get words(): number {
     return this.tables.length + this.used;
@@ -58,10 +60,12 @@ export class NodeMemo {
       const value = node === MISSING ? MISSING : newValue(oldValue);
       if (value !== MISSING) kept.set(node, second, third, value);
     });
-    [this.tables, this.heap, this.used] = [kept.tables, kept.heap, kept.used];
+    Object.assign(this, kept);
   }
 
   private allocate(places: number): number {
+    const spare = this.outgrown[Math.clz32(places)].pop();
+    if (spare !== undefined) return spare;
     const table = this.used;
     this.used += TABLE_HEADER + ENTRY * places;
     if (this.used > this.heap.length) this.heap = enlarged(this.heap, this.used);
@@ -74,6 +78,8 @@ export class NodeMemo {
     const { heap } = this;
     for (let at = old + TABLE_HEADER, end = endOf(heap, old); at < end; at += ENTRY)
       if (heap[at] !== 0) put(heap, table, heap[at + 1], heap[at + 2], heap[at]);
+    this.outgrown[Math.clz32(heap[old] + 1)].push(old);
+    heap.fill(0, old + TAKEN, endOf(heap, old));
     return table;
   }
 }

@@ -4,7 +4,8 @@ import type { Census } from "../diagrams/census.js";
 import { NodeMemo, MISSING } from "../diagrams/memo.js";
 import { HEADER, EMPTY } from "../diagrams/nodes.js";
 import type { Sets } from "../diagrams/sets.js";
-import { BOTTOM, type Relation, type Trie } from "./relation.js";
+import type { Relation, Trie } from "./relation.js";
+import { BOTTOM } from "./support.js";
 
 /** How many pairs there are of a member of a set and a cube that holds it. */
 export class Tally {

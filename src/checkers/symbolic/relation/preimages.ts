@@ -3,7 +3,8 @@ import { NodeMemo, MISSING } from "../diagrams/memo.js";
 import { ACCEPT, HEADER, EMPTY } from "../diagrams/nodes.js";
 import { Pile } from "../diagrams/pile.js";
 import type { Sets } from "../diagrams/sets.js";
-import { BOTTOM, type Relation, type Trie } from "./relation.js";
+import type { Relation, Trie } from "./relation.js";
+import { BOTTOM } from "./support.js";
 
 /** A node with this many times the edges of the targets, as that of a counter has, is not gone through edge by edge. */
 const FAR_WIDER = 256;

@@ -3,9 +3,8 @@
  * share their work. A wide one changes in place, as does all above it, and keeps its serial.
  */
 import { ANY_ID, type Clause, type Cube } from "./clause.js";
+import { BOTTOM, Support } from "./support.js";
 
-/** The level of a trie in which cubes end. */
-export const BOTTOM = 2 ** 29;
 const MOST_SHARED_ARCS = 12;
 const NO_ARCS: readonly Arc[] = [];
 
@@ -18,6 +17,8 @@ export interface Arc {
 export class Trie {
   /** Like `serial`, but a wide trie gets a new one whenever it changes. */
   version: number;
+  /** For a shared trie, once `Tries.supportOf` has been asked. */
+  support: Support | undefined = undefined;
   /** For a wide trie: its arcs by clause, those that pin no id, and for each id the arcs that may admit it. */
   private byClause: Map<Clause, Arc> | undefined = undefined;
   private loose: Arc[] | undefined = undefined;
@@ -88,9 +89,18 @@ interface Candidates {
 export class Tries {
   private count = 0;
   private readonly shared = new Map<number, Trie[]>();
+  private readonly noLevels = new Support();
 
   /** Leaves every level as it is, without ending. */
   readonly identity = new Trie(this.count++, BOTTOM - 1, NO_ARCS, undefined, 0, true);
+
+  /** Of a shared trie. */
+  supportOf(trie: Trie | undefined): Support {
+    if (trie === undefined || trie.level === BOTTOM) return this.noLevels;
+    return (trie.support ??= trie.arcs
+      .reduce((levels, { next }) => levels.union(this.supportOf(next)), this.supportOf(trie.skip))
+      .under(trie.level));
+  }
 
   wide(level: number, arcs: readonly Arc[], skip: Trie | undefined): Trie {
     return new Trie(this.count++, level, arcs, skip, 0, false);
