@@ -1,17 +1,16 @@
 import { NodeMemo, MISSING } from "./diagrams/memo.js";
-import { HEADER, type Holder } from "./diagrams/nodes.js";
+import { HEADER } from "./diagrams/nodes.js";
 import type { Sets, Vector } from "./diagrams/sets.js";
-import { Shadows } from "./relation/shadows.js";
-import type { Relation, Trie, Tries } from "./relation/relation.js";
+import type { Shadows } from "./relation/shadows.js";
+import type { Relation, Trie } from "./relation/relation.js";
 import { BOTTOM } from "./relation/support.js";
 
 /** Looks among reachable states for those that are in a gap, and has each gap closed on the spot. */
-export class GapFinder implements Holder {
+export class GapFinder {
   /** For a node that is in no cube of a wide trie, the pass that saw so. */
   private readonly clear = new NodeMemo();
   /** Closing a gap opens smaller ones, maybe in a wide trie that the same pass has already been through. */
   private readonly spoiledPasses = new Set<number>();
-  private readonly shadows: Shadows;
   private pass = 0;
   private readonly vector: Vector;
   private top = 0;
@@ -21,16 +20,15 @@ export class GapFinder implements Holder {
   /** `close` is given a vector from a level down, and returns whether the search may go on without a pause. */
   constructor(
     private readonly sets: Sets,
-    tries: Tries,
+    private readonly shadows: Shadows,
     private readonly gaps: Relation,
     private readonly close: (vector: Vector, top: number) => boolean,
   ) {
-    this.shadows = new Shadows(sets, tries);
     this.vector = new Int32Array(sets.depth);
   }
 
   get footprint(): number {
-    return this.clear.words + this.shadows.footprint;
+    return this.clear.words;
   }
 
   /** One pass over the gaps that begin at a level, for an id and its child. Returns true if it met none. */
@@ -44,13 +42,8 @@ export class GapFinder implements Holder {
     return this.lastSpoiled !== this.pass;
   }
 
-  keep(mark: (node: number) => void, isMarked: (node: number) => boolean): void {
-    this.shadows.keep(mark, isMarked);
-  }
-
   follow(moved: (node: number) => number): void {
     this.clear.relocate(moved);
-    this.shadows.follow(moved);
   }
 
   private meetsByArc(level: number, id: number, child: number, trie: Trie): boolean {

@@ -16,6 +16,7 @@ import type { SlotLevels } from "./levels.js";
 import type { Cases } from "./relation/cases.js";
 import type { Clause } from "./relation/clause.js";
 import type { Trie } from "./relation/relation.js";
+import { Shadows } from "./relation/shadows.js";
 import { BOTTOM } from "./relation/support.js";
 
 /** In place of a trie: what a node grows to when it is saturated. */
@@ -41,6 +42,7 @@ export class Saturation implements Holder {
   /** The state that user code is running on. */
   learningIn: Int32Array | undefined;
   private readonly images = new NodeMemo();
+  private readonly shadows: Shadows;
   private readonly finder: GapFinder;
   private readonly frames: readonly Frame[];
   /** How many frames are in use. */
@@ -54,11 +56,12 @@ export class Saturation implements Holder {
     public initial: number,
   ) {
     this.frames = levels.slots.map(() => new Frame(new Row(sets)));
-    this.finder = new GapFinder(sets, cases.tries, cases.gaps, (vector, top) => this.closeGap(vector, top));
+    this.shadows = new Shadows(sets, cases.tries);
+    this.finder = new GapFinder(sets, this.shadows, cases.gaps, (vector, top) => this.closeGap(vector, top));
   }
 
   get footprint(): number {
-    return this.images.words + this.finder.footprint;
+    return this.images.words + this.shadows.footprint + this.finder.footprint;
   }
 
   /** It yields when a pause is due or the cases have news. */
@@ -83,12 +86,13 @@ export class Saturation implements Holder {
     const useful: number[] = [];
     this.images.forEach((source, image) => void (isMarked(source) && useful.push(image)));
     useful.forEach(mark);
-    this.finder.keep(mark, isMarked);
+    this.shadows.keep(mark, isMarked);
   }
 
   follow(moved: (node: number) => number): void {
     this.mapNodes(moved);
     this.images.relocate(moved, moved);
+    this.shadows.follow(moved);
     this.finder.follow(moved);
   }
 
@@ -167,6 +171,8 @@ export class Saturation implements Holder {
     if (trie.level === BOTTOM || node === ACCEPT) return node;
     const known = this.images.get(node, trie.version);
     if (known !== MISSING) return known;
+    if (trie === this.cases.tries.identity) return MISSING;
+    if (trie.isShared) return this.shadows.meets(level, node, trie) ? MISSING : EMPTY;
     const { words, effort } = this.sets;
     const rest = trie.past(level);
     for (let at = node + HEADER, end = at + words[node]; at < end; at += 2) {

@@ -55,6 +55,8 @@ export class NodeMemo {
   /** Renames the first key and the value of each entry, and drops it if either becomes `MISSING`. */
   relocate(newNode: (node: number) => number, newValue = (value: number) => value): void {
     const kept = new NodeMemo();
+    // It will soon be as large again, and a page costs nothing until it is written.
+    kept.heap = new Int32Array(this.heap.length);
     this.forEach((old, oldValue, second, third) => {
       const node = newNode(old);
       const value = node === MISSING ? MISSING : newValue(oldValue);
