@@ -7,8 +7,8 @@ import type { NodeId, TimerChange } from "../../step.js";
 import type { Typed } from "../role.js";
 import { type Outlet, StepRun } from "../step-run.js";
 import type { ClusterNode, NodeState } from "../topology.js";
-import { TouchedFields } from "./precedents.js";
 import { timerCalls } from "../time/timer-calls.js";
+import { TouchedFields } from "./touched-fields.js";
 
 export type Output =
   | readonly [kind: "send", message: Typed, channel: string | undefined, to: NodeId]
