@@ -12,7 +12,8 @@ import { expectBoolean, SpecError } from "./spec-error.js";
 import { UNREAD } from "./stand-in.js";
 import { copyOfStep, type Envelope, type NodeId, type Step, type StepRecord } from "./step.js";
 import type { LowerOptions, Picture, Premises, Rule, RuleKind, System } from "./system.js";
-import { type Reader, Transaction } from "./transaction.js";
+import type { Reader } from "./readers.js";
+import { Transaction } from "./transaction.js";
 
 /** A step with the states on either side of it. */
 export type Transition<World, Happened = Step> = Happened & { readonly before: World; readonly after: World };

@@ -6,8 +6,10 @@ import { snapshot } from "../values/snapshot.js";
 import type { HiddenReordering } from "./hidden-reordering.js";
 import type { Edit, Shape } from "./shape.js";
 import { type MemberSlots, Reshape, type Slot } from "./slots.js";
-import { CollectionStandIn, handlerOf, refuseChange } from "./stand-in.js";
-import { labelOn, type Reader, type Transaction, viewOnce } from "./transaction.js";
+import { CollectionStandIn } from "./collection-stand-in.js";
+import { handlerOf, refuseChange } from "./stand-in.js";
+import { labelOn, type Reader, viewOnce } from "./readers.js";
+import type { Transaction } from "./transaction.js";
 
 /** Each member that comes with a whole new set outdates all that was learned of the set, so one slot soon does better. */
 const MOST_MEMBERS_WHEN_REPLACED = 16;

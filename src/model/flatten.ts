@@ -10,7 +10,8 @@ import { FlatSetShape } from "./flat-set.js";
 import type { Edit, Shape } from "./shape.js";
 import { Reshape, type Slot, type SlotPath, type Slots } from "./slots.js";
 import { type Fields, RecordStandIn, UNREAD } from "./stand-in.js";
-import { type Reader, type Transaction, viewOfSlot, viewOnce } from "./transaction.js";
+import { type Reader, viewOfSlot, viewOnce } from "./readers.js";
+import type { Transaction } from "./transaction.js";
 
 /** An array or record with more parts than this stays in one slot. */
 const MAX_PARTS = 256;

@@ -3,7 +3,8 @@ import type { Place } from "../values/places.js";
 import { fromJson, toJson } from "../values/json.js";
 import { emptyLike, isObject, isWhole, setOwn } from "../values/plain.js";
 import { DISTINCT, type Exposure } from "./exposure.js";
-import { type Fields, RecordStandIn, type StandIn, WatchedCollection, WatchedMap, withGetters } from "./stand-in.js";
+import { WatchedCollection, WatchedMap } from "./collection-stand-in.js";
+import { type Fields, RecordStandIn, type StandIn, withGetters } from "./stand-in.js";
 
 /** For some exposed containers, by name: the positions to take their entries from. */
 export type Reordering = ReadonlyMap<string, readonly number[]>;

@@ -8,7 +8,8 @@ import type { Slots } from "./slots.js";
 import { blame, expectBoolean, SpecError } from "./spec-error.js";
 import { isEventful, type NodeId, type StepRecord } from "./step.js";
 import type { Condition, Rule, SystemProperty } from "./system.js";
-import type { Reader, Transaction } from "./transaction.js";
+import type { Reader } from "./readers.js";
+import type { Transaction } from "./transaction.js";
 
 /** What properties are shown of a model. */
 export interface Subjects {

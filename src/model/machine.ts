@@ -21,7 +21,7 @@ import { blame, expectBoolean, expectSynchronous, SpecError } from "./spec-error
 import { flatten } from "./flatten.js";
 import { newStep, type Step } from "./step.js";
 import type { LowerOptions, Model, Rule, System } from "./system.js";
-import type { Reader } from "./transaction.js";
+import type { Reader } from "./readers.js";
 
 export type MachineConfig<State> = ({ readonly init: State } | { readonly inits: readonly State[] }) & {
   /** Groups of interchangeable names, which the state holds as strings or keys. */

@@ -1,4 +1,5 @@
-import type { Reader, Transaction } from "./transaction.js";
+import type { Reader } from "./readers.js";
+import type { Transaction } from "./transaction.js";
 
 /** How a value is laid over slots. */
 export interface Shape {

@@ -3,10 +3,8 @@
  * They serve the operations that they can serve exactly. Any other ends the probe, and the rule gets plain values.
  */
 import { inspect, types } from "node:util";
-import { type Collection, holdsObjects } from "../values/collections.js";
 import { suggest } from "../values/nearest.js";
 import { isObject, UNWATCHED } from "../values/plain.js";
-import { DISTINCT } from "./exposure.js";
 import { SpecError } from "./spec-error.js";
 
 const HANDLER = Symbol("stand-in");
@@ -15,7 +13,7 @@ const ESCAPE = Object.freeze({ reason: "this needs plain values" });
 /** Counted as well as thrown, because user code may catch the throw. */
 export const escapes = { count: 0 };
 
-function escape(): never {
+export function escape(): never {
   escapes.count++;
   throw ESCAPE;
 }
@@ -80,7 +78,7 @@ export function handlerOf(value: object): StandIn | undefined {
   return (value as { [HANDLER]?: StandIn })[HANDLER];
 }
 
-type Key = string | symbol;
+export type Key = string | symbol;
 
 export abstract class StandIn implements ProxyHandler<object> {
   readonly proxy: object;
@@ -200,116 +198,6 @@ function expectField(fields: Fields, key: Key, owner: string): void {
   if (!isMistake(fields, key)) return;
   const remedy = "state" in fields ? `A node's own fields are under "state", as in node.state.${key}. ` : "";
   throw new SpecError(`${owner} has no field "${key}". ${remedy}${suggest(key, Object.keys(fields))}`);
-}
-
-const ORDER_BLIND = new Set<Key>(["size", "has", "get", "add", "set", "delete", "clear"]);
-
-/** So many late escapes from one stand-in may be a loop that its wrong answers keep going. */
-const MOST_LATE_ESCAPES = 1000;
-
-/** For a `Set` or a `Map`. */
-export abstract class CollectionStandIn extends StandIn {
-  private lateEscapes = 0;
-
-  /** The real collection. */
-  abstract data(): Collection;
-  protected abstract expose(): void;
-
-  /** For the checker, which only reads it. */
-  protected contents(): Collection {
-    return this.data();
-  }
-
-  protected property(key: Key): unknown {
-    // Code that asks what kind of object this is goes on to use what only a real collection has.
-    const asksKind = key === Symbol.toStringTag || key === "constructor";
-    if (asksKind) this.escapeLate();
-    if (key === UNWATCHED) return this.contents();
-    if (asksKind || !(key in this.getPrototypeOf())) return Reflect.get(this.getPrototypeOf(), key);
-    const data = this.data();
-    if (!ORDER_BLIND.has(key)) this.expose();
-    if (key === "delete" || key === "clear") this.inOrderOf = undefined;
-    const property: unknown = Reflect.get(data, key);
-    if (typeof property !== "function") return property;
-    return (...values: unknown[]): unknown => {
-      const result: unknown = property.apply(data, values);
-      return result === data ? this.proxy : result;
-    };
-  }
-
-  has(_: object, key: Key): boolean {
-    return key in this.getPrototypeOf();
-  }
-
-  ownKeys(): Key[] {
-    this.escapeLate();
-    return [];
-  }
-
-  set(): boolean {
-    escape();
-  }
-
-  /**
-   * Voids the probe but lets it end. Node 24 takes any throw inside `isDeepStrictEqual` for a cycle, and from then on
-   * calls two maps different if they share a key that is an object.
-   */
-  private escapeLate(): void {
-    if (++this.lateEscapes > MOST_LATE_ESCAPES) escape();
-    escapes.count++;
-  }
-}
-
-/** Most handlers leave most collections alone, so the copy is made when it is first needed. */
-export class WatchedCollection extends CollectionStandIn {
-  private copy: Collection | undefined;
-
-  /** `stored` serves for the copy until then, unless that has other objects in it. */
-  constructor(
-    private readonly stored: Collection,
-    private readonly makeCopy: () => Collection,
-    protected readonly expose: () => void,
-  ) {
-    super(Object.getPrototypeOf(stored));
-    if (holdsObjects(stored)) this.copy = makeCopy();
-  }
-
-  data(): Collection {
-    return (this.copy ??= this.makeCopy());
-  }
-
-  protected override contents(): Collection {
-    return this.copy ?? this.stored;
-  }
-}
-
-/** Notes in `seen` how far the entries of the stored map can be told apart. */
-export class WatchedMap extends WatchedCollection {
-  constructor(
-    private readonly entries: Map<unknown, unknown>,
-    makeCopy: () => Collection,
-    expose: () => void,
-    private readonly seen: unknown[],
-  ) {
-    super(entries, makeCopy, expose);
-    let position = 0;
-    for (const value of entries.values()) seen[position++] = isObject(value) ? DISTINCT : value;
-  }
-
-  protected override property(key: Key): unknown {
-    const property = super.property(key);
-    if (typeof property !== "function" || key === "values" || key === "get" || key === "has") return property;
-    if (key !== "set" && key !== "delete") {
-      this.seen.fill(DISTINCT);
-      return property;
-    }
-    return (changed: unknown, value: unknown): unknown => {
-      [...this.entries.keys()].forEach((other, position) => {
-        if (isObject(other) || other === changed || Object.is(other, changed)) this.seen[position] = DISTINCT;
-      });
-      return property(changed, value);
-    };
-  }
 }
 
 function showFields(this: object): object {

@@ -2,7 +2,8 @@
 import { equal } from "../../values/encode.js";
 import { Reshape, type Slot, type Slots } from "../slots.js";
 import type { LowerOptions } from "../system.js";
-import type { Reader, Transaction } from "../transaction.js";
+import type { Reader } from "../readers.js";
+import type { Transaction } from "../transaction.js";
 import { transform } from "../transform.js";
 import type { Network } from "./config.js";
 import * as queue from "./queue.js";

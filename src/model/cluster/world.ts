@@ -4,7 +4,7 @@ import { SpecError } from "../spec-error.js";
 import { type Fields, readingState, RecordStandIn, trapMistakes, UNREAD } from "../stand-in.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
-import { type Reader, viewOfSlot, viewOnce } from "../transaction.js";
+import { type Reader, viewOfSlot, viewOnce } from "../readers.js";
 import { transform, type Transform } from "../transform.js";
 import type { NodeView, Roles, World } from "./config.js";
 import { packetsIn } from "./queue.js";
