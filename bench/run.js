@@ -14,7 +14,7 @@ const USUAL = [
   "interfaces",
   "explorer",
 ];
-const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach"];
+const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach", "disk", "disk-long", "queue"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

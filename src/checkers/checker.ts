@@ -34,6 +34,11 @@ export type Coverage = "exhaustive" | "sampled";
 
 export type StopReason = "violation" | "decided" | "error" | "max-states" | "max-depth" | LimitReason;
 
+/** Whether a limit or an interrupt ended a run before it had its answer. */
+export function isCutShort(reason: StopReason | undefined): boolean {
+  return reason !== undefined && !["violation", "decided", "error"].includes(reason);
+}
+
 export interface CheckerOptions<Figures> extends Allowance {
   /** Check only these properties. */
   readonly properties?: readonly string[];

@@ -1,7 +1,7 @@
 import { Meter } from "../model/meter.js";
 import { withoutGuard } from "../model/purity.js";
 import type { System } from "../model/system.js";
-import type { Checker, CheckerResult, StopReason } from "./checker.js";
+import { type Checker, type CheckerResult, type StopReason, isCutShort } from "./checker.js";
 
 export function newMeter(): Meter {
   // Another check may be holding up the guards, which refuse the clock to a running rule.
@@ -18,7 +18,7 @@ export async function profileOf(
   const isAtLimit =
     checker.coverage === "sampled"
       ? stoppedBy === "max-memory"
-      : stoppedBy !== undefined && !["violation", "decided", "error"].includes(stoppedBy);
+      : isCutShort(stoppedBy);
   if (!isAtLimit && !system.meter) return { growing: [] };
   const [{ spaceOf }, { growingIn }] = await Promise.all([
     import("../profile/space.js"),

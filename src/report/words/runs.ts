@@ -1,7 +1,7 @@
 /** What a run found and covered, in words. */
 import { relative } from "node:path";
 import type { CommandResult, SourcePlace, PropertyResult, RunResult } from "../../run/result.js";
-import type { StopReason } from "../../checkers/checker.js";
+import { isCutShort, type StopReason } from "../../checkers/checker.js";
 import { KINDS_ON_DISK } from "../../checkers/partitioned/kinds.js";
 import type { Params } from "../../spec/spec.js";
 import { lengthOf, mayHaveDetours, type Trace } from "../../trace/trace.js";
@@ -192,8 +192,8 @@ export function caveatsOf(run: RunResult): string[] {
   ];
 }
 
-function checkpointNotes({ checkpoint, stoppedBy, simulation, status, properties }: RunResult): string[] {
-  if (status !== "incomplete" || simulation) return [];
+function checkpointNotes({ checkpoint, stoppedBy, simulation, properties }: RunResult): string[] {
+  if (!isCutShort(stoppedBy) || simulation) return [];
   if (checkpoint) {
     const more = stoppedBy === "timeout" || stoppedBy === "interrupt" ? "" : ", with a higher limit,";
     return [

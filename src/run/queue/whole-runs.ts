@@ -2,6 +2,7 @@
 import assert from "node:assert";
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { isCutShort } from "../../checkers/checker.js";
 import type { Progress } from "../../checkers/exploration.js";
 import { fromJson, toJson } from "../../values/json.js";
 import { judge } from "../judge.js";
@@ -91,15 +92,13 @@ async function race(
       { signal, onProgress: variant === 0 ? hooks.onProgress : undefined },
     ),
   );
-  const isCutShort = ({ stoppedBy }: RunResult): boolean =>
-    ![undefined, "violation", "decided", "error"].includes(stoppedBy);
   const violationsIn = ({ properties }: RunResult): number =>
     properties.filter(({ verdict }) => verdict === "violated").length;
   const best = Promise.all(results).then(
     (all) => all.toSorted((one, other) => violationsIn(other) - violationsIn(one))[0],
   );
   const first = await Promise.race(
-    results.map((pending) => pending.then((result) => (isCutShort(result) ? best : result))),
+    results.map((pending) => pending.then((result) => (isCutShort(result.stoppedBy) ? best : result))),
   );
   won.abort();
   return { ...first, threads: variants };
