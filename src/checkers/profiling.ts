@@ -15,10 +15,7 @@ export async function profileOf(
   stoppedBy: StopReason | undefined,
 ): Promise<Pick<CheckerResult, "growing" | "profile">> {
   // Random runs are meant to end when their time is up.
-  const isAtLimit =
-    checker.coverage === "sampled"
-      ? stoppedBy === "max-memory"
-      : isCutShort(stoppedBy);
+  const isAtLimit = checker.coverage === "sampled" ? stoppedBy === "max-memory" : isCutShort(stoppedBy);
   if (!isAtLimit && !system.meter) return { growing: [] };
   const [{ spaceOf }, { growingIn }] = await Promise.all([
     import("../profile/space.js"),

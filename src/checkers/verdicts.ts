@@ -51,6 +51,11 @@ export class Verdicts {
     return this.hasCounterexample || this.provisional.size > 0;
   }
 
+  /** A provisional counterexample does not count. */
+  isDecided(property: SystemProperty): boolean {
+    return this.decided.has(property);
+  }
+
   /** The first open property that reaching this label breaks. */
   brokenBy(label: Label): SystemProperty | undefined {
     return this.open.find((property) => property.kind !== "sometimes" && isMarked(label, property));

@@ -52,6 +52,8 @@ export class ImportedTables {
 
 function onlyIntegers(_: string, part: unknown): unknown {
   if (part === null) return undefined;
+  // `JSON.parse` has left a hole for each of those, which `map` would skip.
+  if (Array.isArray(part)) return Array.from(part);
   if (typeof part === "object") return "int32" in part ? Int32Array.from(part.int32 as number[]) : part;
   if (typeof part === "boolean" || Number.isSafeInteger(part)) return part;
   throw new TypeError("The tables hold something other than integers.");

@@ -192,9 +192,9 @@ export class TransitionRelation {
     this.tables.layout = layoutOf(packing, this.system.slots.list.length, this.tables.layout.version);
   }
 
-  /** A label to count the steps or cuts of an earlier search under. */
-  recallLabel(rule: number, { action, cutBy }: Pick<Label, "action" | "cutBy">): Label | undefined {
-    return this.tables.labels.of(rule, { action, cutBy, marks: [] });
+  /** A label to count the steps, cuts or marks of an earlier search under. */
+  recallLabel(rule: number, met: Pick<Label, "action" | "cutBy" | "marks">): Label | undefined {
+    return this.tables.labels.of(rule, met);
   }
 
   private packAll(states: readonly Int32Array[]): Int32Array {

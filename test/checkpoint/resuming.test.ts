@@ -1,5 +1,5 @@
 /** What a search has learned before it stops must still count after it is resumed. */
-import { always, cluster, machine, protocol, sometimes } from "everyrun";
+import { always, cluster, linearizable, machine, noDeadlock, protocol, register, sometimes } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { ImportedTables } from "../../src/tables/index.js";
@@ -44,7 +44,8 @@ test("orbits whose nodes tie keep their representatives", async () => {
     },
   });
   const fresh = () => cluster({ roles: { node: { ...node, count: 4, symmetric: true } } }).properties(fine);
-  expect(await sameAsInMemory(fresh, [4, 6])).toMatchObject({ symmetry: true, checkpoint: { resumedAt: 6 } });
+  const found = await sameAsInMemory(fresh, [4, 6], { isQueued: true });
+  expect(found).toMatchObject({ symmetry: true, checkpoint: { resumedAt: 6 } });
 });
 
 test("every kind of value comes back as it was", async () => {
@@ -136,6 +137,34 @@ test("initial states or durable fields that came from outside the spec's files a
     await expect(resuming(() => before.properties(fine), [1])(after.properties(fine), { tuning })).rejects.toThrow(
       "a setting of the model has changed",
     );
+});
+
+test("a deadlock is found before the stop or after it, and stays found", async () => {
+  const fresh = () =>
+    machine({ init: { n: 0 } })
+      .action("add", { when: (s) => s.n !== 3 && s.n < 8, run: (s, _, { choose }) => void (s.n += choose([1, 2])) })
+      .properties({ moves: noDeadlock(), movesOrEnds: noDeadlock({ unless: (s) => s.n === 3 || s.n >= 8 }) });
+  for (const stop of [1, 4]) {
+    const { findings, checkpoint } = await sameAsInMemory(fresh, [stop]);
+    expect([checkpoint.resumedAt, ...findings.map(({ verdict }) => verdict)]).toEqual([stop, "violated", "holds"]);
+  }
+});
+
+test("a call that returned before the stop has tested its property", async () => {
+  const client = role({
+    init: () => ({ n: 0 }),
+    actions: {
+      next: {
+        when: (me) => me.n < 5,
+        run(me, { emit }) {
+          if (me.n < 2) emit(me.n === 0 ? { call: "read" } : { returns: 0 });
+          me.n++;
+        },
+      },
+    },
+  });
+  const fresh = () => cluster({ roles: { client } }).properties({ atomic: linearizable(register(0)) });
+  expect(await sameAsInMemory(fresh, [4])).toMatchObject({ failure: undefined, findings: [{ verdict: "holds" }] });
 });
 
 test("tables that hold anything but integers are not compiled", () => {

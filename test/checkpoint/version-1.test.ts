@@ -13,7 +13,8 @@ const FIXTURE = join(ROOT, "test/checkpoint/version-1");
 test("a checkpoint of format version 1 ends with the counts, verdicts and traces of a search in memory", async () => {
   const { path } = project({ "spec.ts": readFileSync(join(FIXTURE, "spec.txt"), "utf8") });
   cpSync(join(FIXTURE, "kept"), path("kept"), { recursive: true });
-  const go = async (options) => (await check(path("spec.ts"), { keepGoing: true, strategy: "bfs", ...options })).runs[0];
+  const go = async (options) =>
+    (await check(path("spec.ts"), { keepGoing: true, strategy: "bfs", ...options })).runs[0];
   const { states, transitions, depth, fired, properties } = await go({});
   expect(properties.map(({ verdict }) => verdict)).toEqual(["violated", "violated", "holds", "holds"]);
   const resumed = await go({ checkpoint: path("kept") });

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreOnDisk } from "../../src/checkers/partitioned/explore.js";
+import { ServedSearch } from "../../src/checkers/partitioned/jobs/served-search.js";
 import { KINDS_ON_DISK } from "../../src/checkers/partitioned/kinds.js";
 import { type Compared, exploreUpTo, featuresOf, type Sample, SIZES } from "./agreement.js";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
@@ -28,6 +29,7 @@ export function diskSearches(threadOdds: number) {
   return fc.record({
     tuning,
     workers: fc.nat(threadOdds - 1).map((roll) => (roll === threadOdds - 1 ? 2 : 1)),
+    isQueued: fc.boolean(),
     stops: fc.array(fc.nat(6), { maxLength: 2 }),
   });
 }
@@ -39,10 +41,27 @@ export function withKindsOnDisk(model) {
   return model;
 }
 
+/** Two workers in this process, which take turns. They get all that a queue's would: JSON, and the tables as a file. */
+function queueInProcess() {
+  const served = new Map();
+  const sent = (data) => JSON.parse(JSON.stringify(data));
+  let turn = 0;
+  const perform = async (order) => {
+    const key = `${order.search} ${turn++ % 2}`;
+    if (!served.has(key)) served.set(key, new ServedSearch(order));
+    return sent({ outcome: served.get(key).perform(sent(order)) });
+  };
+  return { size: 2, perform };
+}
+
 /** In place of `explore`. Earlier commands, each with a model of its own, have stopped at these depths. */
 export function resuming(fresh, stops: readonly number[]) {
-  return async (model, options) => {
-    const disk = { folder: mkdtempSync(join(tmpdir(), "everyrun-test-")), naming: NAMING };
+  return async (model, { isQueued, ...options }) => {
+    const disk = {
+      folder: mkdtempSync(join(tmpdir(), "everyrun-test-")),
+      naming: NAMING,
+      queue: isQueued ? queueInProcess() : undefined,
+    };
     try {
       for (const maxDepth of stops) await exploreOnDisk(fresh(), { ...options, workers: 1, maxDepth }, disk);
       return await exploreOnDisk(model, options, disk);

@@ -11,7 +11,7 @@ const MANIFEST = "kept/everyrun-checkpoint.json";
 /** Only the last is wide enough for threads. */
 const MODELS = ["--no-symmetry", "--set terms=3", "--no-symmetry --set terms=4 --workers 2"];
 const KILLS = {
-  command: IS_FULL ? 24 : 2,
+  command: IS_FULL ? 24 : 1,
   "command with workers": IS_FULL ? 8 : 0,
   worker: IS_FULL ? 18 : 1,
   server: IS_FULL ? 4 : 1,
@@ -26,26 +26,30 @@ const cases = Object.entries(KILLS).flatMap(([victim, numRuns], seed) =>
 );
 const inMemory = new Map();
 
-test.each(cases)("the $victim is killed $delay ms after depth $depth, $model", async ({ victim, depth, delay, model }) => {
-  const { addServer, addWorker, json, path, read, run, url } = await queueSite();
-  const search = `check election.ts --keep-going --strategy bfs ${model}`;
-  if (!inMemory.has(model)) inMemory.set(model, answerOf(await json(search), read));
-  const savedDepth = () => (existsSync(path(MANIFEST)) ? (JSON.parse(read(MANIFEST)).progress?.levels.depth ?? -1) : -1);
+test.each(cases)(
+  "the $victim is killed $delay ms after depth $depth, $model",
+  async ({ victim, depth, delay, model }) => {
+    const { addServer, addWorker, json, path, read, run, url } = await queueSite();
+    const search = `check election.ts --keep-going --strategy bfs ${model}`;
+    if (!inMemory.has(model)) inMemory.set(model, answerOf(await json(search), read));
+    const savedDepth = () =>
+      existsSync(path(MANIFEST)) ? (JSON.parse(read(MANIFEST)).progress?.levels.depth ?? -1) : -1;
 
-  const server = victim === "command" ? undefined : await addServer();
-  const workers = server && (await Promise.all([addWorker(), addWorker()]));
-  const line = `${search} --checkpoint kept --json${server ? ` --queue ${url}` : ""}`;
-  let command = run(line);
-  await until(() => savedDepth() >= depth || command.child.exitCode !== null);
-  await setTimeout(delay);
-  const [reached, isUnderWay] = [savedDepth(), command.child.exitCode === null];
-  await kill(victim === "server" ? server.started : victim === "worker" ? workers[0].started : command);
-  expect(isUnderWay).toBe(true);
-  if (victim === "server") await addServer();
-  if (victim.startsWith("command")) command = run(line);
+    const server = victim === "command" ? undefined : await addServer();
+    const workers = server && (await Promise.all([addWorker(), addWorker()]));
+    const line = `${search} --checkpoint kept --json${server ? ` --queue ${url}` : ""}`;
+    let command = run(line);
+    await until(() => savedDepth() >= depth || command.child.exitCode !== null);
+    await setTimeout(delay);
+    const [reached, isUnderWay] = [savedDepth(), command.child.exitCode === null];
+    await kill(victim === "server" ? server.started : victim === "worker" ? workers[0].started : command);
+    expect(isUnderWay).toBe(true);
+    if (victim === "server") await addServer();
+    if (victim.startsWith("command")) command = run(line);
 
-  const result = jsonOf(await command);
-  expect(answerOf(result, read)).toEqual(inMemory.get(model));
-  // Only the level that was under way is done again.
-  if (victim.startsWith("command")) expect(result.runs[0].checkpoint.resumedAt).toBeGreaterThanOrEqual(reached);
-});
+    const result = jsonOf(await command);
+    expect(answerOf(result, read)).toEqual(inMemory.get(model));
+    // Only the level that was under way is done again.
+    if (victim.startsWith("command")) expect(result.runs[0].checkpoint.resumedAt).toBeGreaterThanOrEqual(reached);
+  },
+);

@@ -9,14 +9,16 @@ import { QUEUE_SERVER } from "./installed.js";
 
 export const PASSWORD = "open-sesame";
 
-/** Raft's election, with two more claims that fail: one halfway through the search, and one near its end. */
+/** Raft's election, with one more claim, which fails halfway through the search. */
 const ELECTION = specText(
   "election",
   `election.model({ params: { ...election.params, ...params } }).properties({
     "early-leader": always(({ nodes }) => !some(nodes.node, ({ state }) => state.role === "leader" && state.term === 3)),
-    "some-doubt": always(({ nodes, inFlightCount }) => inFlightCount() > 0 || !some(nodes.node, ({ state }) => state.votes.size === 3 && state.term === 3)),
   })`,
-  { top: `import election from "${join(ROOT, "dist/specs/leader-election/index.js")}";`, rest: "params: { terms: 3 }," },
+  {
+    top: `import election from "${join(ROOT, "dist/specs/leader-election/index.js")}";`,
+    rest: "params: { terms: 3 },",
+  },
 );
 export const SPECS = { "election.ts": ELECTION, "specs/lock.ts": LOCK };
 

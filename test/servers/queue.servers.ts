@@ -28,11 +28,11 @@ test("whole runs, guided searches and random runs go to workers with a checkout 
   const { addServer, addWorker, json, read, url, write } = await queueSite({ ...SPECS, "copy/specs/lock.ts": LOCK });
   await addServer();
   await Promise.all([1, 2].map(() => addWorker({ cwd: "copy" })));
-  for (const line of ["verify", "simulate specs/lock.ts --seed 1 --runs 200"]) {
+  for (const line of ["verify", "simulate specs/lock.ts --engine buggy --seed 1 --runs 200"]) {
     const tracesOf = (result) => answerOf(result, read).map(({ verdict, traces }) => [verdict, traces]);
     expect(tracesOf(await json(`${line} --queue ${url}`))).toEqual(tracesOf(await json(`${line} --workers 1`)));
   }
-  const guided = await json(`check specs/lock.ts --strategy guided --queue ${url}`);
+  const guided = await json(`check specs/lock.ts --engine buggy --strategy guided --queue ${url}`);
   expect(guided.runs[0]).toMatchObject({ verdict: "violated", strategy: "guided", threads: 2 });
 
   write({ "copy/specs/lock.ts": `${LOCK}\n` });

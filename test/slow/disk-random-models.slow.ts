@@ -24,6 +24,6 @@ test("a search on disk that is stopped and resumed agrees with the naive explore
 test("dropping messages changes no verdict there either", async () => {
   const exercised = new Set();
   const note = (feature) => exercised.add(feature);
-  await fc.assert(droppingChangesNoVerdict(note, diskSearches(1000)), { seed: 1, numRuns: 12, endOnFailure: true });
-  expect([...exercised]).toContain("always holds");
+  await fc.assert(droppingChangesNoVerdict(note, diskSearches(1000)), { seed: 1, numRuns: 20, endOnFailure: true });
+  expect([...exercised].sort()).toContain("always holds");
 });

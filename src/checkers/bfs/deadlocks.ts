@@ -10,7 +10,7 @@ import { PathReconstruction, type StatesAt } from "./path-reconstruction.js";
 export class Deadlocks {
   /** True while a violation is known and its route is not. */
   isBusy = false;
-  private open: readonly SystemProperty[];
+  private readonly properties: readonly SystemProperty[];
   private readonly waysOn: readonly number[];
   private reExpander: ReExpander | undefined;
 
@@ -19,7 +19,7 @@ export class Deadlocks {
     private readonly verdicts: Verdicts,
   ) {
     const { properties, rules } = relation.system;
-    this.open = properties.filter(({ kind }) => kind === "noDeadlock");
+    this.properties = properties.filter(({ kind }) => kind === "noDeadlock");
     this.waysOn = relation.stepRoots.filter((_, rule) => !rules[rule].optional);
   }
 
@@ -43,6 +43,11 @@ export class Deadlocks {
   /** Every state has been examined. */
   close(): void {
     for (const property of this.open) this.verdicts.decide(property, { verdict: "holds" });
+  }
+
+  /** A checkpoint may have brought a verdict. */
+  private get open(): SystemProperty[] {
+    return this.properties.filter((property) => !this.verdicts.isDecided(property));
   }
 
   private *judge(
@@ -75,6 +80,5 @@ export class Deadlocks {
     this.isBusy = false;
     if (error) verdicts.failure = endInError(relation, walk, error, [property]);
     else verdicts.refute(property, walk.route);
-    this.open = this.open.filter((other) => other !== property);
   }
 }

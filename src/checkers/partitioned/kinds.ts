@@ -1,4 +1,4 @@
 import type { PropertyKind } from "../../model/properties.js";
 
-/** Single states and steps decide these. The others need the whole graph in memory. */
-export const KINDS_ON_DISK: readonly PropertyKind[] = ["always", "everyStep", "sometimes"];
+/** One level at a time decides these. The others need the whole graph in memory. */
+export const KINDS_ON_DISK: readonly PropertyKind[] = ["always", "everyStep", "sometimes", "noDeadlock"];

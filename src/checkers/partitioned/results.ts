@@ -1,7 +1,7 @@
 /** The counts and verdicts of the finished levels, to and from the form in which they are stored. */
 import type { Route } from "../../model/concrete.js";
 import type { RuleKind, System } from "../../model/system.js";
-import type { LearningGenerator } from "../../tables/index.js";
+import type { Label, LearningGenerator } from "../../tables/index.js";
 import { encode } from "../../values/encode.js";
 import type { SearchContext } from "../search.js";
 import type { SavedResults } from "./format/schema.js";
@@ -13,7 +13,13 @@ export function resultsOf({ relation, verdicts }: SearchContext, counts: Float64
   const saved = ({ start, moves }: Route): SavedRoute => {
     return { start, moves: moves.map(({ rule, choices }) => ({ rule: encode(system.rules[rule].key), choices })) };
   };
+  const answered = system.properties
+    .filter(
+      ({ calls }) => calls && labels.some(({ index, marks }) => counts[index] > 0 && marks.includes(calls.answerMark)),
+    )
+    .map(({ name }) => name);
   return {
+    answered: answered.length > 0 ? answered : undefined,
     counts: labels
       .filter(({ index, action, cutBy }) => counts[index] > 0 && (action ?? cutBy) !== undefined)
       .map(({ index, rule, action, cutBy }) => ({
@@ -44,14 +50,19 @@ export function recallResults(
     if (rule < 0) throw misfit(`it has no step ${what}`);
     return rule;
   };
-  for (const { kind, count, ...counted } of saved.counts) {
-    const label = relation.recallLabel(
-      ruleWhere(`of the kind "${kind}"`, (rule) => rule.kind === kind),
-      counted,
-    );
+  const count = (rule: number, met: Pick<Label, "action" | "cutBy" | "marks">, times: number): void => {
+    const label = relation.recallLabel(rule, met);
     generator.adopt(relation.shared);
-    if (label) generator.counts[label.index] += count;
-  }
+    if (label) generator.counts[label.index] += times;
+  };
+  for (const { kind, action, cutBy, count: times } of saved.counts)
+    count(
+      ruleWhere(`of the kind "${kind}"`, (rule) => rule.kind === kind),
+      { action, cutBy, marks: [] },
+      times,
+    );
+  for (const { name, calls } of system.properties)
+    if (calls && saved.answered?.includes(name)) count(0, { marks: [calls.answerMark] }, 1);
   for (const removal of saved.removals) {
     const kind = removal.kind as RuleKind;
     system.removedBy.set(kind, (system.removedBy.get(kind) ?? new Set<string>()).add(removal.assumption));

@@ -47,6 +47,8 @@ const results = v.object({
     v.object({ kind: v.string(), action: v.optional(v.string()), cutBy: v.optional(v.string()), count: whole }),
   ),
   removals: arrayOf(v.object({ kind: v.string(), assumption: v.string() })),
+  /** The properties about calls for which one has returned, if there are any. */
+  answered: v.optional(arrayOf(v.string())),
   verdicts: arrayOf(
     v.object({
       name: v.string(),
