@@ -43,6 +43,7 @@ export default defineSpec({
       description: "A write arrives within the margin, so the lease alone guards the store",
       params: { writes: 2 },
       engines: ["unfenced"],
+      slow: true,
     },
     pause: {
       description: "A holder may be paused for longer than its lease",
