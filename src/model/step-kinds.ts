@@ -17,3 +17,8 @@ export const IS_FAULT: Readonly<Record<StepKind, boolean>> = {
   partition: true,
   pause: true,
 };
+
+/** Whether such a step waits for something to come due. Any other is open to every timing in a state class. */
+export function dependsOnTiming(kind: string): boolean {
+  return kind === "timer" || kind === "overdue";
+}

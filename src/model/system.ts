@@ -125,12 +125,19 @@ export interface Premises {
   readonly switchedOff: readonly string[];
 }
 
+/** Time passes for ever in a loop if its states show both of these signs between them. */
+export const ROUND_ENDED = 1;
+export const ROUND_WENT_ON = 2;
+export const TIME_PASSES = ROUND_ENDED | ROUND_WENT_ON;
+
 /** Of a cluster that keeps time. Its states are classes, each of which stands for many times. */
 export interface Timing {
   /** Holds the class. */
   readonly slot: Slot;
   /** Whether every state of one class is also in another. */
   includes(outer: unknown, inner: unknown): boolean;
+  /** Only in a system with a property about liveness or rest. */
+  signsOf(stateClass: unknown): number;
   /** A time for each step of a run, from its start. The steps must have described themselves. */
   timesOf(steps: readonly StepRecord[]): number[];
   /** Why a timer cannot fire in this state, if time is the reason. */

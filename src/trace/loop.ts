@@ -1,10 +1,10 @@
 /** Whether a run that ends in a loop is a counterexample to a liveness property. */
-import { isMetBy, type Successor } from "../model/concrete.js";
+import { isMetBy, lookUp, type State, type Successor } from "../model/concrete.js";
 import { demandsOf } from "../model/fairness.js";
-import type { Fairness, System, SystemProperty } from "../model/system.js";
+import { type Fairness, type System, type SystemProperty, TIME_PASSES } from "../model/system.js";
 import { defined } from "./json.js";
 import { outcomesOf } from "./rest.js";
-import { IS_FAULT } from "../model/step-kinds.js";
+import { dependsOnTiming, IS_FAULT } from "../model/step-kinds.js";
 import type { Loop } from "./trace.js";
 import { keyOf, type TraceNode } from "./walk.js";
 
@@ -22,6 +22,8 @@ export function loopOf(
   if (keys.length === 0 || keys[0] !== keys.at(-1)) return `the last step does not lead back to step ${backTo}`;
   const breach = breachOf(system, property, trail, backTo);
   if (!breach) return SATISFIED;
+  if (!letsTimePass(system, states.slice(backTo)))
+    return `${keys.length === 1 ? "the run cannot stop there" : "the loop cannot go on for ever"}: a timer, a delay or a pause must run out`;
 
   const taken = new Set(
     trail
@@ -51,11 +53,16 @@ export function loopOf(
     const fault = keys.length === 1 ? "the run cannot stop there" : "the loop is not fair";
     return `${fault}: ${title} has ${fair} fairness, and must still happen`;
   }
-  const neglected = system.rules.flatMap(({ title }, rule) => {
-    const needs = neededBy([rule]);
+  const neglected = system.rules.flatMap(({ title, kind }, rule) => {
+    // No fairness can force a timer: it is stopped or started again before it is due.
+    const needs = dependsOnTiming(kind) ? undefined : neededBy([rule]);
     return needs && ways[rule].some((way) => way?.step && !IS_FAULT[way.step.kind]) ? { rule: title, needs } : [];
   });
   return defined({ backTo, ...breach, neglected });
+}
+
+function letsTimePass({ timing }: System, loop: readonly State[]): boolean {
+  return !timing || loop.reduce((signs, state) => signs | timing.signsOf(lookUp(state)(timing.slot)), 0) === TIME_PASSES;
 }
 
 function breachOf(

@@ -6,11 +6,14 @@ import type { ExploreOptions } from "../exploration.js";
 const MOST_SLOTS = 1000;
 
 /** Why symbolic search cannot make this check, with the remedy. */
-export function obstacleTo({ properties, slots }: System, { maxDepth }: ExploreOptions): string | undefined {
+export function obstacleTo({ properties, slots, timing }: System, { maxDepth }: ExploreOptions): string | undefined {
   const live = properties.find(({ kind }) => isLiveness(kind));
-  if (live) {
+  const resting = timing && properties.find(({ kind }) => kind === "atQuiescence" || kind === "alwaysPossible");
+  const beyond = live ?? resting;
+  if (beyond) {
+    const subject = live ? "liveness" : "rest in a cluster that keeps time";
     return (
-      `Symbolic search cannot judge "${live.name}", which is about liveness (${live.kind}). ` +
+      `Symbolic search cannot judge "${beyond.name}", which is about ${subject} (${beyond.kind}). ` +
       "Use --strategy bfs or auto, or name the other properties with --property."
     );
   }

@@ -24,12 +24,12 @@ import { react } from "./reactions/reactions.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
 import { pauseRules, timerAction, timerRules } from "./time/rules.js";
-import { timed } from "./time/timed-system.js";
+import { needsRounds, timed } from "./time/timed-system.js";
 import { Topology } from "./topology.js";
 import { pictureOf, shownEnvelope, wholeState, worldOf, worldWith } from "./world.js";
 
 export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: Orders, options: LowerOptions): System {
-  const topology = new Topology(plan, orders, options);
+  const topology = new Topology(plan, orders, options, needsRounds(declared, options));
   const roles = Object.entries(plan.roles).filter(([name]) => topology.ids(name).length > 0) as [string, AnyRole][];
   const faults = [...faultRules(topology), ...pauseRules(topology)];
   const inbound = topology.nodes.flatMap((node) => topology.links.filter((link) => link.ends.to === node.id));

@@ -58,6 +58,12 @@ export class Components {
     }
   }
 
+  /** Hands over the components that these states form by themselves. */
+  searchAmong(states: Int32Array, visit: (stack: Int32Array, from: number, to: number) => void): Task {
+    for (const state of states) this.admit(state);
+    return this.search(states.length, (index) => states[index], visit);
+  }
+
   /** Goes on for a while, and returns whether the path is empty. */
   private advance(visit: (stack: Int32Array, from: number, to: number) => void): boolean {
     const { ranks, stack, pathPlaces, pathEdges, follows, barred } = this;
@@ -113,4 +119,18 @@ export function componentsBy(
     (index) => size - 1 - index,
     (states, from, to) => visit(states, from, to, components),
   );
+}
+
+/** Hands over those that no step leaves, unless it is an optional one. */
+export function restingComponents(graph: Graph, visit: (members: Int32Array) => void): Task {
+  const { firstEdge, targets, rules } = graph;
+  const mustHappen = Uint8Array.from(graph.system.rules, (rule) => (rule.optional ? 0 : 1));
+  return componentsBy(graph, mustHappen, (states, from, to, components) => {
+    for (let index = from; index < to; index++) {
+      for (let edge = firstEdge[states[index]]; edge < firstEdge[states[index] + 1]; edge++) {
+        if (mustHappen[rules[edge]] === 1 && !components.isInCurrent(targets[edge])) return;
+      }
+    }
+    visit(states.subarray(from, to));
+  });
 }

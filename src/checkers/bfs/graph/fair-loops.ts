@@ -1,4 +1,5 @@
 import { demandsOf, type FairRules } from "../../../model/fairness.js";
+import { TIME_PASSES } from "../../../model/system.js";
 import { Components } from "./components.js";
 import { CUT, type Graph } from "./graph.js";
 import type { Region } from "./regions.js";
@@ -7,14 +8,14 @@ import type { Task } from "../../../runtime/task.js";
 /**
  * Finds the sets of states in a region that a fair run can stay in for ever, by refining strongly connected components
  * as for Streett automata (Emerson and Lei). A run may stutter, so a single state is such a set when no fair rule is
- * enabled in it. A cut step counts as enabled, so a bound is never taken for rest.
+ * enabled in it. A cut step counts as enabled, so a bound is never taken for rest. Time must be able to pass in the set.
  */
 export class FairLoops {
   /** For each state, the number of its fair component; 0 for none. */
   readonly componentOf: Int32Array;
   /** A 1 for each state from which a fair component can be reached within the region. */
   readonly doomed: Uint8Array;
-  /** The states of the region in which a bound cut a fair step. */
+  /** The states of the region in which a bound cut a fair step, or any step while something is due. */
   endsAtBound = 0;
   /** Whether some step leads from where a run can get in the region to a barred state, or is barred. Noted only if there are cuts. */
   hasWayOut = false;
@@ -48,15 +49,8 @@ export class FairLoops {
 
   *find(): Task<boolean> {
     yield* this.searchRegion((states, from, to) => this.examine(states, from, to, true));
-    for (let states = this.remainders.pop(); states; states = this.remainders.pop()) {
-      const part = states;
-      for (const state of part) this.components.admit(state);
-      yield* this.components.search(
-        part.length,
-        (index) => part[index],
-        (...component) => this.examine(...component, false),
-      );
-    }
+    for (let part = this.remainders.pop(); part; part = this.remainders.pop())
+      yield* this.components.searchAmong(part, (...component) => this.examine(...component, false));
     return this.count > 0;
   }
 
@@ -77,11 +71,11 @@ export class FairLoops {
     if (isFirstLook && this.graph.hasCuts) for (let index = from; index < to; index++) this.noteExits(states[index]);
     if (to - from === 1) {
       const state = states[from];
-      if (!this.hasFairEdge(state) && this.recurs(state)) this.componentOf[state] = ++this.count;
+      if (!this.hasFairEdge(state) && this.canWait(state) && this.recurs(state)) this.componentOf[state] = ++this.count;
       return;
     }
     const members = states.subarray(from, to);
-    if (!members.some((state) => this.recurs(state))) return;
+    if (!this.graph.letsTimePass(members) || !members.some((state) => this.recurs(state))) return;
     const starved = this.starvedRules(members);
     if (!starved) return;
     if (starved.includes(1)) this.remainders.push(members.filter((state) => !this.hasEdgeOf(state, starved)));
@@ -141,6 +135,10 @@ export class FairLoops {
     for (let index = from; index < to && isDoomed; index++) this.doomed[states[index]] = 1;
   }
 
+  private canWait(state: number): boolean {
+    return this.graph.signsAt(state) === TIME_PASSES;
+  }
+
   private hasFairEdge(state: number): boolean {
     return this.hasEdgeOf(state, this.isFair);
   }
@@ -155,7 +153,7 @@ export class FairLoops {
     const { firstEdge, targets, rules } = this.graph;
     let hasFairCut = false;
     for (let edge = firstEdge[state]; edge < firstEdge[state + 1]; edge++) {
-      if (targets[edge] === CUT) hasFairCut ||= this.isFair[rules[edge]] === 1;
+      if (targets[edge] === CUT) hasFairCut ||= this.isFair[rules[edge]] === 1 || !this.canWait(state);
       else this.hasWayOut ||= this.region.barred?.[targets[edge]] === 1 || this.barredEdges?.[edge] === 1;
     }
     if (hasFairCut) this.endsAtBound++;

@@ -1,6 +1,6 @@
 import assert from "node:assert";
 import type { SpecError } from "../../../model/spec-error.js";
-import type { Condition, System } from "../../../model/system.js";
+import { type Condition, type System, TIME_PASSES } from "../../../model/system.js";
 import type { Task } from "../../../runtime/task.js";
 import type { StateStore } from "../../../store/index.js";
 import type { Edges, ReExpander, TransitionRelation } from "../../../tables/index.js";
@@ -31,6 +31,8 @@ export class Graph {
   /** If marks are kept: the ways to start, and the label of each edge. */
   starts: readonly { readonly state: number; readonly marks: readonly number[] }[] = [];
   private labels: Int32Array = new Int32Array(0);
+  /** Only in a cluster that keeps time. */
+  private signs: Uint8Array | undefined;
   private readonly reExpander: ReExpander;
 
   constructor(
@@ -59,7 +61,20 @@ export class Graph {
       this.addEdges(edges, found, first, count);
     });
     if (this.keepsMarks) this.numberStarts();
+    yield* this.readSigns();
     this.store.seal();
+  }
+
+  /** Which signs of passing time a state shows. Where no time is kept, it passes anywhere. */
+  signsAt(state: number): number {
+    return this.signs?.[state] ?? TIME_PASSES;
+  }
+
+  /** Whether time can go on without end in a loop through these states. */
+  letsTimePass(states: Iterable<number>): boolean {
+    let shown = 0;
+    for (const state of states) if ((shown |= this.signsAt(state)) === TIME_PASSES) return true;
+    return false;
   }
 
   /** Whether the state with this number is the packed one. */
@@ -142,6 +157,21 @@ export class Graph {
     for (let edge = 0; edge < passing.length; edge++) if (passing[edge] === 1) after[this.targets[edge]] = 1;
     for (const { state, marks } of this.starts) if (test(marks)) after[state] = 1;
     return after;
+  }
+
+  private *readSigns(): Task {
+    const { timing } = this.system;
+    if (!timing) return;
+    const byClass = this.relation.valuesOf(timing.slot).map(timing.signsOf);
+    const mask = this.relation.maskOf(timing.slot);
+    const rest = new Int32Array(mask.words);
+    const signs = (this.signs = new Uint8Array(this.size));
+    let state = 0;
+    for (const states of this.store.views(0, this.size)) {
+      for (let start = 0; start < states.length; start += mask.words)
+        signs[state++] = byClass[mask.split(states, start, rest, 0)];
+      yield;
+    }
   }
 
   private numberStarts(): void {

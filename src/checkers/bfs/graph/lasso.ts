@@ -1,6 +1,7 @@
 /** A fair run that breaks a liveness property, as a prefix and a loop. */
 import type { Route } from "../../../model/concrete.js";
 import { demandsOf, type FairRules } from "../../../model/fairness.js";
+import { TIME_PASSES } from "../../../model/system.js";
 import type { Task } from "../../../runtime/task.js";
 import type { FairLoops } from "./fair-loops.js";
 import { CUT, type Graph, type StepTest } from "./graph.js";
@@ -33,9 +34,14 @@ export function* lasso(graph: Graph, region: Region, { doomed, componentOf }: Fa
     if (moves.some(({ rule }) => demand.rules.includes(rule))) return false;
     return loop[demand.fair === "weak" ? "every" : "some"]((state) => isEnabled(state, demand));
   };
-  // Pay each demand what the loop owes it, and go home. The way home may run up new debts.
+  // Pay each demand what the loop owes it, let time pass, and go home. The way home may run up new debts.
   for (const demands = demandsOf(graph.system.rules); ;) {
     const owed = demands.find(isOwed);
+    const shown = walk.visited.slice(loopFrom).reduce((signs, state) => signs | graph.signsAt(state), 0);
+    if (!owed && shown !== TIME_PASSES) {
+      yield* walk.goTo((state) => (graph.signsAt(state) & ~shown) !== 0, isInside, mayTake);
+      continue;
+    }
     if (!owed && walk.at === home) return { ...walk.route, loopFrom };
     if (!owed) {
       yield* walk.goTo((state) => state === home, isInside, mayTake);

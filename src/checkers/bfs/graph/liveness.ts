@@ -7,6 +7,7 @@ import { FairLoops } from "./fair-loops.js";
 import type { Graph } from "./graph.js";
 import { lasso } from "./lasso.js";
 import { EVERYWHERE, type Region, regionOfStates, regionOfSteps } from "./regions.js";
+import { timeStopIn } from "./timed.js";
 
 /** Looks for a fair run that breaks the property, and gives it as a prefix and a loop. */
 export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Ruling> {
@@ -25,6 +26,8 @@ export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Rul
     yield* loops.findDoomed();
     return { verdict: "violated", endsAtBound, route: yield* lasso(graph, region, loops) };
   }
+  const failure = yield* timeStopIn(graph, property);
+  if (failure) return { verdict: "undecided", failure };
   if (!graph.hasCuts || (yield* wasJudged(property, graph, region, loops))) return { verdict: "holds", endsAtBound };
   const error = new SpecError(
     `${subjectOf(property)} was never judged: every fair run that could decide it ends at a bound first. ` +

@@ -1,7 +1,7 @@
 import type { SystemProperty } from "../../../model/system.js";
 import { neverJudged } from "../../vacuity.js";
 import type { Ruling } from "../../verdicts.js";
-import { componentsBy } from "./components.js";
+import { restingComponents } from "./components.js";
 import type { Graph } from "./graph.js";
 import type { Task } from "../../../runtime/task.js";
 
@@ -21,17 +21,8 @@ const restingByGraph = new WeakMap<Graph, Uint8Array>();
 function* restingStates(graph: Graph): Task<Uint8Array> {
   const known = restingByGraph.get(graph);
   if (known) return known;
-  const { firstEdge, targets, rules, size } = graph;
-  const mustHappen = Uint8Array.from(graph.system.rules, (rule) => (rule.optional ? 0 : 1));
-  const resting = new Uint8Array(size);
-  yield* componentsBy(graph, mustHappen, (states, from, to, components) => {
-    for (let index = from; index < to; index++) {
-      for (let edge = firstEdge[states[index]]; edge < firstEdge[states[index] + 1]; edge++) {
-        if (mustHappen[rules[edge]] === 1 && !components.isInCurrent(targets[edge])) return;
-      }
-    }
-    for (let index = from; index < to; index++) resting[states[index]] = 1;
-  });
+  const resting = new Uint8Array(graph.size);
+  yield* restingComponents(graph, (members) => members.forEach((state) => (resting[state] = 1)));
   restingByGraph.set(graph, resting);
   return resting;
 }

@@ -5,6 +5,7 @@
 import { scramble } from "../../../values/scramble.js";
 import type { NodeId } from "../../step.js";
 import { type Countdown, type TimeEdit, inTextOrder, textOf } from "./countdown.js";
+import { FIRST_ROUND, type Round, roundAfter } from "./rounds.js";
 import type { Scale } from "./scale.js";
 import { isStarted, longest, mostAfter, shortest, successionOf } from "./succession.js";
 
@@ -13,9 +14,13 @@ export interface StateClass {
   readonly running: readonly Countdown[];
   /** Row by row, the most by which one's time left can exceed another's. The diagonal has the most that it can be. */
   readonly bounds: readonly number[];
+  /** Kept only for a property about liveness or rest. */
+  readonly round: Round | undefined;
 }
 
-export const NOTHING_RUNNING: StateClass = { running: [], bounds: [] };
+export function nothingRunning(keepsRounds: boolean): StateClass {
+  return { running: [], bounds: [], round: keepsRounds ? FIRST_ROUND : undefined };
+}
 
 export function isOverdue({ running, bounds }: StateClass, position: number): boolean {
   return bounds[position * (running.length + 1)] === Infinity;
@@ -42,6 +47,7 @@ export function classAfter(before: StateClass, edits: readonly TimeEdit[], scale
   const { running, bounds } = before;
   const { expired, entries } = successionOf(running, (position) => isOverdue(before, position), edits);
   if (expired !== undefined && !canRunOut(before, expired)) return before;
+  if (entries.length === running.length && !entries.some(isStarted)) return before;
 
   // What is known at the moment of the step. With no time left on one, none has more than it could be behind that one.
   const size = running.length;
@@ -64,7 +70,8 @@ export function classAfter(before: StateClass, edits: readonly TimeEdit[], scale
       else after.push(Math.min(apart, bounds[(one.origin as number) * size + (other.origin as number)]));
     });
   });
-  return { running: entries.map(({ countdown }) => countdown), bounds: after };
+  const round = before.round && roundAfter(before.round, entries, (position) => highs[position] === Infinity);
+  return { running: entries.map(({ countdown }) => countdown), bounds: after, round };
 }
 
 export function includesClass(outer: StateClass, inner: StateClass): boolean {
@@ -77,12 +84,12 @@ export function includesClass(outer: StateClass, inner: StateClass): boolean {
   );
 }
 
-export function renamedClass({ running, bounds }: StateClass, renamed: (one: Countdown) => Countdown): StateClass {
+export function renamedClass({ running, bounds, round }: StateClass, renamed: (one: Countdown) => Countdown): StateClass {
   const images = running.map(renamed);
   const order = [...images.keys()].sort((left, right) => inTextOrder(images[left], images[right]));
   const moved: number[] = [];
   for (const row of order) for (const column of order) moved.push(bounds[row * order.length + column]);
-  return { running: order.map((position) => images[position]), bounds: moved };
+  return { running: order.map((position) => images[position]), bounds: moved, round: round && { ...round, awaited: order.map((position) => round.awaited[position]) } };
 }
 
 /** Of one node's countdowns, or of all. Neither renaming nodes nor multiplying every length changes it. */

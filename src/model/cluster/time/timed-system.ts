@@ -1,29 +1,26 @@
-/** What the rest of the checker may ask of a cluster that keeps time, and what it may not. */
+/** What the rest of the checker may ask of a cluster that keeps time. */
+import assert from "node:assert";
 import { format } from "../../../values/format.js";
-import type { PropertyKind } from "../../properties.js";
-import { SpecError } from "../../spec-error.js";
-import type { System, Timing } from "../../system.js";
+import type { Declarations } from "../../declarations.js";
+import { isAboutRest, isLiveness } from "../../properties.js";
+import type { LowerOptions, System, Timing } from "../../system.js";
 import type { Countdown } from "./countdown.js";
+import { signsOf } from "./rounds.js";
 import { firstAhead, includesClass, type StateClass } from "./state-class.js";
 import type { Timekeeper } from "./timekeeper.js";
 
-/**
- * Every path through the classes is a run, and every run is a path. But a cycle of classes may take no time at all, and a
- * way out of a class need not be open to every state in it.
- */
-const DECIDED_ON_CLASSES: readonly PropertyKind[] = ["always", "everyStep", "sometimes", "noDeadlock"];
+/** Rounds multiply the classes, so they are kept only for the properties that ask whether a run goes on. */
+export function needsRounds({ properties }: Declarations, options: LowerOptions): boolean {
+  return Object.entries(properties).some(
+    ([name, { kind }]) => (options.properties?.includes(name) ?? true) && (isLiveness(kind) || isAboutRest(kind)),
+  );
+}
 
 export function timed(system: System, time: Timekeeper): System {
-  const refused = system.properties.find(({ kind }) => !DECIDED_ON_CLASSES.includes(kind));
-  if (refused) {
-    throw new SpecError(
-      `Property "${refused.name}" (${refused.kind}) cannot be judged in a cluster that keeps time. ` +
-        "Give it a deadline: set a timer, and say with everyStep what must be true when that fires.",
-    );
-  }
   const timing: Timing = {
     slot: time.slot,
     includes: includesClass,
+    signsOf: ({ round }: StateClass) => signsOf(round ?? assert.fail("Rounds are kept for a property that needs them.")),
     timesOf: (steps) => time.timesOf(steps),
     obstacleTo({ node, name, subject }, valueOf) {
       const stateClass = valueOf(time.slot) as StateClass;

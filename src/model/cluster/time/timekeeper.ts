@@ -13,7 +13,7 @@ import { type Countdown, type TimeEdit, inCanonicalOrder, renamedCountdown, text
 import { Scale } from "./scale.js";
 import { scheduleOf } from "./schedule.js";
 import { assumptionsAbout, maxDelayOn, pausesOf } from "./settings.js";
-import { canRunOut, classAfter, hashOfClass, NOTHING_RUNNING, renamedClass, type StateClass } from "./state-class.js";
+import { canRunOut, classAfter, hashOfClass, nothingRunning, renamedClass, type StateClass } from "./state-class.js";
 
 /** Making a class and numbering it is as much work as copying this many items, besides its bounds. */
 const WORK_PER_CLASS = 30;
@@ -57,11 +57,12 @@ export class Timekeeper {
     nodes: readonly NodeId[],
     links: readonly Link[],
     private readonly packets: Arrangement,
+    keepsRounds: boolean,
   ) {
     this.scale = new Scale(plan.time?.driftPercent ?? 0);
-    this.slot = slots.addFormed(["time"], NOTHING_RUNNING, {
+    this.slot = slots.addFormed(["time"], nothingRunning(keepsRounds), {
       renamed: (value, rename) => renamedClass(value, (countdown) => this.imageOf(countdown, rename)),
-      keyOf: ({ running, bounds }) => [...running.map((one) => this.numberOf(one)), ...bounds].join(),
+      keyOf: ({ running, bounds, round }) => [running.map((one) => this.numberOf(one)), bounds, round?.awaited, round?.isNew].join(" "),
       hash: hashOfClass,
     });
     this.paused = new Map(pausesOf(plan) ? nodes.map((node) => [node, slots.add(["paused", node], false)]) : []);
