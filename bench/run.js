@@ -13,6 +13,7 @@ const USUAL = [
   "deep-bugs",
   "interfaces",
   "explorer",
+  "lease",
 ];
 const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach", "disk", "disk-long", "queue"];
 

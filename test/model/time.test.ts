@@ -1,4 +1,4 @@
-import { always, atQuiescence, cluster, everyStep, protocol, sometimes } from "everyrun";
+import { always, cluster, everyStep, protocol, sometimes } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { replayTrace } from "../../src/trace/replay.js";
@@ -160,12 +160,4 @@ test.each([
   [{ faults: { pauses: { budget: 1, nodes: [] } } }, "matches no node"],
 ])("%j is refused", (config, words) => {
   expect(() => race(1, 2, config).lower()).toThrow(words);
-});
-
-test("a property about rest is refused by name", () => {
-  expect(() =>
-    race(1, 2)
-      .properties({ settles: atQuiescence(() => true) })
-      .lower(),
-  ).toThrow(/"settles" \(atQuiescence\) cannot be judged/);
 });

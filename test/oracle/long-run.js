@@ -31,11 +31,14 @@ const PARTS = (STRATEGY === "bfs" ? USUAL : ALONE).flatMap((part) =>
 );
 /** And these many more that declare some messages obsolete. */
 const DROPPING_MODELS = 5;
+/** And these many that keep time, for each of safety and liveness. Those with more states in ticks are passed over. */
+const TIMED_MODELS = 10;
+const MOST_TICK_STATES = 1000;
 const SIZE_CLASSES = [10, 25, 50, 10_000, 100_000];
 
 const add = (figures, name, count = 1) => void (figures[name] = (figures[name] ?? 0) + count);
 
-/** The position after the last part stands for the models that drop messages. */
+/** The position after the last part stands for the models that drop messages or keep time. */
 async function compareAt({ seed, position }) {
   const figures = {};
   const report = ([{ source }, searches], error) => {
@@ -45,6 +48,7 @@ async function compareAt({ seed, position }) {
   const result = await (PARTS[position]
     ? comparePart(seed, position, figures, report)
     : compareDropping(seed, figures));
+  if (!PARTS[position] && STRATEGY === "bfs") await compareWithTicks(seed, figures);
   if (result.failed) report(result.counterexample, result.errorInstance);
   return figures;
 }
@@ -86,6 +90,22 @@ async function compareDropping(seed, figures) {
   const result = await fc.check(claim, { seed, numRuns: DROPPING_MODELS });
   add(figures, "dropping messages: further models", result.numRuns);
   return result;
+}
+
+async function compareWithTicks(seed, figures) {
+  const { compareTimed, seedsFrom } = await import("../../.long-run/test/oracle/timed/compare.js");
+  const { compareTimedLiveness } = await import("../../.long-run/test/oracle/timed/liveness.js");
+  for (const own of seedsFrom(seed * TIMED_MODELS, TIMED_MODELS)) {
+    for (const compare of [compareTimed, compareTimedLiveness]) {
+      const features = await compare(own, MOST_TICK_STATES).catch((error) => {
+        console.error(`${compare.name}(${own}):\n`, error);
+        add(figures, "disagreements");
+        return [];
+      });
+      if (features.length > 0) add(figures, "keeping time: further models");
+      for (const feature of new Set(features)) add(figures, `keeping time: ${feature}`);
+    }
+  }
 }
 
 function progress({ models, "over 10000 states: compared in full": large = 0, "CPU seconds": cpu }) {

@@ -8,6 +8,9 @@ import { timerLabel } from "./words.js";
 export const TIMER = "timer";
 export const TIMER_KINDS = ["timeout", "interval", "immediate"] as const;
 
+/** Of the event loop. If it could take no time, a loop of immediates would stop every clock. */
+const A_TURN = { min: 0, max: 1 };
+
 type Pending = readonly PendingTimer[];
 type Context = Parameters<NonNullable<AnyRole["start"]>>[1];
 
@@ -53,7 +56,8 @@ export function passOnTimers(left: Pending, { standing, started = [] }: Response
   for (const { kind, key } of left) {
     if (!standing.timers.some((timer) => timer.kind === kind && timer.key === key)) cluster.clearTimer(kind, key);
   }
-  for (const { kind, delay, key } of standing.timers) if (started.includes(key)) cluster.setTimer(kind, delay, key);
+  for (const { kind, delay, key } of standing.timers)
+    if (started.includes(key)) cluster.setTimer(kind, kind === "immediate" ? A_TURN : delay, key);
 }
 
 /** The timer that a step fired, if any. */

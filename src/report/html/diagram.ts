@@ -58,6 +58,7 @@ function legend(frames: readonly Frame[]): Markup {
   const steps = frames.map(({ step }) => step);
   const entries = [
     steps.some(({ kind }) => kind === "action") && "● action",
+    steps.some(({ kind }) => kind === "timer") && "● timer",
     steps.some(({ kind }) => kind === "deliver") && "○ delivery",
     steps.some(({ kind }) => kind === "environment") && "□ environment",
     steps.some(({ events }) => events.length > 0) && "◆ event",

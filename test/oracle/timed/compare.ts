@@ -152,6 +152,8 @@ export async function compareTimed(seed: number, mostStates: number): Promise<st
   return [...features];
 }
 
+export const seedsFrom = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
+
 export async function compareManyTimed(compare, seeds: number[], mostStates: number): Promise<string[]> {
   const features: string[] = [];
   for (const seed of seeds) {
