@@ -1,12 +1,4 @@
-import {
-  alwaysEventually,
-  alwaysPossible,
-  atQuiescence,
-  cluster,
-  eventually,
-  noDeadlock,
-  protocol,
-} from "everyrun";
+import { alwaysEventually, alwaysPossible, atQuiescence, cluster, eventually, noDeadlock, protocol } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { replayTrace } from "../../src/trace/replay.js";

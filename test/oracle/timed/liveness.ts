@@ -106,7 +106,9 @@ export async function compareTimedLiveness(seed: number, mostStates: number): Pr
   };
   const byPhase = [0, 1, 2].map((phase) => claimsAbout(graph, phase));
   const all = (group) =>
-    byPhase.flatMap((claims, phase) => Object.entries(claims[group]).map(([kind, claim]) => [`${kind} ${phase}`, claim]));
+    byPhase.flatMap((claims, phase) =>
+      Object.entries(claims[group]).map(([kind, claim]) => [`${kind} ${phase}`, claim]),
+    );
   await compare(all("onEveryRun"), "auto");
   // Apart, since liveness runs without symmetry.
   await compare(all("atRest"), "auto");

@@ -60,7 +60,8 @@ export class Ticks {
       if (kind) next.spent[kind]++;
       return next;
     };
-    const by = (kind, node, nexts, fair?) => nexts.map((next) => ({ kind, node, next, fair: fair && `${kind} ${fair}` }));
+    const by = (kind, node, nexts, fair?) =>
+      nexts.map((next) => ({ kind, node, next, fair: fair && `${kind} ${fair}` }));
     for (const [at, { from, to, type }] of world.mail.entries()) {
       const take = (next) => next.mail.splice(at, 1);
       if (strikes("losses", losses, to)) yield* by("lose", undefined, [changed(take, "losses")]);
@@ -71,10 +72,12 @@ export class Ticks {
     }
     for (const id of this.ids) {
       const [{ up, paused, state, timers }, role] = [world.nodes[id], this.roles[id]];
-      const set = (fields, pauseLeft = world.pauseLeft) => (next) => {
-        Object.assign(next.nodes[id], fields);
-        next.pauseLeft = pauseLeft;
-      };
+      const set =
+        (fields, pauseLeft = world.pauseLeft) =>
+        (next) => {
+          Object.assign(next.nodes[id], fields);
+          next.pauseLeft = pauseLeft;
+        };
       if (!up) yield* by("restart", id, this.call(changed(set({ up: true })), id, role.recover), restarts.fair && id);
       if (up && strikes("restarts", restarts, id)) {
         const fields = { up: false, paused: false, timers: {}, state: { phase: 0, sent: state.sent } };
@@ -90,7 +93,15 @@ export class Ticks {
       for (const timer of Object.keys(timers).filter((timer) => timers[timer] === 0)) {
         const [name, key] = timer.split(":");
         const handler = (me, context) => role.timers[name](me, { ...context, key: key || undefined });
-        yield* by("timer", id, this.call(changed((next) => delete next.nodes[id].timers[timer]), id, handler));
+        yield* by(
+          "timer",
+          id,
+          this.call(
+            changed((next) => delete next.nodes[id].timers[timer]),
+            id,
+            handler,
+          ),
+        );
       }
     }
   }
@@ -108,7 +119,11 @@ export class Ticks {
 
   private survivors(mail, id: string, inFlight: string) {
     const fates = mail.map(({ from, to }) =>
-      to === id || (from === id && inFlight === "lost") ? [false] : from === id && inFlight === "any" ? [true, false] : [true],
+      to === id || (from === id && inFlight === "lost")
+        ? [false]
+        : from === id && inFlight === "any"
+          ? [true, false]
+          : [true],
     );
     const isBehindLost = (kept, at) =>
       mail.slice(0, at).some(({ from, to }, earlier) => !kept[earlier] && from === mail[at].from && to === mail[at].to);

@@ -84,12 +84,19 @@ export function includesClass(outer: StateClass, inner: StateClass): boolean {
   );
 }
 
-export function renamedClass({ running, bounds, round }: StateClass, renamed: (one: Countdown) => Countdown): StateClass {
+export function renamedClass(
+  { running, bounds, round }: StateClass,
+  renamed: (one: Countdown) => Countdown,
+): StateClass {
   const images = running.map(renamed);
   const order = [...images.keys()].sort((left, right) => inTextOrder(images[left], images[right]));
   const moved: number[] = [];
   for (const row of order) for (const column of order) moved.push(bounds[row * order.length + column]);
-  return { running: order.map((position) => images[position]), bounds: moved, round: round && { ...round, awaited: order.map((position) => round.awaited[position]) } };
+  return {
+    running: order.map((position) => images[position]),
+    bounds: moved,
+    round: round && { ...round, awaited: order.map((position) => round.awaited[position]) },
+  };
 }
 
 /** Of one node's countdowns, or of all. Neither renaming nodes nor multiplying every length changes it. */

@@ -20,7 +20,8 @@ export function timed(system: System, time: Timekeeper): System {
   const timing: Timing = {
     slot: time.slot,
     includes: includesClass,
-    signsOf: ({ round }: StateClass) => signsOf(round ?? assert.fail("Rounds are kept for a property that needs them.")),
+    signsOf: ({ round }: StateClass) =>
+      signsOf(round ?? assert.fail("Rounds are kept for a property that needs them.")),
     timesOf: (steps) => time.timesOf(steps),
     obstacleTo({ node, name, subject }, valueOf) {
       const stateClass = valueOf(time.slot) as StateClass;

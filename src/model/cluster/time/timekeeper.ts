@@ -62,7 +62,8 @@ export class Timekeeper {
     this.scale = new Scale(plan.time?.driftPercent ?? 0);
     this.slot = slots.addFormed(["time"], nothingRunning(keepsRounds), {
       renamed: (value, rename) => renamedClass(value, (countdown) => this.imageOf(countdown, rename)),
-      keyOf: ({ running, bounds, round }) => [running.map((one) => this.numberOf(one)), bounds, round?.awaited, round?.isNew].join(" "),
+      keyOf: ({ running, bounds, round }) =>
+        [running.map((one) => this.numberOf(one)), bounds, round?.awaited, round?.isNew].join(" "),
       hash: hashOfClass,
     });
     this.paused = new Map(pausesOf(plan) ? nodes.map((node) => [node, slots.add(["paused", node], false)]) : []);
