@@ -13,8 +13,8 @@ const internal = ["src/checkers/auto/explore", "src/runtime/watchdog/repeatable"
 
 /** What nearly every command loads, lowest layer first. Each group also takes what it imports. The rest loads on demand. */
 const groups = [
-  { name: "model", test: /src.(values|model|spec)\b/ },
-  { name: "tables", test: /src.(tables|store)\b/ },
+  { name: "model", test: /src.(values|model|spec)[\\/]/ },
+  { name: "tables", test: /src.(tables|store)[\\/]/ },
   { name: "search", test: /src.checkers.(auto.explore|supervisor)\.ts/ },
   { name: "run", test: /src.(run.(command|options)|report.terminal.index|report.write|api.save)\.ts/ },
 ];

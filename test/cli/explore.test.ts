@@ -1,9 +1,11 @@
 import { request } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { changedLink, parseLink, printLink } from "../../src/explore/link.js";
 import { explore } from "./explorer.js";
-import { LOCK, project } from "./project.js";
+import { LOCK, project, ROOT } from "./project.js";
 
 const here = project({ "lock.ts": LOCK });
 
@@ -57,4 +59,10 @@ test("a step that the run has next keeps its future, and any other keeps the run
   expect(after("steps=s.a.x&branch=s.a.b.c", "at=1&take=b")).toBe("steps=s.a.b.c&at=2&branch=s.a.x");
   expect(after("engine=a&versus=b&steps=s", "engine=b")).toBe("engine=b&versus=a&steps=s");
   expect(after("scenario=a&set.n=1&steps=s", "scenario=b")).toBe("scenario=b&steps=s");
+});
+
+test("a program that imports everyrun does not become the explorer's process", async () => {
+  const script = `await import(${JSON.stringify(pathToFileURL(join(ROOT, "dist/src/entry.js")))});
+    console.log(["message", "disconnect", "uncaughtException"].filter((name) => process.listenerCount(name) > 0));`;
+  expect((await here.start(process.execPath, ["--input-type=module", "-e", script])).output).toBe("[]\n");
 });
