@@ -5,6 +5,7 @@ import { note, tag } from "../../report/html/parts.js";
 import { type Content, element, type Markup } from "../../report/markup.js";
 import { effectsOf, effectsOfState, headline } from "../../report/words/steps.js";
 import { groupBy } from "../../report/words/text.js";
+import type { Journey } from "../../trace/messages.js";
 import { printFields } from "../link.js";
 import type { Prospect } from "../scene/stage.js";
 import { MOST_LISTED, type Offer } from "../walk/outlook.js";
@@ -16,12 +17,22 @@ const KEYS = 9;
 export interface OfferNotes {
   /** The id of the step that the run has next, if it goes on. */
   readonly nextId?: string;
+  /** Of the run's messages. */
+  readonly journeys: ReadonlyMap<number, Journey>;
   readonly extraFor?: (offer: Offer) => Content;
 }
 
-export function offersView(prospect: Prospect, { nextId, extraFor }: OfferNotes): Content {
+export function offersView(prospect: Prospect, { nextId, journeys, extraFor }: OfferNotes): Content {
   const faults = prospect.offers.filter(({ step }) => IS_FAULT[step.kind]);
   const usual = prospect.offers.filter((offer) => !faults.includes(offer));
+  const alike = groupBy(prospect.offers, ({ step }) => headline(step));
+  // A call and its retry read the same.
+  const origin = ({ step }: Offer): Content => {
+    const twins = alike.get(headline(step)) ?? [];
+    const hasTwin = twins.some((twin) => twin.step.delivered?.id !== step.delivered?.id);
+    const journey = hasTwin && step.delivered && journeys.get(step.delivered.id);
+    return journey && tag("name", `sent at step ${journey.sentAt}`);
+  };
   const button = (offer: Offer, place: number): Markup => {
     const { position, step } = offer;
     const effects = effectsOf(step);
@@ -37,6 +48,7 @@ export function offersView(prospect: Prospect, { nextId, extraFor }: OfferNotes)
       element(
         "span",
         { class: "tags" },
+        origin(offer),
         position.id === nextId && tag("name", "next in this run"),
         consequences(prospect, offer),
       ),

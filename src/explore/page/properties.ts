@@ -45,6 +45,8 @@ function readingView(reading: ReadingOrError, here: number): Content {
   if (status !== "open")
     return tag(status === "reached" ? "good" : "bad", step === here ? status : `${status} at ${step}`);
   if (kind === "sometimes") return tag("name", "not yet");
+  // Its predicate only says where the system may stop.
+  if (kind === "noDeadlock") return tag("good", value ? "may end here" : "not stuck");
   if (!isLiveness(kind)) return value ? tag("good", "true") : tag("warn", "false for now");
   if (isOwed) return tag("warn", `owed since ${step}`);
   return tag("good", value ? "true" : step === undefined ? "not owed" : `met at ${step}`);

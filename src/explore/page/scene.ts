@@ -28,7 +28,7 @@ export async function sceneView(director: Director, stand: Stand): Promise<{ tit
   const shown = stand.execution.steps.slice(0, Math.max(MAX_SHOWN_STEPS, position.number + MAX_SHOWN_STEPS / 2) + 1);
   const timeline = timelineOf({ ...stand.execution, steps: shown });
   const columns = [
-    await choicesColumn(stand, versus),
+    await choicesColumn(stand, timeline, versus),
     await runColumn(stand, timeline, versus),
     stateColumn(stand, timeline, versus),
   ];
@@ -44,11 +44,11 @@ export async function sceneView(director: Director, stand: Stand): Promise<{ tit
   };
 }
 
-async function choicesColumn(stand: Stand, versus: Versus | undefined): Promise<Markup> {
+async function choicesColumn(stand: Stand, { journeys }: Timeline, versus: Versus | undefined): Promise<Markup> {
   const { stage, position, link } = stand;
   const outlook = stage.outlookAt(position);
   const starts = position.number === 0 ? stage.outlookAt(undefined) : undefined;
-  const notes = { nextId: link.steps.at(position.number + 1), extraFor: versus?.offerView.bind(versus) };
+  const notes = { nextId: link.steps.at(position.number + 1), journeys, extraFor: versus?.offerView.bind(versus) };
   const choices = [
     element(
       "h2",
