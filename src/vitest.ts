@@ -11,7 +11,7 @@ export type TestOptions = Omit<VerifyOptions, "shard" | "reports">;
 
 /**
  * Declares a test for every engine in every scenario, which passes if the run breaks exactly what is expected of it.
- * Await it at the top of a test file.
+ * Await it at the top of a test file. In a CommonJS project, give that file the extension `.mts`.
  */
 export async function testSpecs(specs: Specs = "specs", options: TestOptions = {}): Promise<void> {
   checkOptions("testSpecs", options);

@@ -7,7 +7,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MAIN, project, ROOT } from "../cli/project.js";
+import { LOCK, MAIN, project, ROOT } from "../cli/project.js";
 
 const here = project({ "package.json": '{ "type": "module" }' });
 mkdirSync(here.path("node_modules"));
@@ -59,14 +59,18 @@ test.each(pages)("the examples in $page do what it says", async ({ page, blocks 
     const path = `${page}/${file}`;
     if (!file) await follow(text, page);
     else here.write({ [path]: language === "diff" ? patched(here.read(path), text) : text });
-    if (file?.endsWith(".ts")) written.add(path);
+    if (/\.m?ts$/.test(file)) written.add(path);
   }
 });
 
 test("the TypeScript in the manual and in the starter spec compiles under strict rules", async () => {
   const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", types: ["node"] };
   cpSync(join(ROOT, "templates/lock.ts"), here.path("lock.ts"));
-  here.write({ "tsconfig.json": JSON.stringify({ compilerOptions, files: ["lock.ts", ...written] }) });
+  // `npm init` makes a CommonJS project, where the starter spec and the test of specs must compile too.
+  const fresh = { "fresh/lock.ts": LOCK, "fresh/specs.test.mts": here.read("docs/api.md/specs.test.mts") };
+  const files = ["lock.ts", ...written, ...Object.keys(fresh)];
+  here.write({ ...fresh, "fresh/package.json": '{ "type": "commonjs" }' });
+  here.write({ "tsconfig.json": JSON.stringify({ compilerOptions, files }) });
   const compiler = join(ROOT, "node_modules/typescript/bin/tsc");
   expect(await here.start(process.execPath, [compiler])).toMatchObject({ code: 0, output: "" });
 });
