@@ -47,6 +47,12 @@ export default defineSpec({
     "early-return-only": { earlyReturn: true, safeguard: false },
     "safeguard-only": { earlyReturn: false, safeguard: true },
   },
+  engineDescriptions: {
+    fixed: "With both parts of PR 15530: the safeguard and the early return",
+    buggy: "The code before PR 15530",
+    "early-return-only": "Really ignores a packet that the old code only logged as ignored, and has no safeguard",
+    "safeguard-only": "Looks for a chain of replicas on every PING and PONG, and has no early return",
+  },
   scenarios: {
     "manual-failover": {
       description: "A is the master of B and C, and B gets CLUSTER FAILOVER",

@@ -73,10 +73,12 @@ export async function saveConfirmation(traceFile: string, trace: Trace, confirma
   try {
     await addConfirmation(stem, trace, confirmation);
     const exhibit = await exhibitOf(stem, trace);
-    await writeOwn(`${stem}.md`, await markdownOf(exhibit, []));
-    // The pages hold the verdicts of other runs, which the trace does not, so they are amended rather than drawn again.
-    const page = await readOwn(`${stem}.html`);
-    await writeOwn(`${stem}.html`, (page && withConfirmations(page, exhibit)) ?? (await pageOf(exhibit)));
+    // The reports hold the verdicts of other runs, which the trace does not, so they are amended rather than drawn again.
+    const oldPage = await readOwn(`${stem}.html`);
+    const page = oldPage && withConfirmations(oldPage, exhibit);
+    const markdown = (page && (await readOwn(`${stem}.md`))) ?? (await markdownOf(exhibit, []));
+    await writeOwn(`${stem}.md`, (await import("./markdown/trace.js")).markdownWith(markdown, exhibit.confirmations));
+    await writeOwn(`${stem}.html`, page ?? (await pageOf(exhibit)));
     for (const name of [INDEX, asideName(INDEX)]) {
       const file = join(folderAbove(stem), name);
       const index = await readOwn(file).catch(() => undefined);

@@ -1,16 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { check, replay } from "everyrun";
-import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { explore } from "../cli/explorer.js";
 import { counter, LOCK, project, specText } from "../cli/project.js";
+import { openPage as open } from "./chromium.js";
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-});
 const here = project({ "lock.ts": LOCK, "edited.ts": LOCK });
 const lock = await explore(here, "lock.ts --engine buggy");
-afterAll(() => Promise.all([browser.close(), lock.stop()]));
+afterAll(lock.stop);
 
 const STALE_GRANT = [
   "client1: acquire",
@@ -23,22 +19,6 @@ const STALE_GRANT = [
   "client1 receives GRANT",
   "client2 receives GRANT",
 ];
-
-/** The test fails if the page logs anything, throws, or asks for anything from elsewhere. */
-async function open(address) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  page.setDefaultTimeout(20_000);
-  const complaints = [];
-  page.on("console", (message) => complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("request", (request) => request.url().includes(new URL(address).origin) || complaints.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(complaints).toEqual([]);
-  });
-  await page.goto(address);
-  return page;
-}
 
 /** Hooks run last first, so a page that is opened afterwards is closed before its server is. */
 async function serve(line) {

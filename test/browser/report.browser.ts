@@ -1,47 +1,22 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { verify } from "everyrun";
 import { marked } from "marked";
-import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { writeReports } from "../../src/report/write.js";
+import { project } from "../cli/project.js";
 import { blinkerSpec, counterSpec, hostileSpec, paymentSpec, ringSpec } from "../report/specs.js";
+import { browser, isUncovered, openPage } from "./chromium.js";
 
-const folder = mkdtempSync(join(tmpdir(), "everyrun-browser-"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-});
-afterAll(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
+const { folder } = project();
 const result = await verify([paymentSpec(), blinkerSpec, hostileSpec(), ringSpec, counterSpec(1000)], {
   maxDepth: 1000,
 });
 const { index, files } = await writeReports(result, folder);
 const beside = (spec, extension) => [...files].find(([trace]) => trace.spec === spec)[1].replace(/json$/, extension);
 
-/** The test fails if the page logs anything, throws, or asks for anything but itself. */
-async function open(file, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
-  const url = pathToFileURL(file).href;
-  const complaints = [];
-  page.on("console", (message) => complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(complaints).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
+const open = (file, options) => openPage(pathToFileURL(file).href, options);
 const shown = (page, selector) => page.locator(`${selector}:visible`).allInnerTexts();
 
 async function follow(page, link) {
@@ -76,6 +51,30 @@ test("the matrix leads to a counterexample, which steps by key, button and click
   expect((await shown(page, ".fired"))[0]).toMatch(/server on PAY\s+\d+/);
 });
 
+test("each view has its own title, a link that leads nowhere says so, and the way back keeps the row", async () => {
+  const page = await open(index, { viewport: { width: 1280, height: 720 } });
+  expect(await page.title()).toBe("everyrun verify");
+  expect((await shown(page, ".guide"))[0]).toMatch(/engine: one version[^]*As expected includes red cells/);
+  await page.locator(".contents").getByRole("link", { name: "ring" }).click();
+  await follow(page, page.getByRole("link", { name: "uneventful" }));
+  expect(await page.title()).toBe("uneventful · ring");
+  expect(await shown(page, ".keys")).toEqual(["Keys ← → Home End"]);
+
+  await page.keyboard.press("End");
+  await page.reload();
+  for (const selector of ["h1", ".steps > .now"]) expect(await isUncovered(page, selector), selector).toBe(true);
+
+  const step = page.url();
+  await follow(page, page.getByRole("link", { name: "All runs" }));
+  expect((await shown(page, "td:target"))[0]).toContain("uneventful");
+  expect(await isUncovered(page, "td:target")).toBe(true);
+
+  await page.goto(step.replace(/\d+$/, "999"));
+  await page.getByText("This page has no such step").waitFor();
+  await page.goto(step.replace(/#.*/, "#trace-gone"));
+  await page.getByText("This report has nothing at that link").waitFor();
+});
+
 test("a run of 60 steps among 8 nodes fits the window, and marks each fault", async () => {
   const page = await open(beside("ring", "html"));
   expect(await page.locator(".lane-names li").count()).toBe(8);
@@ -84,7 +83,7 @@ test("a run of 60 steps among 8 nodes fits the window, and marks each fault", as
   }
   await page.keyboard.press("End");
   const [row, dot, panel] = await Promise.all(
-    [".steps .now", ".receive >> nth=-1", ".controls"].map((selector) => page.locator(selector).boundingBox()),
+    [".steps > .now", ".receive >> nth=-1", ".controls"].map((selector) => page.locator(selector).boundingBox()),
   );
   expect(await shown(page, "output")).toEqual(["61"]);
   expect(dot.y + dot.height / 2).toBeCloseTo(row.y + row.height / 2, 0);
@@ -110,7 +109,7 @@ test("the page follows the reader's light or dark theme", async () => {
 
 test("hostile names are shown and never run, even without the page's content policy", async () => {
   const page = await open(index, { bypassCSP: true });
-  await follow(page, page.locator(".matrix a.bad").first());
+  await follow(page, page.locator(".matrix a.bad", { hasText: "injected" }).first());
   await page.keyboard.press("End");
   expect((await shown(page, ".current"))[0]).toContain("</script><script>injected=1</script>");
   expect(await page.evaluate("[globalThis.injected, document.scripts.length, document.images.length]")).toEqual([

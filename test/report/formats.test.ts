@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { always, check, defineSpec, machine, verify } from "everyrun";
+import { always, check, defineSpec, machine, simulate, verify } from "everyrun";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { marked } from "marked";
 import mermaid from "mermaid";
@@ -124,6 +124,26 @@ describe("Markdown", () => {
     expect(markdown).toMatch(/\| fixed \| expected to hold \| Parts ways at step 4\..*ignored/);
   });
 
+  test("fits in a GitHub issue however long the run, and says what it leaves out", async () => {
+    const wordy = machine({ init: { count: 0, text: "" } })
+      .action("write", { run: (state) => void (state.text = `${++state.count} ${"*word* ".repeat(40)}`) })
+      .properties({ short: always(({ count }) => count < 400, { explain: () => "why ".repeat(30_000) }) });
+    const confirmation = { server: "s", version: "1", confirmed: true, summary: "so ".repeat(30_000) };
+    const markdown = traceMarkdown(await found(wordy, "short"), "bug.json", [confirmation]);
+    expect(markdown.length).toBeLessThanOrEqual(65_536);
+    expect(markdown).toMatch(/earlier steps are left out[^]*leaves out the start[^]*\| 400 \|[^]*everyrun replay/);
+  });
+
+  test("says where each command works, and repeats a simulation by its seed", async () => {
+    expect(markdownOf(payment)).toMatch(/folder where everyrun ran[^]*everyrun check[^]*folder that holds bug.json/);
+    const options = { engine: "buggy", workers: 1 };
+    const [first] = tracesOf(await simulate(paymentSpec(), { ...options, seed: 5 }));
+    const [, seed] = /everyrun simulate .* --seed (\d+) --runs 1/.exec(markdownOf(first));
+    const [again] = tracesOf(await simulate(paymentSpec(), { ...options, seed: Number(seed), runs: 1 }));
+    expect(again.steps).toEqual(first.steps);
+    expect(markdownOf(first)).not.toContain("everyrun check");
+  });
+
   test("has diagrams that Mermaid's parser accepts, loops and faults included", async () => {
     for (const trace of [payment, looping, stuttering, ring, long, ...tracesOf(hostile)]) {
       expect(await mermaid.parse(diagramOf(trace))).toMatchObject({ diagramType: "sequence" });
@@ -167,6 +187,20 @@ describe("ITF", () => {
     ]);
   });
 
+  test("writes Some wherever None can stand, and nowhere else", async () => {
+    const model = machine({ init: { holder: null, votes: [null, "a"], job: { id: "j" } } })
+      .action("take", { run: (state) => void Object.assign(state, { holder: "a", job: { id: "j", by: "a" } }) })
+      .properties({ free: always(({ holder }) => holder === null) });
+    const [none, some] = [
+      { tag: "None", value: { "#tup": [] } },
+      { tag: "Some", value: "a" },
+    ];
+    expect(JSON.parse(itfJson(await found(model, "free"))).states).toMatchObject([
+      { holder: none, votes: [none, some], job: { id: "j", by: none } },
+      { holder: some, votes: [none, some], job: { id: "j", by: some } },
+    ]);
+  });
+
   test("gives every state every variable and its step, and marks a loop", () => {
     const { vars, states } = JSON.parse(itfJson(payment));
     for (const state of states) expect(Object.keys(state)).toEqual(["#meta", ...vars]);
@@ -199,6 +233,15 @@ describe("GitHub Actions", () => {
   test("gets nothing outside Actions, and no annotation for a pass", async () => {
     expect(await reportToGitHub(blinking, {})).toBe("");
     expect(await reportToGitHub(paid, { GITHUB_ACTIONS: "true" })).toBe("");
+  });
+
+  test("gets no more annotations than it shows, and the last names the rest", async () => {
+    const annotationsOf = async (count) => {
+      const runs = Array.from({ length: count }, (_, at) => ({ ...blinking.runs[0], scenario: `s${at + 1}` }));
+      return (await reportToGitHub({ ...blinking, runs }, { GITHUB_ACTIONS: "true" })).split("\n");
+    };
+    expect((await annotationsOf(10))[9]).toMatch(/^::error title=blinker \/ s10/);
+    expect((await annotationsOf(12)).slice(9)).toEqual([expect.stringMatching(/3 more::.*s10.*s11.*s12$/)]);
   });
 
   test("gets an annotation for each failing run, and a summary added to the job's", async () => {

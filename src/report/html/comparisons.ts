@@ -1,4 +1,5 @@
 /** The other engines: each one's own verdict, and apart from that, what it does on a counterexample's steps. */
+import { inProse } from "../../model/premises.js";
 import type { Trace } from "../../trace/trace.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { searchCommand } from "../words/commands.js";
@@ -11,6 +12,7 @@ import {
   type Parting,
   partingOf,
 } from "../words/comparisons.js";
+import { brokenIn } from "../words/runs.js";
 import { cureTitle, type Standing, standingText } from "../words/standing.js";
 import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
 import { firstFew, groupBy } from "../words/text.js";
@@ -31,12 +33,16 @@ export function sideBySide({ recorded, instead }: Parting, own: string, other: s
   return element("div", { class: "side-by-side" }, side(own, recorded), side(other, instead));
 }
 
-/** It leads to the engine's own counterexample, or else to its run. */
-function verdictTag(standing: Standing, { index, addressOf }: Surroundings): Markup {
+/** It leads to the engine's own counterexample, or else to its run. Green for one property does not clear the others. */
+function verdictTag(standing: Standing, { index, addressOf }: Surroundings): Content {
   const { verdict, run, counterexample, comparison } = standing;
   const address = counterexample ? addressOf(counterexample) : run && index?.concat(`#${runAnchor(run)}`);
   const isOnlyExpected = verdict === "unsearched" && comparison.expected !== undefined;
-  return tag(`verdict ${TONES[verdict]}`, (isOnlyExpected ? "not searched; " : "") + standingText(standing), address);
+  const others = run && verdict === "holds" ? brokenIn(run).map(({ name }) => name) : [];
+  return [
+    tag(`verdict ${TONES[verdict]}`, (isOnlyExpected ? "not searched; " : "") + standingText(standing), address),
+    others.length > 0 && element("span", { class: "bad" }, ` but it breaks ${inProse(others, "and")}`),
+  ];
 }
 
 /** The step at which an engine that avoids the violation leaves the trace. */
@@ -51,7 +57,7 @@ export function cureView(trace: Trace, cure: Standing, surroundings: Surrounding
     { class: "cure", "data-engine": cure.comparison.engine },
     `${cureTitle(cure)} is `,
     element("strong", {}, cure.comparison.engine),
-    " (its own verdict: ",
+    " (its own verdict on this property: ",
     verdictTag(cure, surroundings),
     `). ${omissionText(trace, cure.comparison)} `,
     step !== undefined && element("button", { class: "link on-screen", "data-go": step }, `Go to step ${step}`),

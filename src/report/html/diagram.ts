@@ -1,7 +1,7 @@
 /** The sequence diagram, with each step told in words beside its row. */
 import type { StepKind } from "../../model/step.js";
 import type { Execution } from "../../trace/trace.js";
-import { type Content, element, type Markup } from "../markup.js";
+import { element, type Markup } from "../markup.js";
 import { lanesOf, nodesTouchedBy } from "../words/lanes.js";
 import { crashedIn } from "../words/steps.js";
 import { groupBy, shortened } from "../words/text.js";
@@ -43,7 +43,7 @@ export function diagramView(execution: Execution, { frames, journeys }: Timeline
   return element("div", { class: "diagram" }, element("div", { class: "table" }, sheet));
 }
 
-/** Names that are wider than their lanes take two lines by turns, or stand upright. */
+/** Names that are wider than their lanes take two lines by turns, or stand upright. Initials fit any lane. */
 function laneNames({ lanes, laneWidth }: Grid): Markup {
   const widest = LETTER_WIDTH * Math.max(...lanes.names.map((name) => Math.min(name.length, MAX_NAME)));
   const layout =
@@ -51,7 +51,7 @@ function laneNames({ lanes, laneWidth }: Grid): Markup {
   const names = lanes.names.map((name) =>
     element("li", { title: name }, element("span", {}, shortened(name, MAX_NAME))),
   );
-  return element("ul", { class: `lane-names ${layout}` }, names);
+  return element("ul", { class: `lane-names ${widest <= 2 * LETTER_WIDTH ? "initials" : layout}` }, names);
 }
 
 function legend(frames: readonly Frame[]): Markup {

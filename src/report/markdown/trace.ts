@@ -25,13 +25,16 @@ import { blocks, bullets, fenced, plain, table } from "./escape.js";
 import { clipped, lastThatFit } from "./fit.js";
 import { mermaidLines } from "./mermaid.js";
 
-/** GitHub refuses an issue or comment of more than 65,536 characters. This leaves some for the sender's own words. */
-const MAX_CHARACTERS = 60_000;
+/** GitHub refuses an issue of more than 65,536 characters. This leaves room for confirmations, and for the sender's words. */
+const MAX_CHARACTERS = 55_000;
 /** For a heading or a cell, and for a section other than the steps. */
 const MAX_PHRASE = 2000;
 const MAX_SECTION = 7000;
 /** Of the room that is left, where the diagram and the table of steps cannot both be whole. */
 const TABLE_SHARE = 0.6;
+
+const SERVERS = "On real servers";
+const PREMISES = "Assumptions and bounds";
 
 /** `fileName` is that of the saved trace, without its folder. `runs` are those of the command that found it. */
 export function traceMarkdown(
@@ -42,20 +45,28 @@ export function traceMarkdown(
 ): string {
   const timeline = timelineOf(trace);
   const standings = standingsOf(trace, unforeseenRuns(trace, runs));
-  const section = (title: string, body: string): string | false =>
-    body !== "" && blocks(`## ${title}`, clipped(body, MAX_SECTION));
   const before = blocks(SIGNATURE, opening(trace, timeline, standings));
   const after = blocks(
     section("The other engines", standings.length > 0 ? comparisonTable(trace, standings) : ""),
-    section("On real servers", blocks(...confirmations.map(confirmationBlock))),
-    section("Assumptions and bounds", premises(trace)),
+    section(PREMISES, premises(trace)),
     "## Reproduce",
     ...recipesFor(trace, fileName, true).flatMap(({ purpose, command }) => [plain(purpose), fenced("sh", [command])]),
   );
   const room = MAX_CHARACTERS - before.length - after.length;
   const diagram = (most: number): string => fenced("mermaid", mermaidLines(trace, timeline, most));
   const steps = stepTable(trace, timeline, Math.max(TABLE_SHARE * room, room - diagram(room).length));
-  return `${blocks(before, diagram(room - steps.length), "## Steps", steps, after)}\n`;
+  return markdownWith(`${blocks(before, diagram(room - steps.length), "## Steps", steps, after)}\n`, confirmations);
+}
+
+/** Brings the confirmations up to date. A user's text is escaped, so it cannot pass for one of the headings. */
+export function markdownWith(markdown: string, confirmations: readonly Confirmation[]): string {
+  const slot = new RegExp(`^(## ${SERVERS}$[^]*?^)?## ${PREMISES}$`, "m");
+  const outcomes = section(SERVERS, blocks(...confirmations.map(confirmationBlock)));
+  return markdown.replace(slot, () => blocks(outcomes, `## ${PREMISES}`));
+}
+
+function section(title: string, body: string): string | false {
+  return body !== "" && blocks(`## ${title}`, clipped(body, MAX_SECTION));
 }
 
 function phrase(text: string): string {
