@@ -111,7 +111,7 @@ export class Tree {
 export class Syntax extends Tree {
   /** Undefined for a class. */
   readonly own: FunctionNode | undefined;
-  /** Where it names something outside itself: a free variable, its own `this`, or the function object. */
+  /** Where it names something outside itself: a free variable, its own `this`, or the function or class itself. */
   readonly outward: Node[];
 
   constructor(
@@ -125,11 +125,9 @@ export class Syntax extends Tree {
   }
 
   private isOwnName(node: Node): boolean {
-    return (
-      this.variableOf(node)?.defs.some(
-        (definition) => definition.type === "FunctionName" && definition.node === this.own,
-      ) ?? false
-    );
+    const whole = this.own ?? this.nodes[2];
+    const definitions = this.variableOf(node)?.defs ?? [];
+    return definitions.some(({ type, node }) => (type === "FunctionName" || type === "ClassName") && node === whole);
   }
 
   private isOwnThis(node: Node): boolean {
