@@ -132,7 +132,7 @@ function machineryOf(
     ),
     bounds: maxInputs === undefined ? [] : [inputBound(name, maxInputs)],
     assumptions: [
-      "each live node draws one fixed sequence of random numbers, and runs its microtasks in Node's order",
+      "live code takes no time, draws one fixed random sequence, and runs microtasks in Node's order",
       ...(elapsed
         ? [`besides its timers, ${elapsed.join(" or ")} ms pass before a step of ${name} reads the clock`]
         : []),

@@ -33,7 +33,10 @@ export class OutsideState {
   private readonly caches: (Reading & { readonly cache: Cache })[];
   private readonly groups: { members: Watched[]; share: number; cost: number; credit: number }[];
 
-  constructor(private readonly reach: Reach) {
+  constructor(
+    private readonly reach: Reach,
+    private readonly complaint = changedOutside,
+  ) {
     this.caches = [...reach.caches].flatMap(([table, reading]) =>
       canBeEmptied(table) && !reach.objects.has(table) ? [{ ...reading, cache: new Cache(table) }] : [],
     );
@@ -49,11 +52,11 @@ export class OutsideState {
     for (const { cache } of this.caches) cache.beforeRun(isRecorded);
   }
 
-  /** Compares as much as one more run has paid for. */
-  glance(): void {
+  /** Compares as much as so many more runs have paid for. */
+  glance(runs = 1): void {
     for (const { cache, name, reader } of this.caches) if (!cache.isConsistent()) throw changedOutside(name, reader);
     for (const group of this.groups) {
-      if ((group.credit += group.share) < group.cost) continue;
+      if ((group.credit += runs * group.share) < group.cost) continue;
       group.credit -= group.cost;
       for (const member of group.members) this.expectUnchanged(member);
     }
@@ -81,7 +84,7 @@ export class OutsideState {
     // A handler may itself be made by a package, which may keep what it likes.
     if (!isUsersScript(this.reach.resolver.internalsOf(reader).scriptId ?? "")) return;
     if (subject) changedBefore.add(subject);
-    throw changedOutside(name, writer ?? reader);
+    throw this.complaint(name, writer ?? reader);
   }
 }
 

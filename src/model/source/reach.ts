@@ -38,6 +38,8 @@ interface Use {
 }
 
 const COLLECTIONS: readonly unknown[] = [Object, Array, Set, Map, Date].map(({ prototype }) => prototype);
+/** The loader adds it to a file for `import()`. It keeps a cache, and replaces itself when first called. */
+const IMPORT_HELPER = "_interopRequireWildcard";
 const ITERATOR: object = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
 
 export class Reach {
@@ -64,10 +66,13 @@ export class Reach {
   /** Objects are opened after the functions that are known, so that those have claimed their caches. */
   private readonly unopened: (() => void)[] = [];
 
-  /** `mayUseAnything` is for the code of live nodes, whose clock, chance and iterators are their own. */
+  /**
+   * The code of live nodes has a clock, chance and iterators of its own. It may also await between filling a cache or
+   * scratch space and reading it, so those count as state.
+   */
   constructor(
     roots: readonly Root[],
-    private readonly options: { readonly mayUseAnything?: boolean } = {},
+    private readonly options: { readonly isLive?: boolean } = {},
   ) {
     this.resolver = new Resolver(roots.map(({ code }) => [promisedBy(code), code].find(isCode) as Code));
     for (const { code, self, isHandler } of roots) {
@@ -85,6 +90,7 @@ export class Reach {
 
   private visitFunction(code: Code, self: unknown, isResultUsed: boolean, reading: Reading): void {
     if (withoutGuard(code) !== code || isStandIn(code) || !this.isFirstVisit(code, self, isResultUsed)) return;
+    if (code.name === IMPORT_HELPER) return;
     const promised = promisedBy(code);
     if (isCode(promised)) return this.visitFunction(promised, undefined, true, reading);
     if (!hasSource(code)) {
@@ -132,7 +138,7 @@ export class Reach {
       const same = uses.filter((other) => syntax.textOf(other.place.node) === syntax.textOf(node));
       const nodes = same.map((other) => other.place.node);
       const reads = same.filter((other) => !deadEnds.has(other.start)).map((other) => other.place.node);
-      const isWritten = same.some(({ write }) => write);
+      const isWritten = !this.options.isLive && same.some(({ write }) => write);
       const memo = isWritten && !isScratch(syntax, nodes) ? memoKindOf(syntax, nodes, reads) : undefined;
       const isTested = memo !== undefined && memo !== "lazy value" && canBeEmptied(value);
       if (isTested) this.caches.set(value, reading);
@@ -194,7 +200,7 @@ export class Reach {
 
   private open(value: object, reading: Reading): void {
     if (isProxy(value)) return this.noteValue(this.resolver.internalsOf(value).target, reading);
-    if (isIterator(value) && !this.options.mayUseAnything) throw changedOutside(reading.name, reading.reader);
+    if (isIterator(value) && !this.options.isLive) throw changedOutside(reading.name, reading.reader);
     if (types.isWeakMap(value) || types.isWeakSet(value)) this.weakCollections.set(value, reading);
     this.readsForeignObject ||= this.isForeign(value);
     const isUsers = isCode(value) ? hasSource(value) && this.resolver.isUsers(value) : this.isUsersData(value);
@@ -257,7 +263,7 @@ export class Reach {
   }
 
   private expectGuarded(code: Code, { name, reader }: Reading): void {
-    const objection = !this.options.mayUseAnything && objectionTo(code);
+    const objection = !this.options.isLive && objectionTo(code);
     if (objection) throw new SpecError(`The model's code uses "${name}", through which ${objection}`, { code: reader });
   }
 

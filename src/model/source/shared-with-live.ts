@@ -25,5 +25,5 @@ export function expectNothingSharedWith(setUps: readonly Root[], reach: Reach): 
 }
 
 function writersAmong(setUps: readonly Root[]): ReadonlyMap<unknown, Code> {
-  return setUps.length === 0 ? new Map() : new Reach(setUps, { mayUseAnything: true }).writers;
+  return setUps.length === 0 ? new Map() : new Reach(setUps, { isLive: true }).writers;
 }

@@ -54,7 +54,7 @@ export function underWatch(
     constants: () => [
       ["a setting of the model", textOf(declaration)],
       ...constantsIn(examined().reach),
-      ...constantsIn(new Reach(setUps, { mayUseAnything: true })),
+      ...constantsIn(new Reach(setUps, { isLive: true })),
     ],
     finish: () => findings?.outside.compareAll(),
   };

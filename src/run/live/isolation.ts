@@ -29,8 +29,10 @@ function functionsOf(owner: object): string[] {
 function forbid(owner: object, prefix: string, keys = functionsOf(owner)): void {
   for (const key of keys) {
     standIn(owner, key, (node, args, real) => {
-      const isLoading = owner === fs && callSites().some((site) => LOADER.test(site.getFileName() ?? ""));
-      if (isLoading && key.endsWith("Sync")) return real(...args);
+      const callers = owner === fs && key.endsWith("Sync") ? callSites() : [];
+      if (callers.some((site) => LOADER.test(site.getFileName() ?? ""))) return real(...args);
+      if (callers.some((site) => site.getFunctionName() === "jitiImport"))
+        throw node.refusal("loads a module with import(). Import it at the top of the file.");
       throw node.refusal(`does real input or output, with ${prefix}${key}(). ${USE_A_SERVICE}`);
     });
   }

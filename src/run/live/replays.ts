@@ -4,6 +4,9 @@ import type { History, Input, LiveIdentity, Response } from "../../model/live/hi
 import type { LiveDefinition } from "../../model/live/live.js";
 import { liveRolesOf } from "../../model/live/roles.js";
 import { describeInput, differenceBetween } from "../../model/live/words.js";
+import { OutsideState } from "../../model/source/outside-state.js";
+import { Reach } from "../../model/source/reach.js";
+import { rootsOfLiveRoles } from "../../model/source/roots.js";
 import { SpecError } from "../../model/spec-error.js";
 import type { Model } from "../../model/system.js";
 import { fromJson, toJson } from "../../values/json.js";
@@ -16,6 +19,7 @@ import { stage } from "./stage.js";
 /** Over a year, and no round number, so that every digit of a date changes. */
 const LONG_DELAY = 34_567_890_123;
 const MOST_RECORDS = 2 ** 18;
+const HANDLER_RUNS_PER_REPLAY = 250;
 
 /** Taken before it is replaced. */
 const realSetImmediate = setImmediate;
@@ -45,8 +49,13 @@ export class Replays {
   private readonly roots: Recorded = { next: new Map() };
   private readonly parked = new Map<Recorded, readonly Run[]>();
   private recordCount = 0;
+  /** Comparing runs does not show a variable that each of them sets to the same value. */
+  private readonly outside: OutsideState;
 
-  constructor(private readonly model: Model) {}
+  constructor(private readonly model: Model) {
+    const reach = new Reach(rootsOfLiveRoles(liveRolesOf(model)?.definitions.values()), { isLive: true });
+    this.outside = new OutsideState(reach, changesOutside);
+  }
 
   /** Each history is run twice. If the role says nothing of time, the second run has far more of it between inputs. */
   async run(identity: LiveIdentity, history: History): Promise<Pick<LiveAnswer, "response" | "printed">> {
@@ -64,6 +73,7 @@ export class Replays {
         run.delay === 0 || !run.instance.hasReadClock ? divergence : await complete(fresh(0), history, records);
       throw onTime ? keepsState(identity, history, onTime) : readsClock(identity, history, divergence);
     }
+    this.outside.glance(HANDLER_RUNS_PER_REPLAY);
     const record = records[history.length - 1];
     this.parked.set(record, runs);
     if (this.parked.size > MOST_PARKED) this.unpark(this.parked.keys().next().value);
@@ -125,6 +135,10 @@ function contrast(history: History, { at, responses }: Divergence): [occasion: s
   const [recorded, now, before] = responses.map((text) => (text && fromJson(JSON.parse(text))) as Response);
   const [one, other] = differenceBetween(recorded, now) ?? ["it has things in one order", "in another"];
   return [describeInput(history[at], before), one, other];
+}
+
+function changesOutside(name: string): SpecError {
+  return new SpecError(`"${name}" is outside live(...), but a live node changes it and reads it. ${KEEP_IT_INSIDE}`);
 }
 
 function keepsState({ self }: LiveIdentity, history: History, divergence: Divergence): SpecError {
