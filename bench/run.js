@@ -14,6 +14,7 @@ const USUAL = [
   "interfaces",
   "explorer",
   "lease",
+  "live",
 ];
 const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach", "disk", "disk-long", "queue"];
 

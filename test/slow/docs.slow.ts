@@ -12,7 +12,7 @@ import { LOCK, MAIN, project, ROOT } from "../cli/project.js";
 const here = project({ "package.json": '{ "type": "module" }' });
 mkdirSync(here.path("node_modules"));
 symlinkSync(ROOT, here.path("node_modules/everyrun"));
-for (const name of ["vitest", "@types"])
+for (const name of ["vitest", "@types", "p-retry", "p-timeout"])
   symlinkSync(join(ROOT, "node_modules", name), here.path(`node_modules/${name}`));
 
 const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
