@@ -267,6 +267,23 @@ export const REFUSED = {
         },
       }).properties({ fine: always(() => true) }),
   ],
+  "a live node that favours one of a symmetric role": [
+    /symmetric/,
+    () => {
+      const judge = live(() => {
+        let isPleased = false;
+        return { view: () => ({ isPleased }), serve: { greet: (who) => void (isPleased ||= who.endsWith("2")) } };
+      });
+      const node = { ...live(({ self, remote }) => void remote("judge").greet(self)), count: 3, symmetric: true };
+      return cluster({ roles: { judge, node } }).properties({ fine: always(() => true) });
+    },
+  ],
+  "a variable that a service changes and reads": [
+    /"starts" is outside the state/,
+    logs(["0"], async (log, db) => log(await db.get()), {
+      roles: { db: service({ init: () => ({}), methods: { get: () => starts++ } }) },
+    }),
+  ],
   "a cache in a module": [
     /"cache" is outside live/,
     logs(["0"], async (log, db) => {

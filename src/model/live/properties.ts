@@ -23,13 +23,14 @@ export function withLiveProperties(declared: Declarations, live: LiveRoles | und
 function nothingUncaught(roles: readonly string[]): Property<Nodes, unknown> {
   const uncaughtIn = ({ state }: NodeView<object>): unknown => (state as Fields).uncaught;
   const all = ({ nodes }: Nodes): NodeView<object>[] => roles.flatMap((role) => nodes[role]);
-  return always((world: Nodes) => !all(world).some(uncaughtIn), {
+  const property = always((world: Nodes) => !all(world).some(uncaughtIn), {
     description: "No live node dies of a rejection or an exception that nothing catches",
     explain: (world) =>
       all(world)
         .flatMap((node) => (uncaughtIn(node) ? `nothing in ${node.id} catches ${uncaughtIn(node)}` : []))
         .join("; "),
   });
+  return { ...property, roots: [] };
 }
 
 /**
@@ -48,13 +49,14 @@ export function settles<World extends Nodes, Name extends keyof World["nodes"] &
   };
   const isSettled = (node: NodeView<object>): boolean =>
     !node.up || trackedIn(node, field).every(({ status }) => status !== "pending");
-  return atQuiescence((world: Nodes) => every(nodesIn(world), pure(isSettled)), {
+  const property = atQuiescence((world: Nodes) => every(nodesIn(world), pure(isSettled)), {
     description: `The promise "${field}" of each ${role} is fulfilled or rejected in the end`,
     explain: (world) =>
       nodesIn(world)
         .flatMap((node) => (isSettled(node) ? [] : `"${field}" of ${node.id} never settles`))
         .join("; "),
   });
+  return { ...property, roots: [] };
 }
 
 function trackedIn({ id, state }: NodeView<object>, field: string): Tracked[] {

@@ -21,7 +21,8 @@ export function rootsOfCluster(plan: ClusterPlan, declared: Declarations): Root[
   return [
     ...(Object.values(plan.roles) as AnyRole[]).flatMap((role) => [
       ...roots([role.start, role.recover], true, role),
-      ...roots(Object.values(role.on ?? {}), true, role.on),
+      // A service's handlers are everyrun's own, and only call its methods.
+      ...(role.methods ? [] : roots(Object.values(role.on ?? {}), true, role.on)),
       ...roots(Object.values(role.timers ?? {}), true, role.timers),
       ...[true, false].flatMap((isHandler) => roots(Object.values(role.methods ?? {}), isHandler)),
       ...Object.values(role.actions ?? {}).flatMap(rootsOfAction),
