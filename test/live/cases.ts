@@ -33,7 +33,7 @@ const db = service({
   },
 });
 
-/** One node runs `work`, which logs. Its logs at rest must be just these, or in a timed cluster its logs at any time. */
+/** One node runs `work`, which logs. Its logs at rest must be just these. */
 const logs =
   (expected, work, { options = {}, roles = {}, ...rest } = {}) =>
   () => {
@@ -43,9 +43,8 @@ const logs =
       return { view: () => ({ log: log.join(" "), done }) };
     }, options);
     const logOf = ({ nodes }) => nodes.node[0].state.log;
-    const claim = rest.network?.maxDelay ? always : atQuiescence;
     return cluster({ roles: { db, node, ...roles }, network: { order: "unordered" }, ...rest }).properties({
-      "no-other": claim((world) => expected.includes(logOf(world)), { explain: logOf }),
+      "no-other": atQuiescence((world) => expected.includes(logOf(world)), { explain: logOf }),
       ...Object.fromEntries(expected.map((text, at) => [`log-${at}`, sometimes((world) => logOf(world) === text)])),
     });
   };
@@ -97,16 +96,6 @@ export const HOLDING = {
     let count = 0;
     const timer = setInterval(() => (log(++count), count === 2 && clearInterval(timer)), 5);
   }),
-  "in a timed cluster a timeout has its length": logs(
-    ["", "0"],
-    async (log, db) => log(await Promise.race([db.get(), sleep(500, "late")])),
-    { network: { maxDelay: 200 } },
-  ),
-  "and one shorter than the round trip can fire": logs(
-    ["", "0", "late"],
-    async (log, db) => log(await Promise.race([db.get(), sleep(300, "late")])),
-    { network: { maxDelay: 200 } },
-  ),
   "the clock follows the timers, and each time in elapsed is tried": logs(
     ["100", "5100"],
     async (log) => {

@@ -1,7 +1,7 @@
 import { check } from "everyrun";
-import { testSpecs } from "everyrun/vitest";
 import { expect, test } from "vitest";
 import yjs from "../../examples/yjs/index.js";
+import { testSpecs } from "../../src/vitest.js";
 import { project, specText } from "../cli/project.js";
 import cases from "../live/cases.js";
 
