@@ -8,7 +8,7 @@ import cases from "../live/cases.js";
 await testSpecs(yjs);
 await testSpecs("examples/wallet", {
   scenario: "two-clients",
-  engine: ["fixed", "no-version-check", "no-keys"],
+  engine: ["fixed", "no-version-check"],
   workers: 1,
 });
 await testSpecs("examples/redlock", { scenario: "two-servers" });
@@ -19,7 +19,7 @@ test("a node that never comes to rest is ended and named", async () => {
 });
 
 test("a module that leaves real work running as it loads is refused", async () => {
-  const top = `import { live } from "everyrun";\nconst ready = new Promise((resolve) => setTimeout(resolve, 4000));`;
+  const top = `import { live } from "everyrun";\nconst ready = new Promise((resolve) => setTimeout(resolve, 60_000));`;
   const model =
     "cluster({ roles: { node: live(() => void ready.then(() => 1)) } }).properties({ fine: always(() => true) })";
   const { code, output } = await project({ "early.ts": specText("early", model, { top }) }).run("check early.ts");

@@ -5,7 +5,7 @@ import dgram from "node:dgram";
 import dns from "node:dns";
 import fs from "node:fs";
 import net from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextPhase, setTimeout as sleep } from "node:timers/promises";
 import { MessagePort, Worker } from "node:worker_threads";
 import { callSites } from "../../model/call-sites.js";
 import { isPending, type LaterWork, laterWorkHook } from "../../model/later-work.js";
@@ -77,11 +77,11 @@ export function expectNoRealWork(self: string): void {
 
 /** A node that awaited what a module had begun as it loaded would seem to wait for ever. */
 export async function expectQuiet(source: string): Promise<void> {
-  const busyWith = (): string[] => process.getActiveResourcesInfo().filter((type) => type !== "MessagePort");
   for (let ticks = 0; ; ticks++) {
     await sleep(ticks === 0 ? 0 : 10);
-    // The timer that has just fired is still listed.
-    const others = busyWith().toSpliced(busyWith().indexOf("Timeout"), 1);
+    // Only by the next phase of the event loop is that timer sure to be off the list.
+    await nextPhase();
+    const others = process.getActiveResourcesInfo().filter((type) => type !== "MessagePort" && type !== "Immediate");
     if (others.length === 0) return;
     if (ticks < QUIET_TICKS) continue;
     const cause = `loading ${source} leaves real work running (${[...new Set(others)].join(", ")})`;
