@@ -1,10 +1,12 @@
 /** Small models with live nodes. They are one spec, so that one thread serves them all. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { randomUUID, webcrypto } from "node:crypto";
+import { createHash, randomUUID, webcrypto } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { gunzipSync, gzip, gzipSync } from "node:zlib";
 import {
   always,
   atQuiescence,
@@ -116,6 +118,12 @@ export const HOLDING = {
       log(storage.getStore());
     });
   }),
+  "synchronous compression and hashing work": logs(["text 32"], (log) =>
+    log(`${gunzipSync(gzipSync("text"))} ${createHash("sha256").update("text").digest().length}`),
+  ),
+  "a stand-in for fetch can answer with a Response": logs(["0"], async (log, db) =>
+    log(await Response.json(await db.get()).json()),
+  ),
   "calls are reordered": logs(["1 2", "2 1"], async (log, db) =>
     (await Promise.all([db.add(), db.add()])).forEach(log),
   ),
@@ -221,6 +229,10 @@ export const REFUSED = {
     logs([""], () => readFile("package.json").catch(() => {})),
   ],
   fetch: [/real input or output, with fetch/, logs([""], () => fetch("data:,"))],
+  "compressing on the thread pool": [
+    /real work outside JavaScript \(zlib\)/,
+    logs([""], () => promisify(gzip)("text")),
+  ],
   "loading one of the user's files late": [/loads a module with import\(\)/, logs([""], () => import("./naive.js"))],
   "a counter in a module": [/two different things|"starts" is outside/, logs(["0"], (log) => log(starts++))],
   "a flag in a module that every replay sets alike": [

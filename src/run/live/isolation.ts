@@ -5,8 +5,10 @@ import dgram from "node:dgram";
 import dns from "node:dns";
 import fs from "node:fs";
 import net from "node:net";
+import { Transform } from "node:stream";
 import { setImmediate as nextPhase, setTimeout as sleep } from "node:timers/promises";
 import { MessagePort, Worker } from "node:worker_threads";
+import zlib from "node:zlib";
 import { callSites } from "../../model/call-sites.js";
 import { isPending, type LaterWork, laterWorkHook } from "../../model/later-work.js";
 import { SpecError } from "../../model/spec-error.js";
@@ -15,6 +17,8 @@ import { stage, standIn } from "./stage.js";
 const USE_A_SERVICE = "Model what it talks to as a service, and hand the code remote(id) in its place.";
 /** A module that is required late is read like any file. */
 const LOADER = /^node:internal\/modules\/|[\\/]node_modules[\\/]jiti[\\/]/;
+/** It compiles its parser as it loads, which it does for `Response` and `Headers` too. No node waits for that. */
+const HTTP_CLIENT = "node:internal/deps/undici/undici";
 /** These run before the node comes to rest. */
 const WITHIN_A_STEP = new Set(["PROMISE", "TickObject", "Microtask"]);
 const QUIET_TICKS = 200;
@@ -26,11 +30,12 @@ function functionsOf(owner: object): string[] {
   return fields.flatMap(([key, { value }]) => (typeof value === "function" && /^[a-z]/.test(key) ? key : []));
 }
 
-function forbid(owner: object, prefix: string, keys = functionsOf(owner)): void {
+/** `isExcused` is asked of the files of the calls that are under way. */
+function forbid(owner: object, prefix: string, keys = functionsOf(owner), isExcused?: (file: string) => boolean): void {
   for (const key of keys) {
     standIn(owner, key, (node, args, real) => {
-      const callers = owner === fs && key.endsWith("Sync") ? callSites() : [];
-      if (callers.some((site) => LOADER.test(site.getFileName() ?? ""))) return real(...args);
+      const callers = callSites();
+      if (callers.some((site) => isExcused?.(site.getFileName() ?? ""))) return real(...args);
       if (callers.some((site) => site.getFunctionName() === "jitiImport"))
         throw node.refusal("loads a module with import(). Import it at the top of the file.");
       throw node.refusal(`does real input or output, with ${prefix}${key}(). ${USE_A_SERVICE}`);
@@ -39,7 +44,7 @@ function forbid(owner: object, prefix: string, keys = functionsOf(owner)): void 
 }
 
 export function isolate(): void {
-  forbid(fs, "fs.");
+  for (const key of functionsOf(fs)) forbid(fs, "fs.", [key], (file) => key.endsWith("Sync") && LOADER.test(file));
   forbid(fs.promises, "fs.promises.");
   forbid(childProcess, "child_process.");
   forbid(dns, "dns.");
@@ -51,7 +56,19 @@ export function isolate(): void {
   for (const { prototype } of [MessagePort, Worker]) forbid(prototype, "", ["postMessage"]);
   // V8 finishes these by itself, and Node announces nothing.
   forbid(Atomics, "Atomics.", ["wait", "waitAsync"]);
-  forbid(Reflect.get(globalThis, "WebAssembly"), "WebAssembly.", ["compile", "instantiate"]);
+  forbid(
+    Reflect.get(globalThis, "WebAssembly"),
+    "WebAssembly.",
+    ["compile", "instantiate"],
+    (file) => file === HTTP_CLIENT,
+  );
+  // Node announces a compressor, which the synchronous functions make too, and not the work that it is given.
+  for (const { prototype } of Object.values<{ prototype?: unknown }>(zlib as never)) {
+    if (!(prototype instanceof Transform)) continue;
+    standIn(prototype, "_transform", (node) => {
+      throw node.refusal(waitsFor("zlib"));
+    });
+  }
   standIn(process, "exit", (node) => {
     throw node.refusal("calls process.exit(). Let it throw, or show in its view that it has stopped.");
   });
@@ -70,9 +87,12 @@ export function expectNoRealWork(self: string): void {
   begun = [];
   if (!real) return;
   stage.isSpoiled = true;
-  const cause = `${self} waits for real work outside JavaScript (${real.work.type})`;
+  throw new SpecError(`${self} ${waitsFor(real.work.type)}`, { cause: real.origin });
+}
+
+function waitsFor(work: string): string {
   const remedy = `Use a synchronous form if it only computes, and import modules at the top. ${USE_A_SERVICE}`;
-  throw new SpecError(`${cause}. ${remedy}`, { cause: real.origin });
+  return `waits for real work outside JavaScript (${work}). ${remedy}`;
 }
 
 /** A node that awaited what a module had begun as it loaded would seem to wait for ever. */
