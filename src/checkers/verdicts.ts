@@ -51,9 +51,10 @@ export class Verdicts {
     return this.hasCounterexample || this.provisional.size > 0;
   }
 
-  /** A provisional counterexample does not count. */
-  isDecided(property: SystemProperty): boolean {
-    return this.decided.has(property);
+  /** Whether it has a verdict that no search can improve with a shorter counterexample. */
+  isFinal(property: SystemProperty): boolean {
+    const finding = this.decided.get(property);
+    return finding !== undefined && !finding.mayBeLonger;
   }
 
   /** The first open property that reaching this label breaks. */
@@ -98,6 +99,8 @@ export class Verdicts {
   }
 
   decide(property: SystemProperty, finding: Omit<Finding, "name">): void {
+    // Another search may have got there while this one waited for its turn.
+    if (this.isFinal(property)) return;
     this.decided.set(property, { name: property.name, ...finding });
     this.provisional.delete(property);
     this.hasCounterexample ||= finding.route !== undefined;

@@ -7,7 +7,7 @@ import { type Allowance, TooLarge } from "./naive/graph.js";
 import { PLAIN_LIBRARY } from "./naive/library.js";
 import { keepsOrder } from "./order.js";
 import { type Dials, dialsFor, TRIAL } from "./random/dials.js";
-import { compile, type Kind, randomModels, type Size } from "./random/models.js";
+import { type Claims, compile, type Kind, randomModels, type Size } from "./random/models.js";
 import { compareSimulation } from "./simulation.js";
 
 export const LARGE = 10_000;
@@ -23,6 +23,7 @@ export const SIZES = {
 export interface Sample {
   readonly kind: Kind;
   readonly size: Size;
+  readonly claims?: Claims;
   /** One search in this many uses threads. */
   readonly threadOdds: number;
 }
@@ -61,25 +62,31 @@ function searches({ size, threadOdds }: Sample) {
 export function explorersAgree(sample: Sample, note: (compared: Compared) => void, report?) {
   const isLarge = sample.size === "large";
   let isShrinking = false;
-  return fc.asyncProperty(randomModels(sample.kind, sample.size), searches(sample), async (random, plan) => {
-    const make = compile(random);
-    const { least, ...allowance } = SIZES[sample.size];
-    let dials = TRIAL;
-    let naive = exploreUpTo(allowance, make(dials, PLAIN_LIBRARY));
-    fc.pre(naive.states >= least || (isShrinking && naive.states > 0));
-    if (isLarge) {
-      dials = largeDials(naive);
-      naive = exploreUpTo({ maxStates: 4 * LARGE }, make(dials, PLAIN_LIBRARY));
-    }
-    try {
-      note(await compareEveryWay(random, () => make(dials), naive, plan, isLarge));
-    } catch (error) {
-      const told = isLarge ? new Error(`With DIAL = ${dials.dial} and GEAR = ${dials.gear}`, { cause: error }) : error;
-      if (report) return void report([random, plan], told);
-      isShrinking = true;
-      throw told;
-    }
-  });
+  return fc.asyncProperty(
+    randomModels(sample.kind, sample.size, sample.claims),
+    searches(sample),
+    async (random, plan) => {
+      const make = compile(random);
+      const { least, ...allowance } = SIZES[sample.size];
+      let dials = TRIAL;
+      let naive = exploreUpTo(allowance, make(dials, PLAIN_LIBRARY));
+      fc.pre(naive.states >= least || (isShrinking && naive.states > 0));
+      if (isLarge) {
+        dials = largeDials(naive);
+        naive = exploreUpTo({ maxStates: 4 * LARGE }, make(dials, PLAIN_LIBRARY));
+      }
+      try {
+        note(await compareEveryWay(random, () => make(dials), naive, plan, isLarge));
+      } catch (error) {
+        const told = isLarge
+          ? new Error(`With DIAL = ${dials.dial} and GEAR = ${dials.gear}`, { cause: error })
+          : error;
+        if (report) return void report([random, plan], told);
+        isShrinking = true;
+        throw told;
+      }
+    },
+  );
 }
 
 export function exploreUpTo(allowance: Allowance, model): NaiveResult {

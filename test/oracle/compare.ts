@@ -138,7 +138,7 @@ function checkFindings(model, naive: NaiveResult, real: Exploration, mayBeUndeci
 
 function checkDepthLimit(naive: NaiveResult, real: Exploration): void {
   naive.findings.forEach(({ name, kind, steps }, at) => {
-    const isWithinReach = kind !== "atQuiescence" && steps <= real.depth;
+    const isWithinReach = kind !== "atQuiescence" && steps + Number(kind === "noDeadlock") <= real.depth;
     if (isWithinReach) assert.equal(real.findings[at].verdict, "violated", `${name} is broken within the depth`);
   });
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { explore } from "../../src/checkers/auto/explore.js";
-import { exploreNaively } from "./naive/explore.js";
+import { exploreNaively, LIVENESS } from "./naive/explore.js";
 import { TooLarge } from "./naive/graph.js";
 import { PLAIN_LIBRARY } from "./naive/library.js";
 import { resuming, withKindsOnDisk } from "./on-disk.js";
@@ -23,10 +23,11 @@ const searches = fc.record({
 });
 export const symbolicSearches = fc.record({ strategy: fc.constant("symbolic"), tuning: symbolicTunings });
 
-/** `note` is told what each comparison exercised. */
-export function droppingChangesNoVerdict(note: (feature: string) => void, ways = searches) {
+/** `note` is told what each comparison exercised. `instead` replaces words of the API, such as a kind of property. */
+export function droppingChangesNoVerdict(note: (feature: string) => void, ways = searches, instead = {}) {
   return fc.asyncProperty(fc.noBias(models), fc.noBias(ways), async (random, search) => {
-    const built = compile(random);
+    const compiled = compile(random);
+    const built = (dials?, library?) => compiled(dials, { ...library, ...instead });
     const narrowed =
       search.strategy === "symbolic" ? withoutLiveness : search.stops ? withKindsOnDisk : (model) => model;
     const make = (...given) => narrowed(built(...given));
@@ -56,7 +57,7 @@ export function droppingChangesNoVerdict(note: (feature: string) => void, ways =
     real.findings.forEach(({ name, verdict, route }, at) => {
       const right = naive.findings[at];
       // Obsolete messages that pile up against a bound can keep only the naive explorer from ever coming to rest.
-      if (right.verdict === "unjudged" && right.kind === "atQuiescence" && isReduced && verdict === "holds") return;
+      if (right.verdict === "unjudged" && !LIVENESS.includes(right.kind) && isReduced && verdict === "holds") return;
       assert.equal(verdict, right.verdict, name);
       if (route) checkCounterexample(model, naive, name, route);
       if (isReduced) note(`${right.kind} ${verdict}`);

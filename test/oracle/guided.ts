@@ -8,6 +8,8 @@ import { PLAIN_LIBRARY } from "./naive/library.js";
 import { TRIAL } from "./random/dials.js";
 import { compile, randomModels } from "./random/models.js";
 
+const REST = ["atQuiescence", "noDeadlock", "alwaysPossible"];
+
 function searches(threadOdds: number) {
   const tuning = fc.record({
     compileAfter: fc.constantFrom(Infinity, Infinity, 0, 10),
@@ -34,8 +36,8 @@ function leavingOut(kinds, model) {
 }
 
 /** With `report`, a disagreement is passed to that, and is not shrunk and ends nothing. */
-export function guidedAgrees({ kind, size, threadOdds }: Sample, note: (compared: Compared) => void, report?) {
-  return fc.asyncProperty(randomModels(kind, size), fc.noBias(searches(threadOdds)), async (random, plan) => {
+export function guidedAgrees({ kind, size, claims, threadOdds }: Sample, note: (compared: Compared) => void, report?) {
+  return fc.asyncProperty(randomModels(kind, size, claims), fc.noBias(searches(threadOdds)), async (random, plan) => {
     const { without, ...search } = plan;
     const make = compile(random);
     const { least, ...allowance } = SIZES[size];
@@ -56,11 +58,13 @@ async function compareGuided(random, model, naive, search): Promise<Compared> {
   const features = [...featuresOf(real, model), `${real.strategy} ${real.stoppedBy ?? "finished"}`];
   real.findings.forEach(({ route, mayBeLonger }, at) => {
     if (!mayBeLonger || naive.graph.thrown || isRefusedAsAsymmetric(real)) return;
+    const { kind, steps } = naive.findings[at];
+    // Symbolic search may settle the other properties, and be overtaken while it judges those about rest.
+    const mayBeSettled = !REST.includes(kind) && naive.findings.some((other) => REST.includes(other.kind));
     assert.ok(
-      search.strategy === "guided" || real.strategy !== "bfs" || real.stoppedBy,
+      search.strategy === "guided" || mayBeSettled || real.strategy !== "bfs" || real.stoppedBy,
       "a search that went by depth to its end has the shortest",
     );
-    const { kind, steps } = naive.findings[at];
     features.push(`shrunk ${kind}`, route.moves.length <= Math.ceil(1.25 * steps) ? "near the shortest" : "long");
   });
   return { states: naive.states, features };

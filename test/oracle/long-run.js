@@ -19,6 +19,10 @@ const USUAL = [
   { size: "small", numRuns: 8, threadOdds: 100, strategy: "guided" },
   { size: "small", numRuns: 8, strategy: "symbolic" },
   { size: "small", numRuns: 4, threadOdds: 100, strategy: "disk" },
+  { size: "small", numRuns: 12, threadOdds: 100, claims: "further" },
+  { size: "small", numRuns: 3, threadOdds: 100, claims: "further", strategy: "guided" },
+  { size: "small", numRuns: 3, claims: "further", strategy: "symbolic" },
+  { size: "small", numRuns: 1, threadOdds: 100, claims: "further", strategy: "disk" },
 ];
 const ALONE = [
   { size: "tiny", numRuns: 460, threadOdds: 600 },
@@ -61,7 +65,7 @@ async function comparePart(seed, position, figures, report) {
   const { diskAgrees } = await import("../../.long-run/test/oracle/on-disk.js");
   const { numRuns, strategy, ...sample } = PARTS[position];
   const agree = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAgrees, disk: diskAgrees }[strategy];
-  const isFurther = strategy !== STRATEGY;
+  const isFurther = strategy !== STRATEGY || sample.claims !== undefined;
   const note = ({ states, isSearchedToTheEnd, features }) => {
     if (isFurther) return;
     for (const feature of features) add(figures, feature);
@@ -75,7 +79,7 @@ async function comparePart(seed, position, figures, report) {
   const before = process.cpuUsage();
   const result = await fc.check(agree(sample, note, shrinks ? undefined : report), options);
   const { user, system } = process.cpuUsage(before);
-  const part = isFurther ? strategy : `${sample.size} ${sample.kind}s`;
+  const part = isFurther ? `${strategy}${sample.claims ? ", further claims" : ""}` : `${sample.size} ${sample.kind}s`;
   const counts = isFurther ? [`further models: ${part}`] : ["models", `models: ${part}`];
   for (const name of ["CPU seconds", `CPU seconds: ${part}`]) add(figures, name, (user + system) / 1e6);
   for (const name of counts) add(figures, name, result.numRuns);

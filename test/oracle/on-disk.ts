@@ -72,19 +72,23 @@ export function resuming(fresh, stops: readonly number[]) {
 }
 
 /** With `report`, a disagreement is passed to that, and is not shrunk and ends nothing. */
-export function diskAgrees({ kind, size, threadOdds }: Sample, note: (compared: Compared) => void, report?) {
-  return fc.asyncProperty(randomModels(kind, size), fc.noBias(diskSearches(threadOdds)), async (random, plan) => {
-    const make = compile(random);
-    const { least, ...allowance } = SIZES[size];
-    const naive = exploreUpTo(allowance, withKindsOnDisk(make(TRIAL, PLAIN_LIBRARY)));
-    fc.pre(naive.states >= least);
-    try {
-      note(await compareOnDisk(random, () => withKindsOnDisk(make(TRIAL)), naive, plan));
-    } catch (error) {
-      if (!report) throw error;
-      report([random, plan], error);
-    }
-  });
+export function diskAgrees({ kind, size, claims, threadOdds }: Sample, note: (compared: Compared) => void, report?) {
+  return fc.asyncProperty(
+    randomModels(kind, size, claims),
+    fc.noBias(diskSearches(threadOdds)),
+    async (random, plan) => {
+      const make = compile(random);
+      const { least, ...allowance } = SIZES[size];
+      const naive = exploreUpTo(allowance, withKindsOnDisk(make(TRIAL, PLAIN_LIBRARY)));
+      fc.pre(naive.states >= least);
+      try {
+        note(await compareOnDisk(random, () => withKindsOnDisk(make(TRIAL)), naive, plan));
+      } catch (error) {
+        if (!report) throw error;
+        report([random, plan], error);
+      }
+    },
+  );
 }
 
 async function compareOnDisk(random, fresh, naive, { stops, ...search }): Promise<Compared> {

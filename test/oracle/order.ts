@@ -30,10 +30,10 @@ export function referenceFor(model, naive: NaiveResult): NaiveResult {
 
 /** The ways to read fairness: a reordering is no change, or it may be one if some order is kept. */
 export function fairnesses(naive: NaiveResult, isOrderKept: boolean): Fairness[] {
-  const { rules } = naive.graph.semantics;
-  if (!naive.hasReorderings) return [new Fairness(rules)];
-  const byContents = new Fairness(rules, (from, to) => naive.contentsOf(from) !== naive.contentsOf(to));
-  return isOrderKept ? [byContents, new Fairness(rules)] : [byContents];
+  const { demands } = naive;
+  if (!naive.hasReorderings) return [new Fairness(demands)];
+  const byContents = new Fairness(demands, (from, to) => naive.contentsOf(from) !== naive.contentsOf(to));
+  return isOrderKept ? [byContents, new Fairness(demands)] : [byContents];
 }
 
 /** The states that are at rest, or would be but for their order. */
@@ -47,6 +47,11 @@ export function rightFindings(naive: NaiveResult, exact: NaiveFinding, isOrderKe
   const { name, kind, verdict } = exact;
   if (!naive.hasReorderings) return [exact];
   if (LIVENESS.includes(kind)) return fairnesses(naive, isOrderKept).map((fairness) => naive.judge(name, fairness));
+  if (kind === "noDeadlock") {
+    const [soonest, latest = soonest] = fairnesses(naive, isOrderKept).map((fairness) => naive.judge(name, fairness));
+    // With some orders kept, the deadlock may be one that only this reading has, at any depth.
+    return latest.verdict === soonest.verdict ? [soonest, latest] : [soonest, latest, { ...soonest, steps: Infinity }];
+  }
   if (kind !== "atQuiescence" || verdict !== "violated") return [exact];
   const { semantics, vertices } = naive.graph;
   const [holds] = naive.model.declared.properties[name].ofStates.predicates;

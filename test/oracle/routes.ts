@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { lookUp, type Route, START, take } from "../../src/model/concrete.js";
 import { LIVENESS, type NaiveResult } from "./naive/explore.js";
-import type { Arrival, Vertex } from "./naive/graph.js";
+import type { Arrival } from "./naive/graph.js";
+import { casesIn, isDeadlocked, isLost } from "./naive/progress.js";
 import { text } from "./naive/values.js";
 import { fairnesses, keepsOrder, lowered, restsButForOrder } from "./order.js";
 
@@ -67,20 +68,26 @@ export function checkCounterexample(model, naive: NaiveResult, name: string, rou
 
 function breaks(naive: NaiveResult, name: string, run: readonly Arrival[], loopFrom?: number): boolean {
   const { semantics } = naive.graph;
-  const { kind, ofStates, ofSteps } = naive.model.declared.properties[name];
-  const [first, second] = (ofStates ?? ofSteps).predicates;
-  const holds = (vertex: Vertex) => first(semantics.world(vertex.state));
-  const fails = (vertex: Vertex) => !(second ?? first)(semantics.world(vertex.state));
-  const visited = run.map(({ to }) => to);
-  const last = visited.at(-1);
-  const loop = visited.slice(loopFrom);
-  return {
-    always: () => fails(last),
-    everyStep: () => run.at(-1).transition !== undefined && !first(run.at(-1).transition()),
-    atQuiescence: () => fails(last) && restsButForOrder(naive)(last),
-    eventually: () => visited.every(fails),
-    leadsTo: () => loop.every(fails) && visited.some((vertex, at) => holds(vertex) && visited.slice(at).every(fails)),
-    alwaysEventually: () => loop.every(fails),
-    eventuallyAlways: () => loop.some(fails),
-  }[kind]();
+  const property = naive.model.declared.properties[name];
+  const { kind, ofStates, ofStart } = property;
+  const last = run.at(-1);
+  if (ofStart && run.length === 1) return !ofStart.predicates[0](semantics.world(last.to.state));
+  // The step into a loop is no part of it, and the state after that step is.
+  const loop = run.slice(ofStates ? loopFrom : loopFrom + 1);
+  return casesIn(property).some(([first, second = first]) => {
+    const meets = (predicate, { to, transition }: Arrival) =>
+      ofStates ? predicate(semantics.world(to.state)) : transition !== undefined && predicate(transition());
+    const fails = (arrival: Arrival) => !meets(second, arrival);
+    return {
+      always: () => fails(last),
+      everyStep: () => last.transition !== undefined && fails(last),
+      atQuiescence: () => fails(last) && restsButForOrder(naive)(last.to),
+      noDeadlock: () => fails(last) && isDeadlocked(last.to, fairnesses(naive, false)[0].isChange),
+      alwaysPossible: () => isLost(last.to, (to) => !fails({ to })),
+      eventually: () => run.every(fails),
+      leadsTo: () => loop.every(fails) && run.some((it, at) => meets(first, it) && run.slice(at).every(fails)),
+      alwaysEventually: () => loop.every(fails),
+      eventuallyAlways: () => loop.some(fails),
+    }[kind]();
+  });
 }

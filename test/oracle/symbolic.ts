@@ -28,9 +28,9 @@ export function withoutLiveness(model) {
 }
 
 /** With `report`, a disagreement is passed to that, and is not shrunk and ends nothing. */
-export function symbolicAgrees({ kind, size }: Sample, note: (compared: Compared) => void, report?) {
+export function symbolicAgrees({ kind, size, claims }: Sample, note: (compared: Compared) => void, report?) {
   let isShrinking = false;
-  return fc.asyncProperty(randomModels(kind, size), fc.noBias(searches), async (random, search) => {
+  return fc.asyncProperty(randomModels(kind, size, claims), fc.noBias(searches), async (random, search) => {
     const make = compile(random);
     const { least, ...allowance } = SIZES[size];
     const naive = exploreUpTo(allowance, withoutLiveness(make(TRIAL, PLAIN_LIBRARY)));

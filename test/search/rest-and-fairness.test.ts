@@ -2,20 +2,9 @@ import { alwaysEventually, atQuiescence, cluster, eventually, leadsTo, machine, 
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
+import { arrows } from "./arrows.js";
 
 const { role } = protocol();
-
-/** A machine whose actions are lists of arrows between numbered states, such as "0>1 1>0". */
-function arrows(actions) {
-  return Object.entries(actions).reduce(
-    (model, [name, [list, options]]) => {
-      const from = (x) => list.split(" ").flatMap((arrow) => (arrow.startsWith(`${x}>`) ? Number(arrow.slice(2)) : []));
-      const run = (state, _, { choose }) => void (state.x = choose(from(state.x)));
-      return model.action(name, { ...options, when: ({ x }) => from(x).length > 0, run });
-    },
-    machine({ init: { x: 0 } }),
-  );
-}
 
 const verdictOf = async (model, property) => verdictsOf(await exploreEveryWay(model.properties({ property }))).property;
 const [weak, strong, optional] = [{ fair: "weak" }, { fair: "strong" }, { optional: true }];

@@ -1,5 +1,6 @@
 /** What the compiler works out for a spec's author, and which mistakes it refuses. */
 import { always, cluster, defineSpec, everyStep, filter, machine, protocol } from "everyrun";
+import { alwaysEventually, alwaysPossible, linearizable, noDeadlock, refines, register } from "everyrun";
 import type { Model, Property } from "everyrun";
 import { expectTypeOf } from "vitest";
 
@@ -84,3 +85,16 @@ defineSpec({
 
 declare const messages: Message[];
 expectTypeOf(filter(messages, (message): message is Ping => message.type === "PING")).toEqualTypeOf<Ping[]>();
+
+const counter = machine({ init: { n: 0 } });
+counter.properties({
+  ends: noDeadlock({ unless: ({ n }) => n === 1 }),
+  returns: alwaysPossible(({ n }, item) => n === item, { each: [0, 1] }),
+  ticks: alwaysEventually.step(({ name, after }) => name === "tick" && after.n > 0),
+  calls: linearizable(register(0)),
+  same: refines(counter, ({ n }) => ({ n })),
+  // @ts-expect-error A mapping returns a state of the abstract machine.
+  other: refines(counter, ({ n }) => ({ m: n })),
+});
+// @ts-expect-error Only a field of the state can be hidden.
+counter.hide("m");

@@ -47,7 +47,7 @@ export class Deadlocks {
 
   /** A checkpoint may have brought a verdict. */
   private get open(): SystemProperty[] {
-    return this.properties.filter((property) => !this.verdicts.isDecided(property));
+    return this.properties.filter((property) => !this.verdicts.isFinal(property));
   }
 
   private *judge(

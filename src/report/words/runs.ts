@@ -90,6 +90,8 @@ export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResu
   if (trace)
     return `${kind === "sometimes" ? "reached" : "violated"} in ${counted(lengthOf(trace), "step")}${detourNote(trace)}`;
   if (kind === "sometimes") return verdict === "holds" ? "reached" : "never reached";
+  if (endsAtBound && kind === "alwaysPossible")
+    return `${verdict}, leaving aside ${counted(endsAtBound, "state")} from which only a bound can be reached`;
   return endsAtBound
     ? `${verdict}, leaving aside the runs that end at a bound in ${counted(endsAtBound, "state")}`
     : verdict;

@@ -48,6 +48,7 @@ function actionRules(layout: Layout, node: string): Rule[] {
         action: label,
         optional: action.optional,
         fair: action.fair,
+        member: { name, node, item: action.each ? peer : undefined },
         run(state, pick) {
           if (state.health[node] !== "up") return undefined;
           if (action.when?.(state.nodes[node], { peer, ...identity }) === false) return undefined;
@@ -67,6 +68,7 @@ function deliveryRule(layout: Layout, link: number): Rule {
   return {
     action: undefined,
     optional: false,
+    member: { name: "deliver", node: to, item: from },
     fair: typeof fair === "function" ? fair({ from, to, channel }) : fair,
     run(state, pick) {
       const queue = state.queues[link];
@@ -93,6 +95,7 @@ function environmentRules(layout: Layout, name: string, action): Rule[] {
       action: name,
       optional: action.optional,
       fair: action.fair,
+      member: { name, item: subject },
       run(state, pick) {
         if (action.when?.(layout.world(state), subject) === false) return undefined;
         const run = new ClusterStep(layout, state, newStep("environment", name, undefined, subject), pick);

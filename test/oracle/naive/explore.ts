@@ -6,8 +6,9 @@ import { clusterSemantics } from "./cluster.js";
 import { type Allowance, Graph, type Vertex } from "./graph.js";
 import type { Twins } from "./layout.js";
 import { Lens, Shelf } from "./lens.js";
-import { Fairness, reachable, restingStates } from "./loops.js";
+import { type Demand, demandsIn, Fairness, reachable, restingStates } from "./loops.js";
 import { machineSemantics } from "./machine.js";
+import { casesIn, isDeadlocked, isLost, judgeSteps } from "./progress.js";
 import { isBorneOut } from "./vacuity.js";
 
 export interface NaiveFinding {
@@ -34,6 +35,7 @@ export function exploreNaively(model, options: NaiveOptions = {}): NaiveResult {
 
 export class NaiveResult {
   readonly graph: Graph;
+  readonly demands: readonly Demand[];
   private readonly twins: Twins;
   private readonly shelf = new Shelf();
   private readonly withoutOrder = new Lens(false);
@@ -51,14 +53,25 @@ export class NaiveResult {
     const semantics = model.plan
       ? clusterSemantics(model.plan, this.shelf, lens, this.twins)
       : machineSemantics(model.config, model.actions, this.shelf);
-    const onSteps = Object.entries(model.declared.properties).filter(([, property]) => property.ofSteps);
+    const ofSteps = Object.entries(model.declared.properties).filter(([, property]) => property.ofSteps);
+    const onSteps = ofSteps.filter(([, { kind, ofStart }]) => !LIVENESS.includes(kind) && !ofStart);
+    const refinements = ofSteps.filter(([, { ofStart }]) => ofStart);
+    this.demands = demandsIn(semantics.rules, model.declared.fairness);
     this.graph = new Graph(semantics as never, model.declared, lens);
-    this.graph.build(allowance, (transition, moves) => {
-      for (const [name, { kind, ofSteps }] of onSteps) {
+    const onStep = (transition, moves) => {
+      for (const [name, { kind, ofSteps }] of moves > 0 ? [...onSteps, ...refinements] : onSteps) {
         if (this.metIn.has(name)) continue;
         if (ofSteps.predicates[0](transition()) === (kind === "sometimes")) this.metIn.set(name, moves);
       }
-    });
+    };
+    this.graph.build(
+      allowance,
+      onStep,
+      ofSteps.some(([, { kind }]) => LIVENESS.includes(kind)),
+    );
+    const initial = this.graph.vertices.filter(({ depth }) => depth === 0);
+    for (const [name, { ofStart }] of refinements)
+      if (!initial.every(({ state }) => ofStart.predicates[0](semantics.world(state)))) this.metIn.set(name, 0);
   }
 
   get states(): number {
@@ -115,23 +128,38 @@ export class NaiveResult {
     });
   }
 
-  judge(name: string, fairness = new Fairness(this.graph.semantics.rules)): NaiveFinding {
+  judge(name: string, fairness = new Fairness(this.demands)): NaiveFinding {
+    const found = casesIn(this.model.declared.properties[name]).map((one) => this.judgeCase(name, one, fairness));
+    const first = (verdict: string) => found.find((finding) => finding.verdict === verdict);
+    return first("violated") ?? first("unjudged") ?? found[0];
+  }
+
+  private judgeCase(name: string, predicates, fairness: Fairness): NaiveFinding {
     const { semantics, vertices } = this.graph;
     const { kind, ofStates } = this.model.declared.properties[name];
     const finding = (isViolated: boolean, steps?: number) =>
       ({ name, kind, verdict: isViolated ? "violated" : "holds", steps }) as const;
     const brokenIn = (steps: number | undefined) => finding(steps !== undefined, steps);
+    if (!ofStates && LIVENESS.includes(kind))
+      return { name, kind, verdict: judgeSteps(kind, this.graph, predicates, fairness) };
     if (!ofStates) return kind === "sometimes" ? finding(!this.metIn.has(name)) : brokenIn(this.metIn.get(name));
 
-    const holds = (vertex: Vertex) => ofStates.predicates[0](semantics.world(vertex.state));
+    const holds = (vertex: Vertex) => predicates[0](semantics.world(vertex.state));
     if (kind === "always") return brokenIn(vertices.find((vertex) => !holds(vertex))?.depth);
     if (kind === "sometimes") return finding(!vertices.some(holds));
+    if (kind === "noDeadlock")
+      return brokenIn(vertices.find((vertex) => isDeadlocked(vertex, fairness.isChange) && !holds(vertex))?.depth);
+    if (kind === "alwaysPossible") {
+      const goals = new Set(vertices.filter(holds));
+      if (vertices.some((vertex) => isLost(vertex, (later) => goals.has(later)))) return finding(true);
+      return goals.size > 0 ? finding(false) : { name, kind, verdict: "unjudged" };
+    }
     if (kind === "atQuiescence") {
       if (this.resting.size === 0) return { name, kind, verdict: "unjudged" };
       return brokenIn(vertices.find((vertex) => this.resting.has(vertex) && !holds(vertex))?.depth);
     }
 
-    const unmet = new Set(vertices.filter(({ state }) => !ofStates.predicates.at(-1)(semantics.world(state))));
+    const unmet = new Set(vertices.filter(({ state }) => !predicates.at(-1)(semantics.world(state))));
     const isOwing = { eventually: ({ depth }: Vertex) => depth === 0, leadsTo: holds, alwaysEventually: () => true };
     const isViolated =
       kind === "eventuallyAlways"

@@ -20,6 +20,7 @@ export function faultRules(layout: Layout): Rule[] {
     isFault: true,
     optional,
     fair,
+    member: optional ? undefined : { name: kind, node },
     run(state, pick) {
       if (!isPossible(state)) return undefined;
       const run = new ClusterStep(layout, state, newStep(kind, kind, node, subject), pick);

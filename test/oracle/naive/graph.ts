@@ -6,6 +6,8 @@ export interface Edge {
   readonly rule: NaiveRule;
   readonly action: string;
   readonly to: Vertex;
+  /** Kept only for liveness of steps. */
+  readonly transition?: () => object;
 }
 
 export interface Vertex {
@@ -59,7 +61,7 @@ export class Graph {
   }
 
   /** Finds every state. `onStep` is told of each step, and how many moves lead through it. */
-  build(allowance: Allowance, onStep: (transition: () => object, moves: number) => void): void {
+  build(allowance: Allowance, onStep: (transition: () => object, moves: number) => void, keepsSteps = false): void {
     const { maxStates = Infinity, maxBranching = Infinity } = allowance;
     let [depth, steps] = [-1, 0];
     try {
@@ -67,7 +69,7 @@ export class Graph {
       for (const from of this.vertices) {
         depth = from.depth;
         for (const { rule, action, to, transition } of this.stepsFrom(from, from.cuts)) {
-          from.edges.push({ rule, action, to });
+          from.edges.push({ rule, action, to, transition: keepsSteps ? transition : undefined });
           onStep(transition, depth + 1);
         }
         steps += from.edges.length + from.cuts.length;

@@ -22,44 +22,62 @@ export function restingStates(vertices: readonly Vertex[]): Set<Vertex> {
   return new Set(groups.filter(isClosed).flatMap((group) => [...group]));
 }
 
+/** Rules of which a fair run must take one. */
+export interface Demand {
+  readonly fair: "weak" | "strong";
+  readonly rules: readonly NaiveRule[];
+}
+
+export function demandsIn(rules: readonly NaiveRule[], declaredGroups): Demand[] {
+  const groups = Object.values(declaredGroups).flatMap(({ fair, actions, per }) => {
+    const named = rules.filter(({ member, optional }) => member && (actions?.includes(member.name) ?? !optional));
+    const keyOf = ({ member }: NaiveRule) => (typeof per === "function" ? per(member) : per ? member[per] : "all");
+    const keys = [...new Set(named.map(keyOf))].filter((key) => key !== undefined);
+    return keys.map((key) => ({ fair, rules: named.filter((rule) => keyOf(rule) === key) }));
+  });
+  return [...rules.filter(({ fair }) => fair).map((rule) => ({ fair: rule.fair, rules: [rule] })), ...groups];
+}
+
+type IsWanted = (vertex: Vertex, loop: Set<Vertex>) => boolean;
+
 export class Fairness {
-  private readonly rules: readonly NaiveRule[];
-
   constructor(
-    rules: readonly NaiveRule[],
+    private readonly demands: readonly Demand[],
     readonly isChange: IsChange = (from, to) => from !== to,
-  ) {
-    this.rules = rules.filter((rule) => rule.fair);
-  }
+  ) {}
 
-  /** The rules that a run wrongs if it visits just these states, and takes just these rules, for ever. */
-  starved(visited: readonly Vertex[], isTaken: (rule: NaiveRule) => boolean): NaiveRule[] {
-    return this.rules.filter(
-      (rule) => visited[rule.fair === "weak" ? "every" : "some"]((at) => this.isEnabled(rule, at)) && !isTaken(rule),
+  /** The demands that a run wrongs if it visits just these states, and takes just these rules, for ever. */
+  starved(visited: readonly Vertex[], isTaken: (rule: NaiveRule) => boolean): Demand[] {
+    return this.demands.filter(
+      (demand) =>
+        visited[demand.fair === "weak" ? "every" : "some"]((at) => this.isEnabled(demand, at)) &&
+        !demand.rules.some(isTaken),
     );
   }
 
   /**
    * Whether a fair run can stay among `allowed` for ever, and pass through a `wanted` state again and again. It loses
-   * nothing by going everywhere that it can, other than where a rule that it can never take is enabled.
+   * nothing by going everywhere that it can, other than where a demand that it can never meet is enabled.
    */
-  hasLoop(allowed: readonly Vertex[], wanted: (vertex: Vertex) => boolean = () => true): boolean {
-    return mutuallyReachable(allowed).some((group) => {
+  hasLoop(allowed: readonly Vertex[], wanted: IsWanted = () => true, mayTake = (_: Edge) => true): boolean {
+    return mutuallyReachable(allowed, mayTake).some((group) => {
       const loop = [...group];
-      if (!loop.some(wanted)) return false;
+      if (!loop.some((vertex) => wanted(vertex, group))) return false;
       const isTaken = (rule: NaiveRule) =>
         loop.some((at) =>
-          at.edges.some((edge) => edge.rule === rule && group.has(edge.to) && this.isChange(at, edge.to)),
+          at.edges.some(
+            (edge) => edge.rule === rule && mayTake(edge) && group.has(edge.to) && this.isChange(at, edge.to),
+          ),
         );
       const starved = this.starved(loop, isTaken);
-      const left = loop.filter((vertex) => !starved.some((rule) => this.isEnabled(rule, vertex)));
-      return starved.length === 0 || (left.length > 0 && this.hasLoop(left, wanted));
+      const left = loop.filter((vertex) => !starved.some((demand) => this.isEnabled(demand, vertex)));
+      return starved.length === 0 || (left.length > 0 && this.hasLoop(left, wanted, mayTake));
     });
   }
 
-  private isEnabled(rule: NaiveRule, vertex: Vertex): boolean {
-    const isMove = (edge: Edge) => edge.rule === rule && this.isChange(vertex, edge.to);
-    return vertex.edges.some(isMove) || vertex.cuts.some((cut) => cut.rule === rule);
+  private isEnabled({ rules }: Demand, vertex: Vertex): boolean {
+    const isMove = (edge: Edge) => rules.includes(edge.rule) && this.isChange(vertex, edge.to);
+    return vertex.edges.some(isMove) || vertex.cuts.some((cut) => rules.includes(cut.rule));
   }
 }
 

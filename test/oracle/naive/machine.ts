@@ -16,6 +16,7 @@ export function machineSemantics(config, actions, shelf: Shelf): Semantics<{ dat
         action: name,
         optional: action.optional,
         fair: action.fair,
+        member: { name, item: subject },
         run(state, pick) {
           if (action.when && !action.when(state.data, subject)) return undefined;
           const step = newStep("action", name, undefined, subject);

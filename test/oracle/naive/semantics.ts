@@ -17,6 +17,8 @@ export interface NaiveRule<State = unknown> {
   readonly isFault?: boolean;
   readonly optional?: boolean;
   readonly fair?: "weak" | "strong";
+  /** What a group of fairness sees of it. Faults are in none. */
+  readonly member?: { name: string; node?: string; item?: unknown };
   run(state: State, pick: Pick): Made<State> | undefined;
 }
 

@@ -79,7 +79,7 @@ class ClusterWriter {
             dialProperties(this.recipe, this.setting, "w.ghost"),
           ]
         : []),
-      ...declarations.map((tape, position) => declaration(tape, this.setting, position)),
+      ...declarations.map((tape, position) => declaration(tape, this.setting, position, this.recipe.claims)),
     ].join("\n");
   }
 

@@ -1,11 +1,13 @@
 /** The random parts that machines and clusters share: action options, properties, bounds and assumptions. */
 import { Code, type Maker, type Dialect, type Scope } from "./code.js";
 import { FIELDS } from "./fields.js";
+import { furtherClaim } from "./further-claims.js";
 import type { Tape } from "./tape.js";
 
 export interface Setting {
   readonly dialect: Dialect;
   readonly hasDials: boolean;
+  readonly isMachine?: boolean;
   /** Whether the model has liveness properties, and so fairness. */
   readonly isLive: boolean;
   /** What code can see through a variable that holds the world. */
@@ -69,7 +71,7 @@ export function isUnchanged(code: Code, before: string, after: string, fields: r
   ]);
 }
 
-export function declaration(tape: Tape, setting: Setting, position: number): string {
+export function declaration(tape: Tape, setting: Setting, position: number, claims = "basic"): string {
   const code = new Code(tape, setting.dialect);
   const world = code.with(setting.world("w"));
   const step = code
@@ -96,6 +98,8 @@ export function declaration(tape: Tape, setting: Setting, position: number): str
       () => `leadsTo((w) => ${world.bool()}, (w) => ${world.bool()})`,
     ),
   );
+  if (claims === "further" && (position === 0 || !tape.oneIn(3)))
+    return furtherClaim(tape, setting, position, world, step);
   if (setting.isLive && !tape.oneIn(3)) return liveness();
   return tape.make(
     bothWays("always", "w", world),

@@ -22,6 +22,7 @@ export function machineSource(recipe: Recipe): string {
     dialect,
     isLive,
     hasDials,
+    isMachine: true,
     world: (name) => ({ reads: fieldsOf(name, fields) }),
     step: commonStepScope,
     changes: (t) => ({ bools: [(code) => isUnchanged(code, `${t}.before`, `${t}.after`, fields)] }),
@@ -47,11 +48,16 @@ export function machineSource(recipe: Recipe): string {
     const when = position === 0 ? "" : tape.entry(3, "when", () => `(s, id) => ${code.bool()}`);
     return `.action("act${position}", { ${subjects}${options}${when}run(s, id, c) { ${body} } })`;
   };
+  const steps = actions.map(action);
+  // The machine itself as the abstract one, but for its budgets and the actions that can end badly, or for its last.
+  const itself = steps.filter((text, at) => !/cut\(|fail\(/.test(text) && (at < steps.length - 1 || text.length % 2));
+  const refinement = `.properties({ itself: refines(machine({ ${start} })${itself.join("").replace(/budget: \d, /g, "")}, (s) => s) })`;
   return [
     `const IDS = ${JSON.stringify([...groups.flat(), ...bystanders])};`,
     `return machine({ ${start}${dialect.style === "plain" ? "" : `, symmetric: ${JSON.stringify(groups)}`} })`,
-    ...actions.map(action),
+    ...steps,
     ...(hasDials ? [turns(recipe, setting, "action", "s"), dialProperties(recipe, setting, "w")] : []),
-    ...declarations.map((tape, position) => declaration(tape, setting, position)),
+    ...declarations.map((tape, position) => declaration(tape, setting, position, recipe.claims)),
+    recipe.claims === "further" && !isLive && shape.oneIn(2) ? refinement : "",
   ].join("\n");
 }

@@ -13,6 +13,7 @@ export interface Recipe {
   readonly dialect: Dialect;
   readonly isLive: boolean;
   readonly hasDials: boolean;
+  readonly claims: Claims;
   readonly shape: Tape;
   readonly actions: readonly Tape[];
   readonly declarations: readonly Tape[];
@@ -38,9 +39,11 @@ const ACTIONS = {
 };
 
 export type Kind = "machine" | "cluster";
+/** The kinds of property: the basic ones, or deadlock, possibility, refinement, and liveness with steps, items and groups. */
+export type Claims = "basic" | "further";
 export type Size = keyof typeof ACTIONS;
 
-export function randomModels(kind: Kind, size: Size = "medium"): fc.Arbitrary<RandomModel> {
+export function randomModels(kind: Kind, size: Size = "medium", claims: Claims = "basic"): fc.Arbitrary<RandomModel> {
   const hasDials = size === "large";
   const tapes = (minLength: number, maxLength: number) => fc.array(tape, { minLength, maxLength });
   const parts = fc.record({
@@ -60,6 +63,7 @@ export function randomModels(kind: Kind, size: Size = "medium"): fc.Arbitrary<Ra
       dialect,
       isLive: isLive && dialect.style !== "skewed",
       hasDials,
+      claims,
       shape: read(shape),
       actions: actions.map(read),
       declarations: declarations.map(read),
