@@ -1,6 +1,6 @@
 /** Small models with live nodes. They are one spec, so that one thread serves them all. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { createHash, randomUUID, webcrypto } from "node:crypto";
+import { createHash, pbkdf2, randomUUID, webcrypto } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Readable } from "node:stream";
@@ -331,6 +331,10 @@ export const REFUSED = {
   "an error of a class that was not named": [/errors: \[Refused\]/, logs([""], (_, db) => db.refuse().catch(() => {}))],
   "an async set-up": [/it is async/, alone(async () => {})],
   "work on Node's thread pool": [
+    /waits for real work outside JavaScript/,
+    logs([""], () => promisify(pbkdf2)("a", "b", 1, 8, "sha256")),
+  ],
+  "web crypto": [
     /waits for real work outside JavaScript/,
     logs([""], () => webcrypto.subtle.digest("SHA-256", Uint8Array.of(1))),
   ],

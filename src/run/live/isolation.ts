@@ -1,6 +1,7 @@
 /** Keeps a live node from the real world, whose answers the search would never see, and which it must not touch. */
 import { AsyncResource } from "node:async_hooks";
 import childProcess from "node:child_process";
+import { webcrypto } from "node:crypto";
 import dgram from "node:dgram";
 import dns from "node:dns";
 import fs from "node:fs";
@@ -43,6 +44,12 @@ function forbid(owner: object, prefix: string, keys = functionsOf(owner), isExcu
   }
 }
 
+function forbidWaiting(owner: object, key: string, work: string): void {
+  standIn(owner, key, (node) => {
+    throw node.refusal(waitsFor(work));
+  });
+}
+
 export function isolate(): void {
   for (const key of functionsOf(fs)) forbid(fs, "fs.", [key], (file) => key.endsWith("Sync") && LOADER.test(file));
   forbid(fs.promises, "fs.promises.");
@@ -62,13 +69,11 @@ export function isolate(): void {
     ["compile", "instantiate"],
     (file) => file === HTTP_CLIENT,
   );
-  // Node announces a compressor, which the synchronous functions make too, and not the work that it is given.
-  for (const { prototype } of Object.values<{ prototype?: unknown }>(zlib as never)) {
-    if (!(prototype instanceof Transform)) continue;
-    standIn(prototype, "_transform", (node) => {
-      throw node.refusal(waitsFor("zlib"));
-    });
-  }
+  // Node announces these just as it does their synchronous forms.
+  const subtle: object = Object.getPrototypeOf(webcrypto.subtle);
+  for (const key of functionsOf(subtle)) if (key !== "constructor") forbidWaiting(subtle, key, "crypto.subtle");
+  for (const { prototype } of Object.values<{ prototype?: unknown }>(zlib as never))
+    if (prototype instanceof Transform) forbidWaiting(prototype, "_transform", "zlib");
   standIn(process, "exit", (node) => {
     throw node.refusal("calls process.exit(). Let it throw, or show in its view that it has stopped.");
   });
