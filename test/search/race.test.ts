@@ -11,7 +11,7 @@ function scripted(name, { work, ms, states = 1, workPerState = 1, ...ending }) {
   return async (request, { signal, onProgress }) => {
     const odometer = new Odometer(request.odometer);
     odometer.workPerState = workPerState;
-    const result = { strategy: name, states, seconds: 0, properties: [] };
+    const result = { strategy: name, states, seconds: 0, properties: [], fired: {} };
     while (odometer.work < work) {
       if (signal.aborted) return { ...result, stoppedBy: "interrupt" };
       odometer.work += STEP;
@@ -79,6 +79,45 @@ describe.concurrent("a race between the explicit strategies and symbolic search"
     const failing = (error) => ({ work: 0, ms: 0, stoppedBy: "error", error });
     expect(await race(explicit, failing({}))).toMatchObject({ strategy: "bfs" });
     expect(await race(explicit, failing({ story: {} }))).toMatchObject({ strategy: "symbolic", stoppedBy: "error" });
+  });
+
+  test("is won by an error that symbolic search met once it had every state", async () => {
+    const neverJudged = { work: 0, ms: 0, stoppedBy: "error", error: {}, fired: { raise: 1e15 } };
+    expect(await race({ work: 5 * MILLION, ms: 2 }, neverJudged)).toMatchObject({ strategy: "symbolic", error: {} });
+  });
+
+  test("is not said to be interrupted if symbolic search fails after it was left the memory", async () => {
+    const failing = { work: 10 * MILLION, ms: 10, states: 1e12, stoppedBy: "error", error: {} };
+    const result = await race({ work: Infinity, ms: 20 }, failing, { maxMemoryMiB: 1 });
+    expect(result).toMatchObject({ strategy: "symbolic", stoppedBy: "error" });
+  });
+
+  test.for([violation, { stoppedBy: "error", error: { story: {} } }])(
+    "gives up no known $stoppedBy for a holds that took less work",
+    async (ending) => {
+      const atOnce = (work) => async (request) => {
+        new Odometer(request.odometer).work = work;
+        return { properties: [], ...ending };
+      };
+      for (const runners of [
+        { explicit: atOnce(50 * MILLION), symbolic: scripted("symbolic", { work: MILLION, ms: 1 }) },
+        { explicit: scripted("bfs", { work: 2 * MILLION, ms: 5 }), symbolic: atOnce(50 * MILLION) },
+      ])
+        expect(await new Race({}, {}, { ...runners, endSymbolic() {} }).perform()).toMatchObject(ending);
+    },
+  );
+
+  test("shows no progress once it is over", async () => {
+    const shown = [];
+    let report;
+    const symbolic = async (request, { onProgress }) => {
+      [report, new Odometer(request.odometer).work] = [onProgress, 1000 * MILLION];
+      return new Promise(() => {});
+    };
+    const runners = { explicit: scripted("bfs", { work: 2 * MILLION, ms: 5 }), symbolic, endSymbolic() {} };
+    await new Race({}, { onProgress: ({ states }) => shown.push(states) }, runners).perform();
+    report({ states: 7 });
+    expect(shown).not.toContain(7);
   });
 
   test("is won by the side that answers, if the other meets a limit", async () => {

@@ -37,6 +37,22 @@ class Side {
   get hasAnswered(): boolean {
     return this.result !== undefined && [undefined, "violation", "decided", "error"].includes(this.result.stoppedBy);
   }
+
+  /** Whether it has ended with an error or a trace. */
+  get hasFoundFault(): boolean {
+    const { error, properties = [] } = this.result ?? {};
+    return error !== undefined || properties.some(({ trace }) => trace);
+  }
+
+  /** Whether it has seen every state, and no fault. */
+  get isClear(): boolean {
+    return this.hasAnswered && this.result?.stoppedBy === undefined && !this.hasFoundFault;
+  }
+}
+
+/** Such as a property that it cannot judge: no run leads to the error, and it did not come of having seen every state. */
+function hasOwnError({ error, fired }: RunResult): boolean {
+  return error !== undefined && !error.story && Object.keys(fired).length === 0;
 }
 
 /** The side that answers with less counted work wins, whichever the clock favours, so that a run repeats. */
@@ -91,12 +107,14 @@ export class Race {
   private winner(): Side | undefined {
     const { explicit, symbolic, mark } = this;
     const isExplicitInTime = explicit.odometer.work < mark;
-    if (this.isSymbolicOut || !symbolic.ended || (explicit.hasAnswered && isExplicitInTime)) return explicit;
+    if (this.isSymbolicOut || !symbolic.ended) return explicit;
+    // Should the two disagree, a fault that is known is not given up for a "holds", whatever it cost.
+    if (explicit.isClear && symbolic.hasFoundFault) return symbolic;
+    if (symbolic.isClear && explicit.hasFoundFault) return explicit;
+    if (explicit.hasAnswered && isExplicitInTime) return explicit;
     if (!symbolic.result) return undefined;
     if (!symbolic.hasAnswered) return explicit.abort.signal.aborted && !explicit.hasAnswered ? symbolic : explicit;
-    const mustVisitAll =
-      symbolic.result.stoppedBy === undefined && symbolic.result.properties.every(({ trace }) => !trace);
-    const isOutOfReach = mustVisitAll && this.leastWork > mark;
+    const isOutOfReach = symbolic.isClear && this.leastWork > mark;
     return explicit.result || !isExplicitInTime || isOutOfReach ? symbolic : undefined;
   }
 
@@ -109,9 +127,10 @@ export class Race {
       const timeoutSeconds = request.timeoutSeconds && request.timeoutSeconds - this.seconds;
       this.start(symbolic, this.runners.symbolic, { strategy: "symbolic", timeoutSeconds });
     }
-    // An error that no run leads to is its own, such as a property that it cannot judge.
-    if (symbolic.result?.error && !symbolic.result.error.story) this.retireSymbolic();
-    if (!explicit.isRunning || explicit.abort.signal.aborted) return;
+    // The explicit side has given up its memory, and has nothing to tell.
+    if (explicit.abort.signal.aborted && !explicit.hasAnswered) return;
+    if (symbolic.result && hasOwnError(symbolic.result)) this.retireSymbolic();
+    if (!explicit.isRunning) return;
     if (symbolic.result && !symbolic.hasAnswered) this.retireSymbolic();
     else if (symbolic.isRunning && isShortOfMemory(request)) this.leaveMemoryToOne();
   }
@@ -132,7 +151,9 @@ export class Race {
     const { signal } = this.hooks;
     const onProgress = (progress: Progress): void => {
       side.progress = progress;
-      const shown = this.isExplicitOutrun || !this.explicit.isRunning ? this.symbolic : this.explicit;
+      // A thread that was ended may still have a report on its way.
+      const isSymbolicShown = !this.isSymbolicOut && (this.isExplicitOutrun || !this.explicit.isRunning);
+      const shown = isSymbolicShown ? this.symbolic : this.explicit;
       if (side === shown) this.hooks.onProgress?.({ ...progress, seconds: this.seconds });
     };
     const hooks = { signal: AbortSignal.any([side.abort.signal, ...(signal ? [signal] : [])]), onProgress };
