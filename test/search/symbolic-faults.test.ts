@@ -2,7 +2,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import leaderElection from "../../specs/leader-election/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
-import { NodeMemo } from "../../src/checkers/symbolic/diagrams/memo.js";
+import { MISSING, NodeMemo } from "../../src/checkers/symbolic/diagrams/memo.js";
 import { EMPTY } from "../../src/checkers/symbolic/diagrams/nodes.js";
 import { Sets } from "../../src/checkers/symbolic/diagrams/sets.js";
 import { GapFinder } from "../../src/checkers/symbolic/gap-finder.js";
@@ -51,6 +51,16 @@ const FAULTS = {
 
 test("with no fault, the model holds", async () => {
   expect((await search()).findings.map(({ verdict }) => verdict)).toEqual(["holds", "holds"]);
+});
+
+test("memos that forget everything, as a full one does, change no count", async () => {
+  const { exactStates, transitions } = await search();
+  let entries = 0;
+  plant(NodeMemo, "set", function (real, ...entry) {
+    if (++entries % 97 === 0) this.relocate(() => MISSING);
+    return real(...entry);
+  });
+  expect(await search()).toMatchObject({ exactStates, transitions });
 });
 
 test.for(Object.keys(FAULTS))("%s is caught", async (fault) => {

@@ -5,17 +5,16 @@ import type { Sets, Vector } from "./sets.js";
 
 /** The sizes of sets. It is good until the next collection. */
 export class Census {
-  /** For each node, its place in the lists. */
+  /** For each node, its place in `sizes`. A memo that is full forgets, so nothing is kept only there. */
   private readonly places = new NodeMemo();
-  private readonly sizes = [1];
+  private readonly sizes: number[] = [];
   private readonly exactSizes: (bigint | undefined)[] = [];
 
-  constructor(private readonly sets: Sets) {
-    this.places.set(ACCEPT, 0, 0, 0);
-  }
+  constructor(private readonly sets: Sets) {}
 
   /** Rounded, past 2^53. */
   sizeOf(node: number): number {
+    if (node === ACCEPT) return 1;
     const place = this.places.get(node, 0);
     if (place !== MISSING) return this.sizes[place];
     const { sets } = this;
