@@ -10,6 +10,8 @@ export interface Tuning {
   readonly subsumes: boolean;
   /** Table each handler by its node's state, apart from what its rule does around it. */
   readonly reactions: boolean;
+  /** The tables keep what they need, so past this many reactions are worked out anew when they are asked for. */
+  readonly keptReactions: number;
   /** Leaves that a rule may learn before it must show that they pay; 0 for no tables. */
   readonly freeLeaves: number;
   /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
@@ -37,6 +39,7 @@ export const DEFAULT_TUNING: Tuning = {
   skipCommuting: true,
   subsumes: true,
   reactions: true,
+  keptReactions: 2 ** 18,
   freeLeaves: 20_000,
   headStart: 150_000,
   patience: 800_000,

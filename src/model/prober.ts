@@ -62,7 +62,8 @@ export class Prober {
   constructor(
     private readonly system: System,
     private readonly onChange: (rule: Rule) => void = () => undefined,
-    private readonly tablesReactions = false,
+    /** At 0, none is tabled. */
+    private readonly keptReactions = 0,
   ) {}
 
   /** Has the rule's quantifiers run as plain loops. Returns false if they already do. */
@@ -117,9 +118,11 @@ export class Prober {
       return this.run(rule, valueOf, choices, { record: "flat", isPlain: true, watchesOrder: true, reordering });
     }
     const record = this.needPlainLoops.has(rule) ? "flat" : "nested";
-    const tablesReactionsOf = this.tablesReactions && !this.system.watch?.writesOutside() ? this.system : undefined;
+    const { system, keptReactions } = this;
+    const tablesReactionsOf = keptReactions > 0 && !system.watch?.writesOutside() ? system : undefined;
+    const options = { record, watchesOrder: true, reordering, tablesReactionsOf, keptReactions } as const;
     const escapesBefore = escapes.count;
-    const branches = this.run(rule, valueOf, choices, { record, watchesOrder: true, reordering, tablesReactionsOf });
+    const branches = this.run(rule, valueOf, choices, options);
     if (
       escapes.count === escapesBefore &&
       !(hasThrown(branches) && this.isSparedOnPlainValues(branches, rule, valueOf, choices, reordering))

@@ -27,6 +27,8 @@ export interface TransactionOptions {
   readonly reordering?: Reordering;
   /** Take what nodes do from the table that is kept for this system. */
   readonly tablesReactionsOf?: object;
+  /** How many reactions that table holds before it starts anew. */
+  readonly keptReactions?: number;
   /** Gains each of the user's functions that the rule calls. */
   readonly entered?: Set<unknown>;
   /** Fill in the parts of a step that only a trace shows. */

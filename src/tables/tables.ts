@@ -21,6 +21,13 @@ export interface SharedTables {
   readonly symmetry: SymmetryPlan | undefined;
 }
 
+export interface TableOptions {
+  readonly symmetry: boolean;
+  /** Table what nodes do apart from their rules. Filling a view or a change may then run user code. */
+  readonly reactions: boolean;
+  readonly keptReactions: number;
+}
+
 /** Everything learned about one system. */
 export class Tables {
   readonly heap = new CodeHeap();
@@ -37,7 +44,7 @@ export class Tables {
 
   constructor(
     readonly system: System,
-    { symmetry: useSymmetry, reactions }: { readonly symmetry: boolean; readonly reactions: boolean },
+    { symmetry: useSymmetry, reactions, keptReactions }: TableOptions,
   ) {
     const judges = system.properties.flatMap(({ conditions }) => conditions.flatMap(({ judge }) => judge ?? []));
     this.rules = [...system.rules, ...judges];
@@ -48,7 +55,7 @@ export class Tables {
     this.prober = new Prober(
       { ...system, symmetric: useSymmetry ? system.symmetric : [] },
       forget,
-      reactions && !system.dropping,
+      reactions && !system.dropping ? keptReactions : 0,
     );
     this.layout = layOut([], () => false);
     const isSymmetric = useSymmetry && system.symmetric.length > 0;

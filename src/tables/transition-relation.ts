@@ -12,13 +12,10 @@ import { exportTables, layoutOf, type Packing, packingOf } from "./portable.js";
 import { ReExpander } from "./re-expander.js";
 import { Stepper } from "./stepper.js";
 import { LearningGenerator } from "./successor-generator.js";
-import { type SharedTables, Tables } from "./tables.js";
+import { type SharedTables, type TableOptions, Tables } from "./tables.js";
 import { TreeView } from "./tree-view.js";
 
-interface RelationOptions {
-  readonly symmetry: boolean;
-  /** Table what nodes do apart from their rules. Filling a view or a change may then run user code. */
-  readonly reactions: boolean;
+interface RelationOptions extends TableOptions {
   readonly freeLeaves: number;
   readonly compileAfter: number;
 }

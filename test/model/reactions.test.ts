@@ -2,7 +2,9 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { always, cluster, everyStep, protocol, sometimes } from "everyrun";
 import { describe, expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
+import { compare } from "../oracle/compare.js";
 import { exploreEveryWay, verdictsOf } from "../oracle/every-tuning.js";
+import { exploreNaively } from "../oracle/naive/explore.js";
 
 const { role } = protocol();
 const fine = { fine: always(() => true) };
@@ -217,4 +219,22 @@ describe("what a handler did in one state stands for others", () => {
     expect(await statesOf(counting(flip, { when: (me) => me.slow === 3 }))).toBe(10);
     expect(await statesOf(counting(flip), { low: { s: (me) => me.fast + me.slow <= 4 } })).toBe(9);
   });
+});
+
+test("reactions that were forgotten for want of room are worked out again, to the same result", async () => {
+  const node = role({
+    init: () => ({ n: 0, heard: null }),
+    actions: {
+      count: { run: (me, { choose }) => void (me.n = (me.n + choose([1, 2])) % 3) },
+      tell: { budget: 2, each: ({ peers }) => peers(), run: ({ n }, { peer, send }) => send(peer, { type: "N", n }) },
+    },
+    on: { N: (me, { n }, { from }) => void (me.heard = n === me.n ? from : null) },
+  });
+  const model = cluster({ roles: { s: { ...node, count: 2, symmetric: true } } }).properties({
+    unheard: always(({ nodes }) => nodes.s.some(({ state }) => state.heard === null)),
+  });
+  const naive = exploreNaively(model);
+  for (const symmetry of [true, false]) await compare(model, naive, { symmetry, tuning: { keptReactions: 1 } });
+  const forgetful = await callsOf(model, "action", { tuning: { keptReactions: 1 } });
+  expect(forgetful).toBeGreaterThan(await callsOf(model, "action"));
 });

@@ -51,7 +51,11 @@ function searches({ size, threadOdds }: Sample) {
   const workers = fc.nat(4 * threadOdds - 1).map((roll) => [3, 2, 2, 2][4 * threadOdds - 1 - roll] ?? 1);
   const search = fc.record({ tuning, workers, threadsJoinAt: fc.nat(isLarge ? 12 : 2) }).map((it) => ({
     ...it,
-    tuning: it.workers > 1 ? { ...it.tuning, threadsFrom: 0 } : { ...it.tuning },
+    tuning: {
+      ...it.tuning,
+      ...(it.workers > 1 && { threadsFrom: 0 }),
+      ...(!isLarge && it.threadsJoinAt === 0 && { keptReactions: 8 }),
+    },
   }));
   const seconds = ["retuned", "unreduced", "stopping", "to a depth", "simulated", "simulated", "simulated"];
   const second = fc.constantFrom(...Array(size === "medium" ? 7 : 35).fill("none"), ...seconds);

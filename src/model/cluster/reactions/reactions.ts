@@ -21,8 +21,6 @@ import { DIRECT, LocalRule, Rehearser, SUSPECT, type Untabled } from "./rehearse
 
 /** A larger orbit is left to the check of whole rules, which has other ways than to try each image. */
 const MOST_IMAGES = 2000;
-/** The tables keep what they need, so past this many reactions are worked out anew when they are asked for. */
-const MOST_KEPT = 2 ** 18;
 
 /** Local code on one occasion. */
 interface Trigger extends HasImages<Trigger> {
@@ -40,11 +38,12 @@ const tabled = new WeakMap<System, Reactions>();
 /** Runs local code in a step: from the table, if the step is being probed for one. Returns false if a guard refuses. */
 export function react<Given extends Occasion>(run: StepRun, code: LocalCode<Given>, occasion: Given): boolean {
   const { topology, transaction } = run;
-  const system = transaction.options.tablesReactionsOf as System | undefined;
+  const { tablesReactionsOf, keptReactions = 0 } = transaction.options;
+  const system = tablesReactionsOf as System | undefined;
   if (!system || run.isInHandler || transaction.effects.has(topology.node(occasion.node).state))
     return code.run(run, occasion);
   let reactions = tabled.get(system);
-  if (!reactions) tabled.set(system, (reactions = new Reactions(topology, system)));
+  if (!reactions) tabled.set(system, (reactions = new Reactions(topology, system, keptReactions)));
   return reactions.perform(run, code, occasion);
 }
 
@@ -60,6 +59,7 @@ class Reactions {
   constructor(
     private readonly topology: Topology,
     private readonly system: System,
+    private readonly mostKept: number,
   ) {
     this.states = new LocalStates(topology);
     this.rehearser = new Rehearser(system, this.outlines);
@@ -134,7 +134,7 @@ class Reactions {
   };
 
   private reactionOf(trigger: Trigger, value: NodeState): Reaction | Untabled {
-    if (this.kept > MOST_KEPT) this.forget();
+    if (this.kept > this.mostKept) this.forget();
     const state = this.states.ofStored(trigger.node, value);
     return trigger.reactions.get(state) ?? aside(this.system, () => this.studyOrbit(trigger, state));
   }
