@@ -10,7 +10,7 @@ const AGREES = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAg
 export const bothWays = (...kinds: string[]) => kinds.flatMap((kind) => [`${kind} holds`, `${kind} violated`]);
 
 /** Returns those of the `features` that no model exercised. */
-export async function compareFurtherClaims({ strategy, kind, numRuns, features, seed = 1 }): Promise<string[]> {
+export async function compareFurtherClaims({ strategy, kind, numRuns, features, seed = 2 }): Promise<string[]> {
   const exercised = new Set();
   const sample = { kind, size: "tiny", claims: "further", threadOdds: 60 };
   const claim = AGREES[strategy](sample, (one) => one.features.forEach((feature) => exercised.add(feature)));

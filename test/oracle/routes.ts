@@ -39,9 +39,13 @@ export function follow(model, naive: NaiveResult, route: Route): Arrival[][] {
 }
 
 /** Only a queue has an order. Each explorer lists the messages of any other link as suits it. */
-function textOfPicture({ partition, inFlight, paused: _paused, ...rest }, hasQueues: boolean): string {
+function textOfPicture({ partition, inFlight, ...rest }, hasQueues: boolean): string {
   const messages = inFlight.map((envelope) => text(envelope));
-  return text([rest, hasQueues ? messages : messages.sort(), new Set(partition?.map((side) => new Set(side)))]);
+  return text([
+    { paused: undefined, ...rest },
+    hasQueues ? messages : messages.sort(),
+    new Set(partition?.map((side) => new Set(side))),
+  ]);
 }
 
 export function checkCounterexample(model, naive: NaiveResult, name: string, route: Route): void {

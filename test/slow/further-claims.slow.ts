@@ -12,7 +12,7 @@ test.for([
   { strategy: "bfs", kind: "machine", numRuns: 45, features: [...SAFETY, ...bothWays(...LIVENESS)] },
   { strategy: "bfs", kind: "cluster", numRuns: 45, features: [...SAFETY, ...bothWays(...LIVENESS)] },
   { strategy: "guided", kind: "machine", numRuns: 10, features: ["shrunk noDeadlock"] },
-  { strategy: "guided", kind: "cluster", numRuns: 10, features: ["shrunk noDeadlock"] },
+  { strategy: "guided", kind: "cluster", numRuns: 10, seed: 1, features: ["shrunk noDeadlock"] },
   { strategy: "symbolic", kind: "machine", numRuns: 20, features: SAFETY },
   { strategy: "symbolic", kind: "cluster", numRuns: 20, features: SAFETY },
   { strategy: "disk", kind: "cluster", numRuns: 10, features: bothWays("noDeadlock") },

@@ -86,15 +86,15 @@ defineSpec({
 declare const messages: Message[];
 expectTypeOf(filter(messages, (message): message is Ping => message.type === "PING")).toEqualTypeOf<Ping[]>();
 
-const counter = machine({ init: { n: 0 } });
-counter.properties({
+const tally = machine({ init: { n: 0 } });
+tally.properties({
   ends: noDeadlock({ unless: ({ n }) => n === 1 }),
   returns: alwaysPossible(({ n }, item) => n === item, { each: [0, 1] }),
   ticks: alwaysEventually.step(({ name, after }) => name === "tick" && after.n > 0),
   calls: linearizable(register(0)),
-  same: refines(counter, ({ n }) => ({ n })),
+  same: refines(tally, ({ n }) => ({ n })),
   // @ts-expect-error A mapping returns a state of the abstract machine.
-  other: refines(counter, ({ n }) => ({ m: n })),
+  other: refines(tally, ({ n }) => ({ m: n })),
 });
 // @ts-expect-error Only a field of the state can be hidden.
-counter.hide("m");
+tally.hide("m");

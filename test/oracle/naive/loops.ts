@@ -59,7 +59,11 @@ export class Fairness {
    * Whether a fair run can stay among `allowed` for ever, and pass through a `wanted` state again and again. It loses
    * nothing by going everywhere that it can, other than where a demand that it can never meet is enabled.
    */
-  hasLoop(allowed: readonly Vertex[], wanted: IsWanted = () => true, mayTake = (_: Edge) => true): boolean {
+  hasLoop(
+    allowed: readonly Vertex[],
+    wanted: IsWanted = () => true,
+    mayTake: (edge: Edge) => boolean = () => true,
+  ): boolean {
     return mutuallyReachable(allowed, mayTake).some((group) => {
       const loop = [...group];
       if (!loop.some((vertex) => wanted(vertex, group))) return false;
