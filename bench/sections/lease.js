@@ -12,7 +12,7 @@ const WORKS = [
   ["--scenario pause --engine unfenced", 1],
   ["--scenario pause --engine fixed", 0],
 ];
-const MOST_SECONDS = 30;
+const MOST_SECONDS = 120;
 
 export default function lease(rounds) {
   heading("A majority lease, with no option", "Work", "Verdict", "States", "Time");

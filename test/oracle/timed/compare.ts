@@ -1,6 +1,6 @@
 /** Holds state classes against counted ticks: what can be reached, every strategy's verdicts, and the printed times. */
 import assert from "node:assert/strict";
-import { always, cluster, count } from "everyrun";
+import { always, cluster, count } from "../../../src/index.js";
 import { explore } from "../../../src/checkers/auto/explore.js";
 import { simulateModel } from "../../../src/checkers/random/simulate.js";
 import { initialStates, lookUp, successors } from "../../../src/model/concrete.js";

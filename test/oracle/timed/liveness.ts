@@ -9,7 +9,7 @@ import {
   eventuallyAlways,
   leadsTo,
   noDeadlock,
-} from "everyrun";
+} from "../../../src/index.js";
 import { explore } from "../../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../../src/trace/build.js";
 import { ORIGIN } from "../../trace/found.js";
