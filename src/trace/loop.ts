@@ -62,7 +62,9 @@ export function loopOf(
 }
 
 function letsTimePass({ timing }: System, loop: readonly State[]): boolean {
-  return !timing || loop.reduce((signs, state) => signs | timing.signsOf(lookUp(state)(timing.slot)), 0) === TIME_PASSES;
+  return (
+    !timing || loop.reduce((signs, state) => signs | timing.signsOf(lookUp(state)(timing.slot)), 0) === TIME_PASSES
+  );
 }
 
 function breachOf(

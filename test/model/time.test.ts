@@ -104,7 +104,9 @@ test.each(["fifo", "unordered"])(
       start: (_, { send, setTimer }) => (send("receiver", { type: "PING" }), setTimer("a", 4)),
       timers: {
         a(me, { send, setTimer }) {
-          if (me.fired++ === 0) (send("receiver", { type: "PING" }), setTimer("a", 4));
+          if (me.fired++ > 0) return;
+          send("receiver", { type: "PING" });
+          setTimer("a", 4);
         },
       },
     });

@@ -49,7 +49,7 @@ function* componentsOf(region: Iterable<unknown>, next) {
   }
 }
 
-function hasEndlessRunIn(region: Iterable<unknown>, recurs = (_) => true): boolean {
+function hasEndlessRunIn(region: Iterable<unknown>, recurs = Boolean): boolean {
   return [...componentsOf(region, nextOf)].some((members) => {
     const fairEdgesOf = (member) => member.edges.filter(({ fair, to }) => fair && to !== member);
     const isStarved = ({ fair: rule }) =>
