@@ -75,12 +75,12 @@ function unansweredIn({ system, labels, starts }: TransitionRelation, counts: Ar
   const idle = system.properties.find(({ calls }) => calls && !isMet(calls.answerMark));
   if (!idle || system.startsMidway) return undefined;
   const remedy = "A client emits { call: ... } when it makes one, and { returns: ... } when it has the answer.";
-  return { error: new SpecError(`${subjectOf(idle)} was never judged: no call ever returns. ${remedy}`) };
+  return { error: new SpecError(`${nameInErrors(idle)} was never judged: no call ever returns. ${remedy}`) };
 }
 
 /** For a property about rest, in a system that has no resting state. */
 export function neverJudged(property: SystemProperty): Failure {
-  const cause = `${subjectOf(property)} was never judged: every run is cut by a bound before it comes to rest.`;
+  const cause = `${nameInErrors(property)} was never judged: every run is cut by a bound before it comes to rest.`;
   return {
     error: new SpecError(`${cause} Raise the bound, or mark the action that keeps the system going as optional.`),
   };
@@ -89,9 +89,9 @@ export function neverJudged(property: SystemProperty): Failure {
 /** For `alwaysPossible`, if every state can reach a bound and none meets the goal. */
 export function neverPossible(property: SystemProperty): Failure {
   const cause = "no state within the bounds satisfies it, and every run can go on to one of them";
-  return { error: new SpecError(`${subjectOf(property)} was never judged: ${cause}. Raise the bound.`) };
+  return { error: new SpecError(`${nameInErrors(property)} was never judged: ${cause}. Raise the bound.`) };
 }
 
-export function subjectOf({ name, item }: SystemProperty): string {
+export function nameInErrors({ name, item }: SystemProperty): string {
   return `Property "${name}"${item === undefined ? "" : `, for ${format(item)},`}`;
 }

@@ -2,7 +2,7 @@
 import { AS_INSERTED } from "../values/arrangement.js";
 import { snapshot } from "../values/snapshot.js";
 import { Monitor } from "./consistency/monitor.js";
-import { type Claim, isMetWhenFalse, type Property, type PropertyKind } from "./properties.js";
+import { type PredicateClaim, isMetWhenFalse, type Property, type PropertyKind } from "./properties.js";
 import { anArray } from "./settings.js";
 import type { Slots } from "./slots.js";
 import { blame, expectBoolean, SpecError } from "./spec-error.js";
@@ -62,7 +62,7 @@ export class LoweredProperties {
     return { ...cases[0], item: undefined, conditions: cases.flatMap(({ conditions }) => conditions), cases };
   }
 
-  private itemsOf(name: string, each: NonNullable<Claim<never>["each"]>): readonly unknown[] {
+  private itemsOf(name: string, each: NonNullable<PredicateClaim<never>["each"]>): readonly unknown[] {
     const { ids } = this.subjects;
     try {
       if (typeof each === "function" && !ids) throw new SpecError("a machine has no nodes. Give a list.");
@@ -108,7 +108,7 @@ export class LoweredProperties {
   private test(
     kind: PropertyKind,
     mark: number,
-    predicate: Claim<never>["predicates"][number],
+    predicate: PredicateClaim<never>["predicates"][number],
     item: never,
     culprit: string | undefined,
   ): Test {

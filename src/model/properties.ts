@@ -32,7 +32,7 @@ export interface OptionsWithItems<Subject, Item> extends Pick<PropertyOptions<Su
 
 type Predicate<Subject, Item> = (subject: Subject, item: Item) => boolean;
 
-export interface Claim<Subject> extends Omit<OptionsWithItems<Subject, never>, "each"> {
+export interface PredicateClaim<Subject> extends Omit<OptionsWithItems<Subject, never>, "each"> {
   readonly each?: OptionsWithItems<Subject, unknown>["each"];
   readonly predicates: readonly Predicate<Subject, never>[];
 }
@@ -40,11 +40,11 @@ export interface Claim<Subject> extends Omit<OptionsWithItems<Subject, never>, "
 /** A claim about states, about steps or about the calls of clients: exactly one of the three is there. */
 export interface Property<World, Transition> {
   readonly kind: PropertyKind;
-  readonly ofStates?: Claim<World>;
-  readonly ofSteps?: Claim<Transition>;
+  readonly ofStates?: PredicateClaim<World>;
+  readonly ofSteps?: PredicateClaim<Transition>;
   readonly ofCalls?: ConsistencyClaim & PropertyOptions<World>;
   /** With `ofSteps`: what the initial states must satisfy, in place of the start as a step. */
-  readonly ofStart?: Claim<World>;
+  readonly ofStart?: PredicateClaim<World>;
   /** Where the predicates are the checker's own: the user's functions that they call, whose source is read instead. */
   readonly roots?: readonly Root[];
 }
@@ -70,7 +70,7 @@ function claimOf<Subject, Item>(
   kind: PropertyKind,
   predicates: readonly Predicate<Subject, Item>[],
   options: OptionsWithItems<Subject, Item> = {},
-): Claim<Subject> {
+): PredicateClaim<Subject> {
   for (const predicate of predicates) aFunction(predicate, `the predicate of ${kind}`);
   const takesItems = isLiveness(kind) || kind === "alwaysPossible";
   fields(takesItems ? { ...PROPERTY_OPTIONS, each: someItems } : PROPERTY_OPTIONS)(options, `${kind}'s options`);

@@ -9,7 +9,7 @@ import {
   distinctResults,
   effectOf,
   entryOf,
-  type Invocation,
+  type ClientCall,
   type Places,
   resultOf,
   type Tester,
@@ -25,7 +25,7 @@ interface Way {
   readonly state: unknown;
   readonly open: ReadonlyMap<unknown, Progress>;
   /** How many there are of each call whose client has gone on to another. They may take effect at any time, or never. */
-  readonly givenUp: ReadonlyMap<Invocation, number>;
+  readonly givenUp: ReadonlyMap<ClientCall, number>;
 }
 
 /** A `Set` would merge ways that differ only in an order that is kept. With none left, the history is not linearizable. */
@@ -103,9 +103,9 @@ function withEvent({ state, open, givenUp }: Way, event: CallEvent): Way {
   };
 }
 
-function withCopies(givenUp: Way["givenUp"], invocation: Invocation, change: number): Way["givenUp"] {
+function withCopies(givenUp: Way["givenUp"], invocation: ClientCall, change: number): Way["givenUp"] {
   const key = encodeInOrder(invocation);
-  const isSame = ([other]: [Invocation, number]): boolean => encodeInOrder(other) === key;
+  const isSame = ([other]: [ClientCall, number]): boolean => encodeInOrder(other) === key;
   const copies = ([...givenUp].find(isSame)?.[1] ?? 0) + change;
   const others = new Map([...givenUp].filter((entry) => !isSame(entry)));
   return copies > 0 ? others.set(invocation, copies) : others;

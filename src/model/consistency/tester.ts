@@ -17,7 +17,7 @@ export interface Tester<Memory> {
   resultsFor(memory: Memory, client: unknown, transaction: Transaction): unknown[];
 }
 
-export interface Invocation {
+export interface ClientCall {
   readonly client: unknown;
   readonly call: object;
 }
@@ -32,7 +32,7 @@ export interface Places {
 export function effectOf(
   object: ConsistencyClaim["object"],
   state: unknown,
-  { client, call }: Invocation,
+  { client, call }: ClientCall,
   places: Places,
   { lender }: Transaction,
 ): { readonly state: unknown; readonly result: unknown } | undefined {

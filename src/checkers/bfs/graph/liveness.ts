@@ -1,7 +1,7 @@
 import { SpecError } from "../../../model/spec-error.js";
 import type { SystemProperty } from "../../../model/system.js";
 import type { Task } from "../../../runtime/task.js";
-import { subjectOf } from "../../vacuity.js";
+import { nameInErrors } from "../../vacuity.js";
 import type { Ruling } from "../../verdicts.js";
 import { FairLoops } from "./fair-loops.js";
 import type { Graph } from "./graph.js";
@@ -30,7 +30,7 @@ export function* judgeLiveness(graph: Graph, property: SystemProperty): Task<Rul
   if (failure) return { verdict: "undecided", failure };
   if (!graph.hasCuts || (yield* wasJudged(property, graph, region, loops))) return { verdict: "holds", endsAtBound };
   const error = new SpecError(
-    `${subjectOf(property)} was never judged: every fair run that could decide it ends at a bound first. ` +
+    `${nameInErrors(property)} was never judged: every fair run that could decide it ends at a bound first. ` +
       "Raise the bound, or give the action that runs into it a budget or a guard.",
   );
   return { verdict: "undecided", failure: { error } };

@@ -9,7 +9,7 @@ import { dependsOnTiming } from "../../../model/step-kinds.js";
 import type { SystemProperty } from "../../../model/system.js";
 import type { Task } from "../../../runtime/task.js";
 import type { Failure } from "../../checker.js";
-import { neverJudged, subjectOf } from "../../vacuity.js";
+import { neverJudged, nameInErrors } from "../../vacuity.js";
 import type { Ruling } from "../../verdicts.js";
 import { Components, restingComponents } from "./components.js";
 import type { Graph } from "./graph.js";
@@ -24,7 +24,7 @@ export function* timeStopIn(graph: Graph, property: SystemProperty): Task<Failur
   });
   if (!stopped.includes(1)) return undefined;
   const error = new SpecError(
-    `${subjectOf(property)} cannot be judged, since time stops in the last state. Either steps that take no time follow ` +
+    `${nameInErrors(property)} cannot be judged, since time stops in the last state. Either steps that take no time follow ` +
       "each other for ever, as when a timer of length 0 sets itself, or an assumption forbids a step that is due. " +
       "Give that timer or delay a length, or loosen the assumption.",
   );
@@ -70,7 +70,7 @@ function* doubtAbout(
 ): Task<Failure | undefined> {
   if (!doubtful.includes(1)) return yield* timeStopIn(graph, property);
   const error = new SpecError(
-    `${subjectOf(property)} cannot be judged. It fails in the last state, and whether a run can be held there depends ` +
+    `${nameInErrors(property)} cannot be judged. It fails in the last state, and whether a run can be held there depends ` +
       `on how its timers stand to each other. Use ${instead}, which is about every run.`,
   );
   return { error, route: (yield* graph.walkToNearest(doubtful)).route };
