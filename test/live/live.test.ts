@@ -1,4 +1,4 @@
-import { check, replay, simulate } from "everyrun";
+import { check, replay, simulate, walk } from "everyrun";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { runText } from "../../src/report/terminal/index.js";
@@ -26,6 +26,11 @@ test.each(["bfs", "guided", "symbolic"])(
 test("a simulation finds it too", async () => {
   const { runs } = await simulate(spec, { set: { name: "an unhandled rejection" }, runs: 1, seed: 1 });
   expect(runs[0].verdict).toBe("violated");
+});
+
+test("the explorer walks a live node", async () => {
+  const start = await walk(spec, { set: { name: "an unhandled rejection" } });
+  expect(start.take("db runs get()").next.map(({ text }) => text)).toEqual(["node hears from db: get returns 0"]);
 });
 
 test("a promise that never settles is named, and a timer by its length and line", async () => {

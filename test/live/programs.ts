@@ -23,8 +23,11 @@ const small = joined(leaf, leaf);
 const sequence = fc.record({ op: fc.constant("then"), parts: fc.tuple(leaf, fc.oneof(sleep, small)) });
 const large = joined(fc.oneof(sequence, small), fc.oneof(sequence, leaf));
 
+/** Timers that different steps set, and that run side by side. */
+const timed = fc.record({ op: fc.constant("all"), parts: fc.tuple(fc.oneof(sleep, sequence), sequence) });
+
 const program = fc.record({
-  clients: fc.oneof(fc.tuple(large), fc.tuple(small, fc.oneof(small, call))),
+  clients: fc.oneof(fc.tuple(large), fc.tuple(timed), fc.tuple(small, fc.oneof(small, call))),
   failedCalls: fc.constantFrom(0, 0, 1),
 });
 

@@ -26,7 +26,7 @@ export interface ServiceDefinition<State, M, Message extends Typed, Event> exten
   readonly methods: M & Methods<NoInfer<State>> & ThisType<DeliveryContext<Message, Event>>;
 }
 
-const { on: _, ...SHARED_WITH_ROLES } = ROLE;
+const SHARED_WITH_ROLES = Object.fromEntries(Object.entries(ROLE).filter(([key]) => key !== "on"));
 const checkService = fields({ ...SHARED_WITH_ROLES, methods: notEmpty(recordOf(aFunction)) }, ["init", "methods"]);
 
 export function service<State extends object, M extends Methods<State>, Message extends Typed = never, Event = never>(

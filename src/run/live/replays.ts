@@ -1,7 +1,6 @@
 /** Runs histories on fresh instances of a model's live nodes, and checks that a history is all that they depend on. */
 import assert from "node:assert";
 import type { History, Input, LiveIdentity, Response } from "../../model/live/history.js";
-import type { LiveDefinition } from "../../model/live/live.js";
 import { liveRolesOf } from "../../model/live/roles.js";
 import { describeInput, differenceBetween } from "../../model/live/words.js";
 import { OutsideState } from "../../model/source/outside-state.js";

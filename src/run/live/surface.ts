@@ -24,7 +24,10 @@ export function surfaceOf(node: LiveNode<object, Typed>): Surface {
   checkNode(node, "its result");
   const serves = methodsOf(node.serve ?? {});
   if (serves.includes(REPLY)) throw new SpecError(`it serves a method named "${REPLY}", as answers are. Rename it.`);
-  const actions = Object.entries(node.actions ?? {}).map(([name, { when: _, run: __, ...options }]) => [name, options]);
+  const actions = Object.entries(node.actions ?? {}).map(([name, action]) => [
+    name,
+    Object.fromEntries(Object.entries(action).filter(([key]) => key in ACTION_OPTIONS)),
+  ]);
   return {
     handles: Object.keys(node.on ?? {}),
     serves,
