@@ -53,3 +53,16 @@ test.each(cases)(
     if (victim.startsWith("command")) expect(result.runs[0].checkpoint.resumedAt).toBeGreaterThanOrEqual(reached);
   },
 );
+
+test.runIf(IS_FULL).each(["SIGTERM", "SIGKILL"])("a whole run goes to another worker after %s", async (signal) => {
+  const { addServer, addWorker, json, read, url, write } = await queueSite();
+  write({ "loud.ts": `console.error("Loaded");\n${read("election.ts")}` });
+  await addServer();
+  const { started: first } = await addWorker();
+  const command = json(`check loud.ts --keep-going --strategy bfs --no-symmetry --set terms=4 --queue ${url}`);
+  await until(() => first.said.includes("Loaded"));
+  first.child.kill(signal);
+  const [, { started: second }] = await Promise.all([first, addWorker()]);
+  expect((await command).runs[0]).toMatchObject({ verdict: "violated", states: 1_411_141 });
+  expect(second.said).toContain("Loaded");
+});

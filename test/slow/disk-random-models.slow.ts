@@ -25,5 +25,5 @@ test("dropping messages changes no verdict there either", async () => {
   const exercised = new Set();
   const note = (feature) => exercised.add(feature);
   await fc.assert(droppingChangesNoVerdict(note, diskSearches(1000)), { seed: 1, numRuns: 20, endOnFailure: true });
-  expect([...exercised].sort()).toContain("always holds");
+  expect([...exercised]).toContain("always holds");
 });
