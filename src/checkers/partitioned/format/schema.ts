@@ -3,7 +3,10 @@ import * as v from "valibot";
 import type { Json } from "../../../values/json.js";
 import { OWN_FILE } from "./folder.js";
 
-export const arrayOf = <Item extends v.GenericSchema>(item: Item) => v.pipe(v.array(item), v.readonly());
+export function arrayOf<Item>(item: v.GenericSchema<Item>): v.GenericSchema<readonly Item[]> {
+  return v.array(item);
+}
+
 export const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const fileName = v.pipe(v.string(), v.regex(OWN_FILE));
 const json = v.custom<Json>(() => true);
