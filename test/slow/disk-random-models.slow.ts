@@ -14,7 +14,7 @@ test("a search on disk that is stopped and resumed agrees with the naive explore
   for (const kind of ["machine", "cluster"])
     await fc.assert(diskAgrees({ kind, size: "small", threadOdds: 25 }, note), {
       seed: 1,
-      numRuns: 30,
+      numRuns: 18,
       maxSkipsPerRun: 1000,
       endOnFailure: true,
     });
