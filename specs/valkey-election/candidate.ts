@@ -1,7 +1,7 @@
 /** A replica that stands for election: `clusterHandleReplicaFailover` and the handlers of the two replies. */
-import { type NodeContext, protocol, type Role } from "everyrun";
+import { type NodeContext, type NodeId, protocol, type Role } from "everyrun";
 import type { Engine } from "./engines.js";
-import { onlyIf, type Params } from "./params.js";
+import { canBeDelayed, hasBestRanked, onlyIf, type Params } from "./params.js";
 import { type Candidate, type Decision, type Electorate, hearEpoch, type Message } from "./protocol.js";
 
 type Context = NodeContext<Message, Decision>;
@@ -9,8 +9,13 @@ type Context = NodeContext<Message, Decision>;
 export function candidateRole(
   engine: Engine,
   electorate: Electorate,
-  { manual, timeouts }: Params,
+  params: Params,
 ): Role<Candidate, Message, Decision> {
+  const { manual, outranked, timeouts } = params;
+  const bestRanked = hasBestRanked(params) ? "candidate1" : null;
+  /** A manual failover, or `myselfIsBestRankedReplica`: the request leaves with no delay, and is flagged FORCEACK. */
+  const isUrgent = (me: Readonly<Candidate>, self: NodeId): boolean =>
+    manual || (self === bestRanked && !(outranked && me.failed.size > 0));
   const bound = (me: Readonly<Candidate>): number => engine.bound(me, electorate);
   const isLost = (me: Readonly<Candidate>): boolean => bound(me) < electorate.quorum;
 
@@ -20,12 +25,12 @@ export function candidateRole(
   }
 
   /** The ACK count is not zeroed here: what was counted during the delay stays. */
-  function requestVotes(me: Candidate, { broadcast }: Context): void {
+  function requestVotes(me: Candidate, { self, broadcast }: Context): void {
     me.currentEpoch += 1;
     me.authEpoch = me.currentEpoch;
     me.replies.clear();
     me.phase = "sent";
-    broadcast({ type: "AUTH_REQUEST", currentEpoch: me.currentEpoch, ...(manual && { forceAck: true }) });
+    broadcast({ type: "AUTH_REQUEST", currentEpoch: me.currentEpoch, ...(isUrgent(me, self) && { forceAck: true }) });
   }
 
   return protocol<Message, Decision>().role({
@@ -46,10 +51,15 @@ export function candidateRole(
           me.authCount = 0;
           me.nackCount = 0;
           me.phase = "delayed";
-          if (manual) requestVotes(me, context);
+          if (isUrgent(me, context.self)) requestVotes(me, context);
         },
       },
-      requestVotes: { budget: onlyIf(!manual), fair: "weak", when: (me) => me.phase === "delayed", run: requestVotes },
+      requestVotes: {
+        budget: onlyIf(canBeDelayed(params)),
+        fair: "weak",
+        when: (me) => me.phase === "delayed",
+        run: requestVotes,
+      },
       win: {
         fair: "weak",
         when: (me) => me.phase === "sent" && me.authCount >= electorate.quorum,

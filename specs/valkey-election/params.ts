@@ -7,6 +7,10 @@ export interface Params {
   epochs: number;
   /** CLUSTER FAILOVER: the primary is alive and votes, and an election starts with no delay. */
   manual: boolean;
+  /** Which candidate knows that it is the best-ranked replica: a sole one, one of any number, or none. */
+  bestRanked: "sole" | "one" | "none";
+  /** A voter that is marked FAIL has replicas too, and its shard goes first. That costs a candidate its best rank. */
+  outranked: boolean;
   /** An election may time out at any moment, and be tried again. */
   timeouts: boolean;
   /** A node may hear of an epoch from any other node, ahead of the messages on its links. */
@@ -30,6 +34,8 @@ export const defaults: Params = {
   candidates: 2,
   epochs: 2,
   manual: false,
+  bestRanked: "sole",
+  outranked: false,
   timeouts: false,
   gossip: false,
   outsiderEpochs: 0,
@@ -39,6 +45,16 @@ export const defaults: Params = {
   falseMarks: 0,
   liveness: false,
 };
+
+/** Whether the first candidate is the best-ranked replica. A manual failover has no ranks. */
+export function hasBestRanked({ bestRanked, candidates, manual }: Params): boolean {
+  return !manual && (bestRanked === "one" || (bestRanked === "sole" && candidates === 1));
+}
+
+/** Whether some candidate may have to wait before it asks, and then ask without FORCEACK. */
+export function canBeDelayed(params: Params): boolean {
+  return !params.manual && (!hasBestRanked(params) || params.candidates > 1 || params.outranked);
+}
 
 /** The budget of an action that a parameter switches on or off. */
 export function onlyIf(isOn: boolean): number {

@@ -1,8 +1,28 @@
-import { always, count, eventually, every, everyStep, type NodeId, pure, some, sometimes } from "everyrun";
+import {
+  always,
+  type ClusterTransition,
+  count,
+  eventually,
+  every,
+  everyStep,
+  type NodeId,
+  pure,
+  some,
+  sometimes,
+} from "everyrun";
 import type { Engine } from "./engines.js";
-import type { Params } from "./params.js";
+import { canBeDelayed, type Params } from "./params.js";
 import type { Decision, Electorate } from "./protocol.js";
-import { achievable, type Election, type ElectionStep, type ElectionWorld, runningEpoch } from "./truth.js";
+import {
+  achievable,
+  type Election,
+  type ElectionStep,
+  type ElectionWorld,
+  type Ghost,
+  type Roles,
+  runningEpoch,
+  type Tag,
+} from "./truth.js";
 
 type Decided<Type> = Decision & { type: Type; candidate: NodeId };
 
@@ -10,6 +30,47 @@ type Decided<Type> = Decision & { type: Type; candidate: NodeId };
 function decisions<Type extends Decision["type"]>({ events }: ElectionStep, type: Type): Decided<Type>[] {
   const all = events.flatMap(({ node, event }) => (node ? [{ ...event, candidate: node }] : []));
   return all.filter((decision): decision is Decided<Type> => decision.type === type);
+}
+
+/** Each is there only in a cluster that could break it, so that no pass is empty. */
+export function withNackProperties(election: Election, params: Params): Election {
+  const isSpent = ({ before, delivered }: ClusterTransition<Roles, Ghost, Tag>, epoch: number): boolean => {
+    const { up, state } = before.node("voter", String(delivered?.from));
+    return !up || state.lastVoteEpoch >= epoch || state.currentEpoch > epoch;
+  };
+  let model = election;
+  if (params.epochs > 1) {
+    model = model.properties({
+      "no-foreign-nack": everyStep(
+        (step) => decisions(step, "nack-counted").every(({ epoch }) => step.delivered?.tag?.answers === epoch),
+        {
+          description: "Each counted NACK answers the request of the running election",
+          explain(step) {
+            const [{ candidate, epoch }] = decisions(step, "nack-counted");
+            const nack = `${step.delivered?.from}'s NACK of its epoch ${step.delivered?.tag?.answers} request`;
+            return `${candidate} counted ${nack} against its election in epoch ${epoch}`;
+          },
+        },
+      ),
+    });
+  }
+  if (!params.lateFail || !canBeDelayed(params)) return model;
+  return model.properties({
+    "only-lost-races-count": everyStep(
+      (step) =>
+        decisions(step, "nack-counted").every(({ epoch }) => isSpent(step, step.delivered?.tag?.answers ?? epoch)),
+      {
+        description: "A NACK counts only if its voter has spent or passed that epoch, so that a new epoch can help",
+        explain(step) {
+          const [{ candidate }] = decisions(step, "nack-counted");
+          return `${candidate} counted a NACK from ${step.delivered?.from}, which could still have voted in that epoch`;
+        },
+      },
+    ),
+    "a-voter-sees-the-primary-up": sometimes.step(
+      ({ delivered }) => delivered?.message.type === "AUTH_NACK" && delivered.message.reason === "PRIMARY_UP",
+    ),
+  });
 }
 
 /** Fast-fail gives up only on an election that is really lost. */
@@ -29,17 +90,6 @@ export function withFastFailProperties(election: Election, engine: Engine, elect
   };
   return election
     .properties({
-      "no-foreign-nack": everyStep(
-        (step) => decisions(step, "nack-counted").every(({ epoch }) => step.delivered?.tag?.answers === epoch),
-        {
-          description: "Each counted NACK answers the request of the running election",
-          explain(step) {
-            const [{ candidate, epoch }] = decisions(step, "nack-counted");
-            const nack = `${step.delivered?.from}'s NACK of its epoch ${step.delivered?.tag?.answers} request`;
-            return `${candidate} counted ${nack} against its election in epoch ${epoch}`;
-          },
-        },
-      ),
       "bound-covers-achievable": always(
         (world) =>
           every(
@@ -81,12 +131,12 @@ function byCandidate(world: ElectionWorld, figure: (candidate: NodeId) => number
   return figures.length === 1 ? figures[0][1] : Object.fromEntries(figures);
 }
 
-export function withSafetyProperties(election: Election, { quorum }: Electorate): Election {
+export function withSafetyProperties(election: Election, { quorum }: Electorate, params: Params): Election {
   const votesOf = (world: ElectionWorld, candidate: NodeId): number =>
     count(world.nodes.voter, ({ id }) => world.ghost.votesReceived[candidate].has(id));
   const winnersOf = ({ nodes }: ElectionWorld, epoch: number): NodeId[] =>
     nodes.candidate.filter(({ state }) => state.phase === "won" && state.authEpoch === epoch).map(({ id }) => id);
-  return election.properties({
+  const model = election.properties({
     "quorum-in-epoch": everyStep(
       (step) => decisions(step, "won").every(({ candidate }) => votesOf(step.before, candidate) >= quorum),
       {
@@ -98,6 +148,9 @@ export function withSafetyProperties(election: Election, { quorum }: Electorate)
         },
       },
     ),
+  });
+  if (params.candidates === 1) return model;
+  return model.properties({
     "one-winner-per-epoch": everyStep(
       (step) => decisions(step, "won").every(({ epoch }) => winnersOf(step.before, epoch).length === 0),
       {

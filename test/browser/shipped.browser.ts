@@ -22,7 +22,7 @@ const PHONE = { width: 390, height: 664 };
 const PAPER = { width: 703, height: 1032 };
 
 const here = project();
-const suspicion = await verify("valkey-election", { scenario: "false-suspicion", workers: 1 });
+const suspicion = await verify("valkey-election", { scenario: "false-suspicion-of-five", workers: 1 });
 const saved = await writeReports(suspicion, here.path("reports"));
 
 async function drawn(name, trace) {
@@ -136,7 +136,7 @@ test("Valkey's fix, which avoids the steps of a false suspicion and still breaks
     expect.stringMatching(/^breaks it by other/),
   );
   const page = await openPage(
-    pathToFileURL(here.path("reports/valkey-election/false-suspicion/buggy/no-needless-reset.html")).href,
+    pathToFileURL(here.path("reports/valkey-election/false-suspicion-of-five/buggy/no-needless-reset.html")).href,
   );
   await page.locator('.card[data-engine="fixed"] a.verdict.bad').click({ trial: true });
   expect(await page.locator(".verdict.good, .cure").count()).toBe(0);

@@ -11,9 +11,9 @@ const ENGINES = ["buggy", "echo-epoch", "per-voter", "as-proposed", "fixed"];
 const BROKEN = {
   "stale-nack": [{ ...staleNack, ...lateAck }, lateAck, { ...staleNack, ...lateAck }, lateAck, {}],
   "nack-then-fail": [lowBound(6, 9), lowBound(6, 9), {}, {}, {}],
-  "ack-then-fail": [lowBound(6, 9), lowBound(6, 9), {}, {}, {}],
+  "ack-then-fail": [lowBound(5, 8), lowBound(5, 8), {}, {}, {}],
   "late-ack": [lateAck, lateAck, lateAck, lateAck, {}],
-  "false-suspicion": [lowBound(3, 6), lowBound(3, 6), lowBound(3, 6), lowBound(3, 6), lowBound(3, 7)],
+  "false-suspicion-of-five": [lowBound(2, 5), lowBound(2, 5), lowBound(2, 5), lowBound(2, 5), lowBound(2, 6)],
 };
 
 describe.each(Object.entries(BROKEN))("in %s", (scenario, row) => {
@@ -31,4 +31,10 @@ test("fixed promotes a sole candidate in every fair run, and no run ends at the 
   expect(checked).toContain("eventually-promoted");
   expect(broken).toEqual({});
   expect(Object.values(cuts).filter((steps) => steps > 0)).toEqual([]);
+});
+
+test("a property that the cluster is too small to break is left out", async () => {
+  const { checked } = await outcomeOf(spec, { engine: "fixed", scenario: "ack-then-fail" });
+  expect(checked).not.toContain("one-winner-per-epoch");
+  expect(checked).not.toContain("no-foreign-nack");
 });

@@ -48,7 +48,7 @@ function election(engine, params) {
 describe("valkey#4627: a NACK from an older election", () => {
   /** The candidate is in epoch 2, and voter1 has voted for a rival there before reading either request. */
   function secondElection(engine) {
-    const run = election(engine, { timeouts: true });
+    const run = election(engine, { timeouts: true, bestRanked: "none" });
     for (const action of ["schedule", "requestVotes", "timeout", "schedule", "requestVotes"]) run.act(action);
     run.act("vote for an outsider", { voter: "voter1", epoch: 2 });
     return run;
@@ -144,7 +144,7 @@ test.each([
   ["buggy", 3],
   ["fixed", 4],
 ])("after a refusal because the primary still seems up, the bound of %s is %i", (engine, bound) => {
-  const run = election(engine, { lateFail: true });
+  const run = election(engine, { lateFail: true, bestRanked: "none" });
   run.act("schedule");
   run.act("requestVotes");
   expect(run.ask("voter1").reason).toBe("PRIMARY_UP");
@@ -152,9 +152,36 @@ test.each([
   expect(run.figures()).toMatchObject({ bound, achievable: 3 });
 });
 
+describe("the best-ranked replica", () => {
+  test("asks at once, and gets the vote of a voter that still sees the primary up", () => {
+    const run = election("fixed", { lateFail: true });
+    expect(run.act("schedule").sent[0].message).toEqual({ type: "AUTH_REQUEST", currentEpoch: 1, forceAck: true });
+    expect(run.ask("voter1").type).toBe("AUTH_ACK");
+  });
+
+  /** It gives up epoch 1 while voter3's ACK is on its way, and that ACK comes just after the next `schedule`. */
+  function winsWithTwoVotes(params) {
+    const run = election("as-proposed", { crashes: 1, ...params });
+    run.act("schedule");
+    run.ask("voter3");
+    run.fail("voter1");
+    expect(run.nack("voter2").at(-1).type).toBe("reset");
+    run.act("schedule");
+    run.hear("voter3");
+    if (run.canDo("requestVotes")) run.act("requestVotes");
+    for (const voter of ["voter2", "voter3"]) run.ack(voter);
+    return run.canDo("win");
+  }
+
+  test("has no delay in which a late ACK could count, unless another failed shard goes first", () => {
+    expect(winsWithTwoVotes({})).toBe(false);
+    expect(winsWithTwoVotes({ outranked: true })).toBe(true);
+  });
+});
+
 test.each([
   { primaries: 4, epochs: 1, outsiderEpochs: 1, crashes: 1 },
-  { primaries: 3, epochs: 2, outsiderEpochs: 2, gossip: true, lateFail: true },
+  { primaries: 3, epochs: 2, outsiderEpochs: 2, gossip: true, lateFail: true, bestRanked: "none" },
   { primaries: 3, epochs: 2, outsiderEpochs: 1, timeouts: true },
 ])("a quorum is achievable exactly when, without fast-fail, the election can still be won: %o", (params) => {
   const system = lower({ ...spec.engines.fixed, bound: () => Infinity }, { candidates: 1, ...params });
