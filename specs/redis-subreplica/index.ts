@@ -5,8 +5,9 @@ import { shard } from "./model.js";
 import { failoverWitness, liveness, noCycle, safeguardWitness, safety } from "./properties.js";
 import { server } from "./server.js";
 
+const NO_TIMEOUTS = "No node is suspected of failure, and no failover deadline or voting delay runs out";
 const assumptions = [
-  "No node is suspected of failure, and no failover deadline or voting delay runs out",
+  NO_TIMEOUTS,
   "Pings never stop, but only as many as racingPings are sent while other packets are in flight",
 ];
 
@@ -31,6 +32,7 @@ export default defineSpec({
     mode: "default",
     overlap: false,
     racingPings: 1,
+    capacity: Infinity,
     losses: 0,
     checkCycles: false,
     checkLiveness: false,
@@ -38,7 +40,6 @@ export default defineSpec({
   ranges: {
     failovers: ["B", "B,A", "B,C", "B,A,B", "B,A,C", "B,C,A", "B,C,B"],
     mode: MODES,
-    racingPings: { min: 0 },
     losses: { min: 0 },
   },
   engines: {
@@ -59,6 +60,15 @@ export default defineSpec({
       expect: afterOneFailover,
       assumptions,
     },
+    "free-pings": {
+      description: "One failover, and any node may ping at any moment, any number of times",
+      params: { racingPings: Infinity, capacity: 2 },
+      engines: ["fixed", "buggy"],
+      expect: { buggy: CHAIN },
+      assumptions: [NO_TIMEOUTS],
+      strategy: "symbolic",
+      slow: true,
+    },
     "stale-pong": {
       description: "What the early return is for: an old PONG puts a passing cycle in a node's records",
       params: { checkCycles: true },
@@ -76,6 +86,14 @@ export default defineSpec({
       params: { failovers: "B,C", racingPings: 0 },
       expect: afterTwoFailovers,
       assumptions,
+    },
+    "cycle-after-two": {
+      description: "After two failovers, the early return no longer keeps a cycle out of the records",
+      params: { failovers: "B,C", racingPings: 0, checkCycles: true },
+      engines: ["fixed"],
+      expect: { fixed: [...SECOND_MASTER, ...CYCLE] },
+      assumptions,
+      slow: true,
     },
     "failover-completes": {
       description: "After the command, B is eventually promoted and followed by both others",
@@ -115,7 +133,7 @@ export default defineSpec({
       ...safety,
       ...(params.checkCycles && noCycle),
       ...(params.checkLiveness && liveness(candidates)),
-      ...failoverWitness(candidates),
+      ...failoverWitness(candidates, params.mode),
       ...(engine.safeguard && safeguardWitness),
     });
   },

@@ -15,7 +15,10 @@ export interface Setup {
   readonly mode: Mode;
   /** Whether a command may come before its receiver has heard of the previous promotion. */
   readonly overlap: boolean;
+  /** How many pings may be sent while other packets are in flight. Infinity needs a `capacity`. */
   readonly racingPings: number;
+  /** A bound: the most packets on one link. Infinity for none. */
+  readonly capacity: number;
   readonly losses: number;
 }
 
@@ -28,11 +31,17 @@ export const FAILOVER = "CLUSTER FAILOVER";
 export const PAIRS: Pair[] = NODES.flatMap((from) => NODES.filter((to) => to !== from).map((to) => ({ from, to })));
 export const LINKS: Link[] = PAIRS.flatMap((pair) => [OWN, RETURN].map((channel) => ({ ...pair, channel })));
 
-export function shard(server: ServerRole, { candidates, mode, overlap, racingPings, losses }: Setup): ShardModel {
+export function shard(server: ServerRole, setup: Setup): ShardModel {
+  const { candidates, mode, overlap, racingPings, capacity, losses } = setup;
   return (
     cluster({
       roles: { node: { ...server, ids: NODES } },
-      network: { order: "fifo", channels: [OWN, RETURN], fair: "weak" },
+      network: {
+        order: "fifo",
+        channels: [OWN, RETURN],
+        fair: "weak",
+        capacity: capacity === Infinity ? undefined : capacity,
+      },
       faults: { losses },
       ghost: { commandsGiven: 0 },
     })
@@ -65,7 +74,8 @@ export function shard(server: ServerRole, { candidates, mode, overlap, racingPin
         optional: true,
         budget: racingPings,
         each: () => PAIRS,
-        when: (world, pair) => !isQuiet(world) && mayPing(world, pair),
+        // A budget is not spent on a ping that the action above would send for nothing.
+        when: (world, pair) => (racingPings === Infinity || !isQuiet(world)) && mayPing(world, pair),
         run: ({ call }, { from, to }) => call("node", from, ping(to)),
       })
   );

@@ -1,5 +1,6 @@
 /** What must be true of the shard. Chains and disagreement are normal for a moment, so most is judged at rest. */
 import { always, atQuiescence, count, every, leadsTo, type NodeId, pure, some, sometimes } from "everyrun";
+import type { Mode } from "./failover.js";
 import { PAIRS, type Shard, type ShardModel } from "./model.js";
 import { NODES, type Server } from "./state.js";
 
@@ -125,8 +126,19 @@ export const noCycle: Properties = {
   ),
 };
 
-export function failoverWitness(candidates: readonly NodeId[]): Properties {
+export function failoverWitness(candidates: readonly NodeId[], mode: Mode): Properties {
   const last = candidates[candidates.length - 1];
+  // Its first election has not expired, so it wins on that one's vote, at an epoch too old for the others to follow.
+  if (mode !== "takeover" && candidates.indexOf(last) < candidates.length - 1) {
+    return {
+      "an-old-vote-wins-again": sometimes.step(
+        ({ after, events }) =>
+          events.some(({ node, event }) => node === last && event.type === "promoted") &&
+          after.ghost.commandsGiven === candidates.length,
+        { description: `In some run every command is given, and ${last} promotes itself a second time` },
+      ),
+    };
+  }
   return {
     "a-failover-completes": sometimes(
       (shard) => shard.ghost.commandsGiven === candidates.length && isLedBy(shard, last),

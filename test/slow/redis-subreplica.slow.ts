@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import spec from "../../specs/redis-subreplica/index.js";
+import { explore } from "../../src/checkers/auto/explore.js";
 import { statesOf } from "../../src/trace/changes.js";
 import { claimFirst, counterexample } from "../specs/redis-runs.js";
 
@@ -52,4 +54,11 @@ test("a failover does not always complete once a packet may be lost", async () =
   const set = { checkLiveness: true, losses: 1, racingPings: 0 };
   const trace = await counterexample({ engine: "fixed", set, property: "candidate-is-promoted" });
   expect(trace.steps.flatMap(({ lost }) => lost)).toHaveLength(1);
+});
+
+test.each(["B,A,B", "B,C,B"])("in %s, B's second command promotes it on its old vote", async (failovers) => {
+  const set = { failovers, racingPings: 0 };
+  const model = spec.model({ engine: spec.engines.fixed, params: { ...spec.params, ...set } });
+  const { findings } = await explore(model, { properties: ["an-old-vote-wins-again"], workers: 1 });
+  expect(findings[0].verdict).toBe("holds");
 });
