@@ -9,6 +9,7 @@ const LINKS = SERVERS.flatMap((from) => SERVERS.filter((to) => to !== from).map(
 
 /** Whether at most `backlog` messages are in flight. It stops at the first too many, which keeps the tables small. */
 export function isQuiet(world: Cluster, backlog: number): boolean {
+  if (backlog === Infinity) return true;
   let inFlight = 0;
   return LINKS.every(({ from, to }) =>
     CHANNELS.every((channel) => (inFlight += world.link(from, to, channel).length) <= backlog),
@@ -17,6 +18,7 @@ export function isQuiet(world: Cluster, backlog: number): boolean {
 
 /** Messages take milliseconds, and timers seconds. */
 export function networkIsPrompt(backlog: number): Assumptions {
+  if (backlog === Infinity) return {};
   const condition = backlog === 0 ? "no message is" : `at most ${backlog} message${backlog === 1 ? " is" : "s are"}`;
   return {
     [`timers, publishes, partitions and crashes wait until ${condition} in flight`]: ({ kind, before }) =>
@@ -39,11 +41,4 @@ export const hollowServersWait: Assumptions = {
     name !== "campaign" || !isHollow(before, String(subject)),
   "a catch-up resumes only when a leader is known": ({ events }) =>
     !events.some(({ event }) => "error" in event && event.error === "no leader"),
-};
-
-/** Narrows a search that needs many faults to the runs in which they can matter. */
-export const faultsAreAimed: Assumptions = {
-  "B crashes only during a catch-up": ({ kind, node, before }) =>
-    kind !== "crash" || node !== "B" || before.node("server", node).state.requests > 0,
-  "no server campaigns while A runs": ({ name, before }) => name !== "campaign" || !before.node("server", "A").up,
 };

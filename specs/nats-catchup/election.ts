@@ -10,6 +10,15 @@ export function canCampaign(engine: Engine, me: Readonly<Server>): boolean {
   return engine.campaignsBeforeApplying || me.queued.length === 0;
 }
 
+/** The election timer of a follower whose request for missing entries has stalled. A paused server has no such timer. */
+export function canCancelRaftCatchup(me: Readonly<Server>): boolean {
+  return me.behind && me.requests === 0;
+}
+
+export function cancelRaftCatchup(me: Server): void {
+  me.behind = false;
+}
+
 export function campaign(me: Server, { self, broadcast }: Context): void {
   me.term += 1;
   me.vote = self;

@@ -1,17 +1,7 @@
 /** Three servers, their timers and their publishers, on a network that fails. */
-import {
-  cluster,
-  type EnvironmentAction,
-  type Faults,
-  type Model,
-  type NodeId,
-  protocol,
-  pure,
-  type Role,
-  some,
-} from "everyrun";
-import { faultsAreAimed, hollowServersWait, isQuiet, networkIsPrompt } from "./assumptions.js";
-import { campaign, canCampaign, electionHandlers } from "./election.js";
+import { cluster, type EnvironmentAction, type Faults, type Model, type NodeId, protocol, type Role } from "everyrun";
+import { hollowServersWait, isQuiet, networkIsPrompt } from "./assumptions.js";
+import { campaign, canCampaign, canCancelRaftCatchup, cancelRaftCatchup, electionHandlers } from "./election.js";
 import type { Engine } from "./engines.js";
 import { canSnapshot, installSnapshot, lastIndex } from "./log.js";
 import { type Cluster, HEALTHY_HISTORY, type History, properties, record, type Roles } from "./properties.js";
@@ -41,12 +31,14 @@ export interface Params {
   readonly partitions: number;
   readonly restarts: number;
   readonly crashes: number;
-  /** Only B and C are cut off, only B restarts, and only A crashes for good. */
-  readonly faultsAreAimed: boolean;
-  /** How many messages may be in flight at a timer, a publish, a partition or a crash. */
+  /** How many messages may be in flight at a timer, a publish, a partition or a crash. Infinity for any number. */
   readonly backlog: number;
+  /** A bound: the most messages on one link. Infinity for none, which needs a finite `backlog`. */
+  readonly capacity: number;
   readonly hollowServersWait: boolean;
 }
+
+type Guard = (me: Readonly<Server>) => boolean;
 
 function server(engine: Engine): Role<Server, Message, Event> {
   return protocol<Message, Event>().role({
@@ -58,64 +50,51 @@ function server(engine: Engine): Role<Server, Message, Event> {
   });
 }
 
-/**
- * Each round of a catch-up has a new reply address, so an answer that comes after the stall is as good as lost.
- * The model has only the lost one: a round begins when nothing of the last is in flight.
- */
-function canBeginRound(world: Cluster, id: NodeId): boolean {
-  const holds = (from: NodeId, to: NodeId, type: Message["type"]): boolean =>
-    world.link(from, to, "sync").some(({ message }) => message.type === type);
-  return (
-    world.node("server", id).state.queued.length > 0 &&
-    !some(
-      SERVERS,
-      pure((peer) => peer !== id && (holds(id, peer, "SYNC_REQUEST") || holds(peer, id, "SYNC_REPLY"))),
-    )
-  );
-}
-
-function faults(params: Params): Faults<Message> {
-  const { resets, partitions, restarts, crashes } = params;
-  const aim = <Targets>(targets: Targets): Targets | undefined => (params.faultsAreAimed ? targets : undefined);
+function faults({ resets, partitions, restarts, crashes }: Params): Faults<Message> {
   return {
     losses: { budget: Infinity, links: ({ channel }) => channel === "sync" },
     resets: { budget: resets, links: ({ channel }) => channel !== "sync" },
-    partitions: { budget: partitions, sides: aim([["B"], ["C"]]), inFlight: "lost" },
-    restarts: { budget: restarts, nodes: aim(["B"]) },
-    crashes: { budget: crashes, nodes: aim(["A"]) },
+    partitions: { budget: partitions, inFlight: "lost" },
+    restarts,
+    crashes,
   };
 }
 
 export function natsModel(engine: Engine, params: Params): Model {
-  /** Something that a server does by itself. The guard repeats the assumption, since asking first is much cheaper. */
+  /** The guard repeats the assumption on the backlog, since asking first is much cheaper. */
+  const when =
+    (isDue: Guard) =>
+    (world: Cluster, id: NodeId): boolean => {
+      const { up, state } = world.node("server", id);
+      return up && isQuiet(world, params.backlog) && isDue(state);
+    };
   const timer = (
-    isDue: (me: Readonly<Server>, world: Cluster, id: NodeId) => boolean,
-    run: (me: Server, context: Context, history: History) => void,
+    isDue: Guard,
+    fire: (me: Server, context: Context) => void,
     budget?: number,
   ): EnvironmentAction<Roles, History, undefined, NodeId> => ({
     each: () => SERVERS,
     budget,
-    when(world, id) {
-      const { up, state } = world.node("server", id);
-      return up && isQuiet(world, params.backlog) && isDue(state, world, id);
-    },
-    run: (world, id) => world.call("server", id, (me, context) => run(me, context, world.ghost)),
+    when: when(isDue),
+    run: ({ call }, id) => call("server", id, fire),
   });
   const leads = (me: Readonly<Server>): boolean => me.role === "leader";
 
   return cluster({
     roles: { server: { ...server(engine), ids: SERVERS } },
-    network: { channels: CHANNELS },
+    network: { channels: CHANNELS, capacity: params.capacity === Infinity ? undefined : params.capacity },
     faults: faults(params),
     ghost: HEALTHY_HISTORY,
   })
-    .environment(
-      "publish",
-      timer(
-        (me, { ghost }) => leads(me) && ghost.published < params.publishes,
-        (me, context, history) => propose(me, context, `m${++history.published + 1}`),
-      ),
-    )
+    .environment("publish", {
+      each: () => SERVERS,
+      budget: params.publishes,
+      when: when(leads),
+      run({ call, ghost }, id) {
+        const message = `m${++ghost.published + 1}`;
+        call("server", id, (me, context) => propose(me, context, message));
+      },
+    })
     .environment("heartbeat", timer(leads, sendHeartbeat))
     .environment(
       "snapshot",
@@ -132,14 +111,17 @@ export function natsModel(engine: Engine, params: Params): Model {
     .environment(
       "catch-up round",
       timer(
-        (_, world, id) => canBeginRound(world, id),
+        (me) => me.queued.length > 0,
         (me, context) => nextRound(engine, me, context),
       ),
+    )
+    .environment(
+      "cancel Raft catch-up",
+      timer(canCancelRaftCatchup, cancelRaftCatchup, engine.cancelsRaftCatchup ? Infinity : 0),
     )
     .observe(record)
     .assume(networkIsPrompt(params.backlog))
     .assume(params.hollowServersWait ? hollowServersWait : {})
-    .assume(params.faultsAreAimed ? faultsAreAimed : {})
     .figures({
       lastIndex: ({ nodes }) => Object.fromEntries(nodes.server.map(({ id, state }) => [id, lastIndex(state)])),
     })

@@ -54,7 +54,7 @@ export type Message =
   | { type: "BEHIND"; term: number; index: number }
   | { type: "RESEND"; term: number; after: Position; entries: Entry[] }
   | { type: "SNAPSHOT"; term: number; snapshot: Snapshot; entries: Entry[] }
-  | { type: "SYNC_REQUEST"; first: number; last: number }
+  | { type: "SYNC_REQUEST"; first: number; last: number; minApplied?: number }
   | { type: "SYNC_REPLY"; first: number; messages: string[] };
 
 export type ApplyError = "too many retries" | "no leader" | "last sequence mismatch";
@@ -63,7 +63,7 @@ export type Event =
   | { type: "elected"; term: number }
   | { type: "vote-granted" | "vote-refused"; candidateIndex: number; ownIndex: number }
   | { type: "acknowledged"; message: string; sequence: number; term: number }
-  | { type: "catchup-stalled" | "catchup-completed" | "catchup-ended-short" }
+  | { type: "catchup-stalled" | "catchup-completed" | "catchup-ended-short" | "stepped-down" }
   | { type: "raft-state-deleted" | "raft-node-restarted" | "snapshot-dropped"; error: ApplyError };
 
 export type Context = NodeContext<Message, Event>;

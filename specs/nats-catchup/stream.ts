@@ -1,7 +1,7 @@
 /** The stream layer: applying entries to the store, catching up with a snapshot, and the reset. */
 import type { Handlers } from "everyrun";
 import type { Engine } from "./engines.js";
-import { compact, entryAt, snapshotIfNone } from "./log.js";
+import { compact, entryAt, lastIndex, snapshotIfNone } from "./log.js";
 import {
   type ApplyError,
   blankMemory,
@@ -26,13 +26,14 @@ export function applyStreamEntries(engine: Engine, me: Server, context: Context)
 
 /** One round of catching up with the first queued snapshot. */
 export function processSnapshot(engine: Engine, me: Server, context: Context): void {
-  const { last } = me.queued[0];
+  const { index, last } = me.queued[0];
   if (me.store.length >= last) return leaveSnapshot(engine, me, context);
   if (me.leader === null || me.role === "leader") return fail(engine, me, context, "no leader");
   if (me.requests >= engine.maxRequests) return fail(engine, me, context, "too many retries");
   // Without a limit, the count only says that applying is paused.
   me.requests = engine.maxRequests === Infinity ? 1 : me.requests + 1;
-  context.send(me.leader, { type: "SYNC_REQUEST", first: me.store.length + 1, last }, "sync");
+  const request: Message = { type: "SYNC_REQUEST", first: me.store.length + 1, last };
+  context.send(me.leader, engine.answersOnlyWhenApplied ? { ...request, minApplied: index } : request, "sync");
 }
 
 /** After a stall, or as the first round for a snapshot that was queued at the start. */
@@ -80,10 +81,18 @@ export function startRaftNode(engine: Engine, me: Server, context: Context): voi
 
 export function catchupHandlers(engine: Engine): Handlers<Server, Message, Event> {
   return {
-    SYNC_REQUEST(me, { first, last }, { from, send }) {
+    SYNC_REQUEST(me, { first, last, minApplied = 0 }, { from, send, emit }) {
       if (me.role !== "leader") return;
+      // It will have the messages once it has applied its log. Upstream's `Progress` gives one past the last index.
+      if (me.applied < minApplied && lastIndex(me) + 1 >= minApplied) return;
+      if (engine.stepsDownIfShort && me.store.length < last) {
+        me.role = "follower";
+        me.leader = null;
+        return emit({ type: "stepped-down" });
+      }
       send(from, { type: "SYNC_REPLY", first, messages: me.store.slice(first - 1, last) }, "sync");
     },
+    // Upstream ignores an answer to an earlier round. Here that is its loss, which the search may always choose.
     SYNC_REPLY(me, { first, messages }, context) {
       if (me.requests === 0 || first !== me.store.length + 1) return;
       me.store.push(...messages);

@@ -80,18 +80,37 @@ describe("a stream catch-up", () => {
     expect(servers.B).toMatchObject({ requests: 1, store: ["m1"] });
   });
 
+  /** C knows of m2 but not that it is committed. It wins, and nobody's confirmation of its first entry arrives. */
+  const NEW_LEADER_IS_ASKED = `publish A, reset AB, APPEND C, CONFIRM A, snapshot A, heartbeat A, reset AC, HEARTBEAT B,
+    BEHIND A, SNAPSHOT B, lose BA, campaign C, VOTE_REQUEST A, VOTE_REQUEST B, VOTE C, VOTE C, reset CA, APPEND B,
+    reset BC, catch-up round B, SYNC_REQUEST C`.split(/,\s+/);
+  const answersAtOnce = { ...fixed, answersOnlyWhenApplied: false };
+
   test.each([
     ["ends before PR 6943", pr5939, 0],
-    ["goes on after PR 6943", fixed, 1],
+    ["goes on after PR 6943", { ...answersAtOnce, stepsDownIfShort: false }, 1],
   ])("that a new leader answers short %s", (_, engine, stillQueued) => {
-    // C knows of m2 but not that it is committed. It wins, and nobody's confirmation of its first entry arrives.
-    const script = `publish A, reset AB, APPEND C, CONFIRM A, snapshot A, heartbeat A, reset AC, HEARTBEAT B, BEHIND A,
-      SNAPSHOT B, lose BA, campaign C, VOTE_REQUEST A, VOTE_REQUEST B, VOTE C, VOTE C, reset CA, APPEND B, reset BC,
-      catch-up round B, SYNC_REQUEST C, SYNC_REPLY B`;
-    const { servers } = playExactly(engine, { resets: 4 }, script.split(/,\s+/));
+    const { servers } = playExactly(engine, { resets: 4 }, [...NEW_LEADER_IS_ASKED, "SYNC_REPLY B"]);
     expect(servers.B.store).toEqual(["m1"]);
     expect(servers.B.queued).toHaveLength(stillQueued);
   });
+
+  test.each([
+    ["steps down after PR 6943", answersAtOnce, "follower"],
+    ["stays, if it has yet to apply them, after PR 6216", fixed, "leader"],
+  ])("gets no answer from a leader without the messages, which %s", (_, engine, role) => {
+    const { story, servers } = playExactly(engine, { resets: 4 }, NEW_LEADER_IS_ASKED);
+    expect(story.steps.at(-1).sent).toEqual([]);
+    expect(servers.C.role).toBe(role);
+  });
+});
+
+test("a follower that waits for entries campaigns only once it has cancelled the wait, which 2.9.10 never does", () => {
+  const waits = "publish A, reset AB, APPEND C, CONFIRM A, heartbeat A, HEARTBEAT B, reset BA, HEARTBEAT C".split(", ");
+  const cancels = [...waits, "cancel Raft catch-up B"];
+  expect(() => playExactly(fixed, {}, [...waits, "campaign B"])).toThrow('"campaign B" cannot happen');
+  expect(playExactly(fixed, {}, [...cancels, "campaign B"]).servers.B.role).toBe("candidate");
+  expect(() => playExactly(v2_9_10, {}, cancels)).toThrow('"cancel Raft catch-up B" cannot happen');
 });
 
 describe("an election after B has given up", () => {
