@@ -16,7 +16,7 @@ const USUAL = [
   "lease",
   "live",
 ];
-const SECTIONS = [...USUAL, "five-primaries", "symbolic-long", "raft-reach", "disk", "disk-long", "queue"];
+const SECTIONS = [...USUAL, "systems", "symbolic-long", "raft-reach", "disk", "disk-long", "queue"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { MAIN, ROOT } from "../measure.js";
 import { heading, row, whole } from "../table.js";
 
-const TRACE = "reports/nats-catchup/stalled-catchup/buggy/acked-messages-survive.json";
+const TRACE = "reports/nats-catchup/any-timing-bug/buggy/acked-messages-survive.json";
 const STEPS = 30;
 const SECONDS = 60;
 
