@@ -52,9 +52,10 @@ export const scenarios: Record<string, Scenario<Params, (typeof AROUND_THE_FIX)[
     hunt: true,
   },
   "any-timing-pr-5939": {
-    description: "At any timing, PR 5939 alone is enough if hollow servers wait",
+    description: "In the same runs PR 5939 stops the loss, but a new leader's short answer splits the stores",
     params: REPORTED_ROUTE,
     engines: ["pr-5939"],
+    expect: { "pr-5939": ["replicas-agree"] },
     assumptions,
     strategy: "bfs",
     slow: true,
