@@ -22,6 +22,28 @@ const holder = (trust: number, polls: boolean) =>
     return { view: () => ({ holds, work }), fingerprint: polls ? () => hasExpired : undefined };
   });
 
+const stopwatch = (elapsed?: number[]) =>
+  live(
+    ({ remote }) => {
+      const start = Date.now();
+      let isLate = false;
+      void remote("grantor")
+        .grant()
+        .then(() => (isLate = Date.now() - start > 100));
+      return { view: () => ({ isLate }) };
+    },
+    { elapsed },
+  );
+
+export const readsClock = defineSpec({
+  name: "reads-clock",
+  engines: { plain: stopwatch(), elapsed: stopwatch([0]) },
+  model: ({ engine }) =>
+    cluster({ roles: { grantor, client: engine }, network: { maxDelay: 500 } }).properties({
+      prompt: always(({ nodes }) => !nodes.client[0].state.isLate),
+    }),
+});
+
 export default defineSpec({
   name: "live-lease",
   params: { trust: 980, pauses: 0, polls: false },

@@ -1,7 +1,7 @@
 import { check } from "everyrun";
 import { expect, test } from "vitest";
 import { runText } from "../../src/report/terminal/index.js";
-import spec from "./timed-spec.js";
+import spec, { readsClock } from "./timed-spec.js";
 
 test.each([
   [{ trust: 980 }, "holds", /ends +holds/],
@@ -14,4 +14,10 @@ test.each([
   const text = runText(run, "check", {});
   expect(run.verdict, text).toBe(verdict);
   expect(text).toMatch(words);
+});
+
+test.each(["plain", "elapsed"])("a node that goes by the clock is refused in a timed cluster: %s", async (engine) => {
+  const [run] = (await check(readsClock, { engine, workers: 1 })).runs;
+  expect(run.status).toBe("error");
+  expect(run.error.message).toContain("Count a deadline with setTimeout");
 });

@@ -12,7 +12,7 @@ import type { PendingCall, Replayer } from "./history.js";
 import { type LiveDefinition, liveDefinitionOf } from "./live.js";
 import { inputBound, LIFE, LiveHandlers, PAST, type LiveSurroundings } from "./node.js";
 import { TIMER, TIMER_KINDS, timerAsAction, timerFiredIn, timersWithLengths } from "./timers.js";
-import { liveTimerText } from "./words.js";
+import { liveTimerText, NO_CLOCK_IN_TIME } from "./words.js";
 
 type Action = NonNullable<AnyRole["actions"]>[string];
 type Handler = NonNullable<NonNullable<AnyRole["on"]>[string]>;
@@ -41,6 +41,10 @@ export function withPlainRoles(plan: ClusterPlan, replayer: Replayer): ClusterPl
     if (!definition || members[role].length === 0) continue;
     const stray = Object.keys(ROLE).find((key) => key !== "init" && key in placement);
     if (stray) throw new SpecError(`"${role}" is a live role, and cannot be given "${stray}" as a plain one can.`);
+    if (setting.isTimed && definition.elapsed)
+      throw new SpecError(`"${role}" has elapsed, but the cluster keeps time. ${NO_CLOCK_IN_TIME}`, {
+        code: definition.setUp,
+      });
     const nodes = members[role].map((self) => new LiveHandlers({ role, self, ...setting }, definition, surroundings));
     for (const node of nodes) nodes[0].expectSurface(node.surface);
     roles[role] = { ...placement, ...plainRole(role, definition, (id) => nodes[members[role].indexOf(id)], nodes[0]) };

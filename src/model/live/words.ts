@@ -81,3 +81,8 @@ export function differenceBetween(one: Response, other: Response): [string, stri
   }
   return undefined;
 }
+
+/** A state class holds no time of day, and a reading that the node made up could contradict the cluster's timers. */
+export const NO_CLOCK_IN_TIME =
+  "In a cluster that keeps time, what a live node does cannot depend on reading the clock. Count a deadline with " +
+  "setTimeout, and hand the code a fixed value for a timestamp that decides nothing.";

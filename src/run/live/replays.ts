@@ -2,7 +2,7 @@
 import assert from "node:assert";
 import type { History, Input, LiveIdentity, Response } from "../../model/live/history.js";
 import { liveRolesOf } from "../../model/live/roles.js";
-import { describeInput, differenceBetween } from "../../model/live/words.js";
+import { describeInput, differenceBetween, NO_CLOCK_IN_TIME } from "../../model/live/words.js";
 import { OutsideState } from "../../model/source/outside-state.js";
 import { Reach } from "../../model/source/reach.js";
 import { rootsOfLiveRoles } from "../../model/source/roots.js";
@@ -146,11 +146,12 @@ function keepsState({ self }: LiveIdentity, history: History, divergence: Diverg
   return new SpecError(`${cause}. ${KEEP_IT_INSIDE}\nAfter ${occasion}:\n  once ${one}\n  then ${other}`);
 }
 
-function readsClock({ self }: LiveIdentity, history: History, divergence: Divergence): SpecError {
+function readsClock({ self, isTimed }: LiveIdentity, history: History, divergence: Divergence): SpecError {
   const [occasion, one, other] = contrast(history, divergence);
-  const remedy =
-    "Say how many milliseconds may pass before a step, besides the timers': live(..., { elapsed: [0, 5000] }) " +
-    "tries both, and [0] will do for a timestamp that decides nothing.";
+  const remedy = isTimed
+    ? NO_CLOCK_IN_TIME
+    : "Say how many milliseconds may pass before a step, besides the timers': live(..., { elapsed: [0, 5000] }) " +
+      "tries both, and [0] will do for a timestamp that decides nothing.";
   return new SpecError(
     `what ${self} does depends on the clock. ${remedy}\nAfter ${occasion}:\n  early ${one}\n  late ${other}`,
   );
