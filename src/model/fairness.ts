@@ -6,7 +6,7 @@ import { aFairness } from "./action.js";
 import { aName, type Check, fields, listOf, notEmpty, oneOf } from "./settings.js";
 import { blame, SpecError } from "./spec-error.js";
 import type { Link, NodeId } from "./step.js";
-import { IS_FAULT } from "./step-kinds.js";
+import { dependsOnTiming, IS_FAULT } from "./step-kinds.js";
 import type { Fairness, FairnessDemand, Rule, System } from "./system.js";
 
 /** One action at one place. A delivery is called `deliver`: its node is the receiver, and its item the sender. */
@@ -18,7 +18,7 @@ export interface GroupMember {
 
 export interface FairGroup {
   readonly fair: Fairness;
-  /** Names of actions, or `deliver`, `restart` and `heal`. By default, every step that is not optional. */
+  /** Names of actions, or `deliver`, `restart` and `heal`. By default, every step that is not optional or a timer. */
   readonly actions?: readonly string[];
   /** Makes a group for each node, for each item of `each`, or for each result of a function other than `undefined`. */
   readonly per?: "node" | "item" | ((member: GroupMember) => unknown);
@@ -58,11 +58,15 @@ function divide(
   { fair, actions, per }: FairGroup,
   candidates: readonly Candidate[],
 ): { demand: FairnessDemand; members: Set<Rule> }[] {
-  const names = new Set(candidates.map((candidate) => candidate.name));
+  // A class shows a timer as able to fire in runs that always put it off in time, and fairness would rule those out.
+  const eligible = candidates.filter(({ rule }) => !dependsOnTiming(rule.kind));
+  const names = new Set(eligible.map((candidate) => candidate.name));
   const unknown = actions?.find((action) => !names.has(action));
+  if (candidates.some((candidate) => candidate.name === unknown))
+    throw new SpecError(`"${unknown}" happens when it is due, and takes no fairness. Take it out of the group.`);
   if (unknown !== undefined) throw new SpecError(`there is no action "${unknown}". ${suggest(unknown, names)}`);
   const groups = new Map<string, { demand: FairnessDemand; members: Set<Rule> }>();
-  for (const { rule, ...member } of candidates) {
+  for (const { rule, ...member } of eligible) {
     if (actions ? !actions.includes(member.name) : rule.optional) continue;
     const key = typeof per === "function" ? per(member) : per ? member[per] : name;
     if (key === undefined && actions && typeof per === "string")
