@@ -57,12 +57,24 @@ test("a timer that only sets itself fires again and again, and is no deadlock", 
   expect(await rulingOn(ticking(), noDeadlock())).toBe("holds");
 });
 
-test.each([
-  ["a timer of length 0", ticking({ period: 0 })],
-  ["an assumption", ticking().assume({ "no deadline": ({ name }) => name !== "deadline" })],
-])("nothing is said to hold where %s stops time", async (_, model) => {
+test("where an assumption stops time, safety says so, and liveness and rest are not judged", async () => {
+  const model = ticking().assume({ "no deadline": ({ name }) => name !== "deadline" });
+  expect(model.lower().premises.assumptions.join()).toContain("time goes no further");
   for (const kind of [eventually, atQuiescence])
     expect(await rulingOn(model, kind(isDone))).toContain("time stops in the last state");
+});
+
+test("a fairness group does not force a timer that is always put off, and no timer serves it", async () => {
+  const beat = { optional: true, run: (_, { setTimer }) => setTimer("deadline", 10) };
+  const flip = { when: (me) => !me.isOdd, run: (me) => void (me.isOdd = true) };
+  const model = ticking({ period: { min: 0, max: 10 }, actions: { beat, flip } });
+  const isOdd = ({ nodes }) => nodes.node[0].state.isOdd;
+  expect(
+    await rulingOn(model.fairness({ each: { fair: "strong", per: ({ name }) => name } }), eventually(isDone)),
+  ).toBe("violated");
+  expect(await rulingOn(model.fairness({ all: { fair: "weak" } }), eventually(isOdd))).toBe("holds");
+  expect(await rulingOn(model, eventually(isOdd))).toBe("violated");
+  expect(() => model.fairness({ one: { fair: "weak", actions: ["deadline"] } }).lower()).toThrow("takes no fairness");
 });
 
 test("a timer that a bound cuts ends its run at that bound", async () => {

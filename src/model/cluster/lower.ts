@@ -24,7 +24,7 @@ import { react } from "./reactions/reactions.js";
 import type { AnyRole } from "./role.js";
 import { capacityBound, StepRun } from "./step-run.js";
 import { pauseRules, timerAction, timerRules } from "./time/rules.js";
-import { needsRounds, timed } from "./time/timed-system.js";
+import { assumptionsWith, needsRounds, timed } from "./time/timed-system.js";
 import { Topology } from "./topology.js";
 import { pictureOf, shownEnvelope, wholeState, worldOf, worldWith } from "./world.js";
 
@@ -77,7 +77,7 @@ export function lowerCluster(plan: ClusterPlan, declared: Declarations, orders: 
         ),
         ...plan.environment,
       ],
-      topology.time?.assumptions ?? [],
+      topology.time ? assumptionsWith(topology.time, declared) : [],
     ),
     filteredFaults: [...new Set(faults.filter((fault) => fault.isFiltered).map((fault) => fault.action))],
     shownEnvelope: (envelope) => shownEnvelope(topology, envelope),

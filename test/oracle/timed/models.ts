@@ -4,23 +4,23 @@ import { Tape } from "../random/tape.js";
 const PHASES = 3;
 const TIMERS = ["a", "b"];
 
-function lengthFrom(tape: Tape, shortest: number) {
-  const min = shortest + tape.below(4 - shortest);
+function lengthFrom(tape: Tape) {
+  const min = 1 + tape.below(3);
   return tape.oneIn(4) ? { min: Math.max(0, min - tape.below(3)), max: min } : min;
 }
 
-function effectFrom(tape: Tape, shortest: number) {
+function effectFrom(tape: Tape) {
   const timer = { name: tape.pick(TIMERS), isKeyed: tape.oneIn(6) };
   const op = tape.pick(["set", "set", "set", "clear", "send", "send", "broadcast", "none"]);
-  return { op, ...timer, length: lengthFrom(tape, shortest), type: tape.pick(["M", "M", "N"]) };
+  return { op, ...timer, length: lengthFrom(tape), type: tape.pick(["M", "M", "N"]) };
 }
 
-function roleFrom(tape: Tape, shortest: number, fair) {
+function roleFrom(tape: Tape, fair) {
   const sends = 1 + tape.below(2);
   const handler = (most: number) => {
     const rows = Array.from({ length: PHASES }, () => ({
       phase: tape.below(PHASES),
-      effects: Array.from({ length: tape.below(most + 1) }, () => effectFrom(tape, shortest)),
+      effects: Array.from({ length: tape.below(most + 1) }, () => effectFrom(tape)),
     }));
     return (me, { peers, self, from, key, send, broadcast, setTimer, clearTimer }) => {
       const { phase, effects } = rows[me.phase];
@@ -37,7 +37,7 @@ function roleFrom(tape: Tape, shortest: number, fair) {
       }
     };
   };
-  const [onM, onN, first] = [handler(2), handler(2), lengthFrom(tape, shortest)];
+  const [onM, onN, first] = [handler(2), handler(2), lengthFrom(tape)];
   const start = handler(2);
   return {
     init: () => ({ phase: 0, sent: 0 }),
@@ -53,12 +53,11 @@ function roleFrom(tape: Tape, shortest: number, fair) {
   };
 }
 
-/** What `cluster` takes. With `diverges`, nothing has to end in the instant in which it began. */
-export function timedConfig(seed: number, diverges = false) {
+/** What `cluster` takes. With `hasFairness`, most steps that can be fair are. */
+export function timedConfig(seed: number, hasFairness = false) {
   const tape = new Tape(Infinity, Math.imul(seed, 0x9e3779b1));
-  const shortest = Number(diverges);
-  const fair = () => (diverges && !tape.oneIn(3) ? "weak" : undefined);
-  const delay = shortest + tape.below(3);
+  const fair = () => (hasFairness && !tape.oneIn(3) ? "weak" : undefined);
+  const delay = 1 + tape.below(3);
   const inFlight = tape.pick(["any", "any", "lost", "kept"]);
   const faults = tape.pick([
     {},
@@ -71,8 +70,8 @@ export function timedConfig(seed: number, diverges = false) {
   ]);
   return {
     roles: {
-      hub: roleFrom(tape, shortest, fair()),
-      leaf: { ...roleFrom(tape, shortest, fair()), count: tape.oneIn(3) ? 2 : 1, symmetric: true },
+      hub: roleFrom(tape, fair()),
+      leaf: { ...roleFrom(tape, fair()), count: tape.oneIn(3) ? 2 : 1, symmetric: true },
     },
     network: {
       order: tape.pick(["fifo", "unordered"]),

@@ -24,9 +24,8 @@ export function* timeStopIn(graph: Graph, property: SystemProperty): Task<Failur
   });
   if (!stopped.includes(1)) return undefined;
   const error = new SpecError(
-    `${nameInErrors(property)} cannot be judged, since time stops in the last state. Either steps that take no time follow ` +
-      "each other for ever, as when a timer of length 0 sets itself, or an assumption forbids a step that is due. " +
-      "Give that timer or delay a length, or loosen the assumption.",
+    `${nameInErrors(property)} cannot be judged, since time stops in the last state. An assumption forbids a step that is due. ` +
+      "Loosen it, or clear the timer where it should not fire.",
   );
   return { error, route: (yield* graph.walkToNearest(stopped)).route };
 }

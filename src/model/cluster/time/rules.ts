@@ -65,7 +65,7 @@ export function pauseRules(topology: Topology): FaultRule[] {
   const { time, plan, slots } = topology;
   const fault = pausesOf(plan);
   if (!time || !fault) return [];
-  if (fault.longest !== undefined) time.scale.expectLength(fault.longest, "faults.pauses.longest");
+  if (fault.longest !== undefined) time.scale.expectLimit(fault.longest, "faults.pauses.longest");
   const budget = budgetOf(slots, ["fault", "pauses"], fault.budget);
   const pause = (node: ClusterNode): FaultRule => ({
     kind: "pause",

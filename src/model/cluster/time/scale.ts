@@ -38,6 +38,15 @@ export class Scale {
       throw new SpecError(`${where} is ${length}, and at this drift at most ${longest} is exact. Use a larger unit.`);
   }
 
+  /** For the most that something may take. A loop of things that are due at once would hide all that is due later. */
+  expectLimit(limit: unknown, where: string, remedy = "Give it 1"): void {
+    this.expectLength(limit, where);
+    if (limit === 0)
+      throw new SpecError(
+        `${where} is 0, which could stop time. ${remedy}, in a unit so small that 1 is as good as 0.`,
+      );
+  }
+
   /** The most real time that a span can be, measured on a clock that drifts or on a true one. It may be negative. */
   atMost(span: number, drifts: boolean): number {
     return span * this.unit + (drifts ? Math.abs(span) * this.drift : 0);

@@ -16,6 +16,12 @@ export function needsRounds({ properties }: Declarations, options: LowerOptions)
   );
 }
 
+/** An assumption that forbids a timer does more than it says: nothing that is due later happens either. */
+export function assumptionsWith(time: Timekeeper, { assumptions }: Declarations): readonly string[] {
+  if (Object.keys(assumptions).length === 0) return time.assumptions;
+  return [...time.assumptions, "time goes no further where an assumption forbids a step that is due"];
+}
+
 export function timed(system: System, time: Timekeeper): System {
   const timing: Timing = {
     slot: time.slot,

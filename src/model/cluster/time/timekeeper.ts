@@ -70,7 +70,7 @@ export class Timekeeper {
     for (const link of links) {
       const maxDelay = maxDelayOn(plan, link);
       if (maxDelay === undefined) continue;
-      this.scale.expectLength(maxDelay, `network.maxDelay from ${link.from} to ${link.to}`);
+      this.scale.expectLimit(maxDelay, `network.maxDelay from ${link.from} to ${link.to}`);
       this.maxDelays.set(link, maxDelay);
     }
     if (plan.network?.maxDelay !== undefined && this.maxDelays.size === 0)

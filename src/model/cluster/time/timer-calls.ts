@@ -13,7 +13,7 @@ const aRange = fields({ min: anything, max: anything }, ["min", "max"]);
 /** `setTimer` and `clearTimer` for a node's code. They check what they are given, and pass it on. */
 export function timerCalls(node: ClusterNode, scale: Scale | undefined, pass: (change: TimerChange) => void): Timers {
   return {
-    setTimer: (name, length, key) => pass({ ...timerOf(node, name, key), length: rangeOf(name, length, scale) }),
+    setTimer: (name, length, key) => pass({ ...timerOf(node, name, key), length: rangeOf(node, name, length, scale) }),
     clearTimer: (name, key) => pass(timerOf(node, name, key)),
   };
 }
@@ -30,12 +30,19 @@ function timerOf({ id, role, roleName }: ClusterNode, name: string, key: TimerKe
   return { node: id, name, key };
 }
 
-function rangeOf(name: string, length: TimerLength, scale: Scale | undefined): TimerChange["length"] {
+function rangeOf(
+  { role }: ClusterNode,
+  name: string,
+  length: TimerLength,
+  scale: Scale | undefined,
+): TimerChange["length"] {
   const where = `the length of timer "${name}"`;
   if (isObject(length)) aRange(length, where);
   const { min, max } = isObject(length) ? length : { min: length, max: length };
   for (const end of [min, max]) scale?.expectLength(end, where);
   if (min > max) throw new SpecError(`${where} has a min of ${min} and a max of only ${max}. Swap them.`);
+  // A live node's timer is set to 0 only when it has let another go first, which ends that one.
+  if (!role.machinery) scale?.expectLimit(max, where, "Give it { min: 0, max: 1 }");
   // Adding 0 turns -0 into 0.
   return { min: min + 0, max: max + 0 };
 }
