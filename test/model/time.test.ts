@@ -1,6 +1,8 @@
-import { always, cluster, everyStep, protocol, sometimes } from "everyrun";
+import { always, cluster, everyStep, linearizable, machine, protocol, refines, register, sometimes } from "everyrun";
 import { expect, test } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
+import { itfJson } from "../../src/report/itf.js";
+import { traceMarkdown } from "../../src/report/markdown/trace.js";
 import { replayTrace } from "../../src/trace/replay.js";
 import { found } from "../trace/found.js";
 
@@ -121,6 +123,41 @@ test.each(["fifo", "unordered"])(
   },
 );
 
+test.each([
+  [9, "holds"],
+  [10, "violated"],
+])("refinement and linearizability follow the timers: a copy that is kept for %i of 10 %s", async (trust, verdict) => {
+  const owner = role({
+    init: () => ({ value: 0 }),
+    start: (_, { setTimer }) => setTimer("write", 10),
+    timers: {
+      write: (me, { emit }) => ((me.value = 1), emit({ call: "write", value: 1 }), emit({ returns: undefined })),
+    },
+  });
+  const cache = role({
+    init: () => ({ isValid: true }),
+    start: (_, { setTimer }) => setTimer("expiry", trust),
+    timers: { expiry: (me) => void (me.isValid = false) },
+    actions: {
+      read: { when: (me) => me.isValid, run: (_, { emit }) => (emit({ call: "read" }), emit({ returns: 0 })) },
+    },
+  });
+  const inTurn = machine({ init: { isValid: true, value: 0 } })
+    .action("expire", { run: (state) => void (state.isValid = false) })
+    .action("write", { when: (state) => !state.isValid, run: (state) => void (state.value = 1) });
+  const mapped = ({ nodes }) => ({ isValid: nodes.cache[0].state.isValid, value: nodes.owner[0].state.value });
+  for (const p of [linearizable(register(0)), refines(inTurn, mapped)])
+    expect(await verdictOf(cluster({ roles: { owner, cache } }).properties({ p }))).toBe(verdict);
+});
+
+test("the table, the Mermaid diagram and ITF give each step its time", async () => {
+  const trace = await found(race(10, 10, { time: { driftPercent: 5 } }), "ordered");
+  const markdown = traceMarkdown(trace, "bug.json", []);
+  expect(markdown).toContain("| 1 | 9.5 | two: timer b fires |");
+  expect(markdown).toContain("1. [t = 9.5] timer b fires");
+  expect(JSON.parse(itfJson(trace)).states.map(({ time }) => time)).toEqual(["0", "9.5"]);
+});
+
 test("a replay says which timer is in the way, and a model with other lengths gets other times", async () => {
   const trace = await found(race(10, 10), "ordered");
   expect(replayTrace(trace, race(9, 10)).obstacle.reason).toBe("the timer a of one must run out first");
@@ -138,6 +175,8 @@ test.each([
   [({ setTimer }) => setTimer("c", 1), 'no timer "c"'],
   [({ clearTimer }) => clearTimer("constructor"), 'no timer "constructor"'],
   [({ setTimer }) => setTimer("a", 1.5), "round it, or count in a smaller unit"],
+  [({ setTimer }) => setTimer("a", 0), "could stop time. Give it { min: 0, max: 1 }"],
+  [({ setTimer }) => setTimer("a", { min: 0, max: 0 }), "could stop time"],
   [({ setTimer }) => setTimer("a", -1), "a whole number, 0 or more"],
   [({ setTimer }) => setTimer("a", Infinity), "a whole number, 0 or more"],
   [({ setTimer }) => setTimer("a"), "a whole number, 0 or more"],
@@ -159,6 +198,8 @@ test.each([
   [{ network: { abandoned: () => false }, faults: { pauses: 1 } }, "cannot go with faults.pauses"],
   [{ network: { maxDelay: () => undefined } }, "gives no link a delay"],
   [{ network: { maxDelay: () => 0.5 } }, "network.maxDelay from one to one is 0.5"],
+  [{ network: { maxDelay: 0 } }, "could stop time"],
+  [{ faults: { pauses: { budget: 1, longest: 0 } } }, "could stop time"],
   [{ faults: { pauses: { budget: 1, nodes: [] } } }, "matches no node"],
 ])("%j is refused", (config, words) => {
   expect(() => race(1, 2, config).lower()).toThrow(words);

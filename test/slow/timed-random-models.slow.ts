@@ -4,7 +4,7 @@ import { compareTimedLiveness } from "../oracle/timed/liveness.js";
 
 test("state classes and counted ticks agree on what can be reached, and when", async () => {
   const features = await compareManyTimed(compareTimed, seedsFrom(17, 40), 400);
-  expect(features).toEqual(expect.arrayContaining(["pause", "resume", "crash", "under symmetry"]));
+  expect(features).toEqual(expect.arrayContaining(["pause", "resume", "crash", "under symmetry", "on disk"]));
 });
 
 test("state classes and counted ticks agree on liveness and rest", async () => {

@@ -10,6 +10,7 @@ import { journeysOf } from "../../../src/trace/messages.js";
 import { replayTrace } from "../../../src/trace/replay.js";
 import { keyOf } from "../../../src/trace/walk.js";
 import { ORIGIN } from "../../trace/found.js";
+import { resuming } from "../on-disk.js";
 import { timedConfig } from "./models.js";
 import { tickGraph, Ticks } from "./ticks.js";
 
@@ -20,6 +21,7 @@ const WAYS = [
   { strategy: "guided" },
   { strategy: "symbolic" },
   { strategy: "auto", tuning: { headStart: 0 } },
+  { strategy: "bfs", stops: [2] },
 ];
 
 function viewOf(ticks: Ticks, nodes, isUp, isPaused, inFlight): string {
@@ -118,7 +120,9 @@ export async function compareTimed(seed: number, mostStates: number): Promise<st
       Infinity,
     ),
   );
-  const model = cluster(config).properties(Object.fromEntries(targets.map((target, at) => [`p${at}`, avoids(target)])));
+  const fresh = () =>
+    cluster(config).properties(Object.fromEntries(targets.map((target, at) => [`p${at}`, avoids(target)])));
+  const model = fresh();
   const features = new Set([`${config.network.order} drift ${config.time.driftPercent}`]);
   const checkRoute = ({ name, route }) => {
     const trace = buildTrace({ origin: ORIGIN, model, property: name, route });
@@ -127,14 +131,14 @@ export async function compareTimed(seed: number, mostStates: number): Promise<st
     return trace;
   };
 
-  for (const way of [WAYS[0], WAYS[1 + (seed % (WAYS.length - 1))]]) {
-    const result = await explore(model, { keepGoing: true, workers: 1, ...way });
+  for (const { stops, ...way } of [WAYS[0], WAYS[1 + (seed % (WAYS.length - 1))]]) {
+    const result = await (stops ? resuming(fresh, stops) : explore)(model, { keepGoing: true, workers: 1, ...way });
     assert.ifError(result.failure?.error);
     assert.deepEqual(
       result.findings.map(({ verdict }) => verdict),
       depths.map((depth) => (depth < Infinity ? "violated" : "holds")),
     );
-    features.add(way.strategy).add(result.symmetry ? "under symmetry" : "without symmetry");
+    features.add(stops ? "on disk" : way.strategy).add(result.symmetry ? "under symmetry" : "without symmetry");
     // What comes due in a pause is a step, and no tick is.
     if (way.strategy === "bfs" && !config.faults.pauses)
       assert.deepEqual(
