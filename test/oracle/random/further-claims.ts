@@ -39,16 +39,15 @@ function refinement(tape: Tape, world: Code): string {
   return `refines(${abstract}, (w) => ({ n: Math.abs(${world.int()}) % 3, on: ${world.bool()} }))`;
 }
 
-/** The division is a function, since a model need not have any step with a node, an item or a given name. */
 function group(tape: Tape, position: number, isMachine: boolean): string {
   const per = tape.pick([
-    '() => "all"',
-    '({ node }) => node ?? "none"',
-    '({ item }) => item ?? "none"',
+    "undefined",
+    isMachine ? '({ item }) => item ?? "none"' : '"node"',
+    '"item"',
     "({ name }) => name",
     '({ name }) => name === "act1" || name === "deliver"',
   ]);
   // A group may not be empty, and every other action may be optional.
-  const spare = `.${isMachine ? "action" : "environment"}("never${position}", { when: () => false, run() {} })`;
+  const spare = `.${isMachine ? "action" : "environment"}("never${position}", { each: [0], when: () => false, run() {} })`;
   return `${spare}.fairness({ g${position}: { fair: "${tape.pick(["weak", "strong"])}", per: ${per} } })`;
 }
