@@ -30,10 +30,11 @@ type MoveTest = (rules: readonly number[]) => Task<boolean>;
 /** The failure of a search that has seen every state and tested nothing. */
 export function* vacuityOf(
   relation: TransitionRelation,
+  undecided: readonly SystemProperty[],
   counts: ArrayLike<number>,
   someStepMoves: MoveTest,
 ): Task<Failure | undefined> {
-  return (yield* blockageOf(relation, counts, someStepMoves)) ?? unansweredIn(relation, counts);
+  return (yield* blockageOf(relation, counts, someStepMoves)) ?? unansweredIn(relation, undecided, counts);
 }
 
 /**
@@ -67,15 +68,19 @@ export function* blockageOf(
   return { error: new SpecError(`Nothing was tested: ${cause}. ${remedies.join(" ")}`) };
 }
 
-/** A property about calls says nothing of a system in which none ever returns. */
-function unansweredIn({ system, labels, starts }: TransitionRelation, counts: ArrayLike<number>): Failure | undefined {
+/** A property about calls says nothing of a system in which none ever returns a result. */
+function unansweredIn(
+  { system, labels, starts }: TransitionRelation,
+  undecided: readonly SystemProperty[],
+  counts: ArrayLike<number>,
+): Failure | undefined {
   const isMet = (mark: number): boolean =>
     labels.some(({ index, marks }) => counts[index] > 0 && marks.includes(mark)) ||
     starts.some(({ label }) => label?.marks.includes(mark));
-  const idle = system.properties.find(({ calls }) => calls && !isMet(calls.answerMark));
+  const idle = undecided.find(({ calls }) => calls && !isMet(calls.answerMark));
   if (!idle || system.startsMidway) return undefined;
   const remedy = "A client emits { call: ... } when it makes one, and { returns: ... } when it has the answer.";
-  return { error: new SpecError(`${nameInErrors(idle)} was never judged: no call ever returns. ${remedy}`) };
+  return { error: new SpecError(`${nameInErrors(idle)} was never judged: no call ever returns a result. ${remedy}`) };
 }
 
 /** For a property about rest, in a system that has no resting state. */

@@ -61,7 +61,7 @@ export interface SystemProperty {
   readonly item?: unknown;
   /** For a property about the calls of clients. */
   readonly calls?: {
-    /** Marks the steps in which a call returns. */
+    /** Marks the steps in which a call returns a result. */
     readonly answerMark: number;
     conflictIn(transaction: Transaction, step: StepRecord): Conflict | undefined;
   };

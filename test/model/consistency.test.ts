@@ -4,7 +4,7 @@ import { explore } from "../../src/checkers/auto/explore.js";
 import { callsView } from "../../src/report/html/calls.js";
 import { callLines } from "../../src/report/terminal/calls.js";
 import { penFor } from "../../src/report/terminal/pen.js";
-import { reasonOf } from "../../src/report/words/verdict.js";
+import { endingOf, reasonOf } from "../../src/report/words/verdict.js";
 import { resuming } from "../oracle/on-disk.js";
 import { found } from "../trace/found.js";
 
@@ -78,8 +78,34 @@ test("a search on disk that resumes after the last answer knows that there was o
   expect([failure, findings[0].verdict, checkpoint.resumedAt]).toEqual([undefined, "holds", 4]);
 });
 
+test.for([linearizable, sequentiallyConsistent])("other events pass, with a type while a call is open", async (is) => {
+  const [call, answer] = reads("a", 0);
+  const around = (event) => playing(is(register(0)), { client: "a", idle: 1 }, call, event, answer, { client: "a" });
+  expect(await verdictOf(around({ client: "a", type: "retry" }))).toBe("holds");
+  expect(await verdictOf(around({ client: "b", retry: 1 }))).toBe("holds");
+  expect(await verdictOf(around({ client: "a", retry: 1 }))).toBe("undecided");
+});
+
+test.for(["bfs", "guided", "symbolic"])(
+  "under %s, a read that wrongly returns nothing was judged",
+  async (strategy) => {
+    const model = playing(linearizable(register(0)), ...reads("a", null));
+    const { failure, findings } = await explore(model, { strategy, keepGoing: true });
+    expect([failure, findings[0].verdict]).toEqual([undefined, "violated"]);
+  },
+);
+
+test("the counterexample says so if a client gave up a call", async () => {
+  const trace = await found(playing(linearizable(register(0)), write("a", 1), ...reads("a", null)), "claim");
+  expect(endingOf(trace, trace.violation)).toEqual([expect.stringContaining("before write(1) had an answer")]);
+});
+
 test.for([
-  [/no call ever returns/, [write("a", 1), { client: "a", result: 1 }]],
+  [/no call ever returns/, [write("a", 1)]],
+  [/no call ever returns a result/, [write("a", 1), { client: "a", returns: null }, { client: "a", call: "read" }]],
+  [/a has a call open/, [...reads("a", 0), { client: "a", call: "read" }, { client: "a", result: 7 }]],
+  [/is no answer/, [...reads("a", 0), { client: "a", call: "read", return: 7 }]],
+  [/is no answer/, [...reads("a", 0), { client: "a", call: "read" }, { client: "a", type: "return", value: 7 }]],
   [/with no call open/, [{ client: "a", returns: 1 }]],
   [/comes from no node/, [{ call: "read" }]],
   [/no call reed. Did you mean "read"/, [{ client: "a", call: "reed" }]],

@@ -56,7 +56,9 @@ export class BreadthFirstSearch implements Search {
       this.newLevels?.() ?? new Levels(relation, tuning, onGraph.length > 0 ? 1 : options.workers));
     const stoppedBy = yield* this.searchLevels(levels);
     if (stoppedBy) return stoppedBy;
-    verdicts.failure = yield* vacuityOf(relation, levels.counts, (rules) => this.someStepMoves(levels, rules));
+    verdicts.failure = yield* vacuityOf(relation, verdicts.undecided, levels.counts, (rules) =>
+      this.someStepMoves(levels, rules),
+    );
     if (verdicts.failure) return "error";
     verdicts.close();
     this.deadlocks.close();

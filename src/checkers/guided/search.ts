@@ -79,7 +79,9 @@ export class GuidedSearch implements Search {
 
   private *conclude(search: BestFirstSearch): Task<StopReason | undefined> {
     const { relation, verdicts } = this.context;
-    verdicts.failure = yield* vacuityOf(relation, search.counts, (rules) => search.someStepMoves(rules));
+    verdicts.failure = yield* vacuityOf(relation, verdicts.undecided, search.counts, (rules) =>
+      search.someStepMoves(rules),
+    );
     if (verdicts.failure) return "error";
     verdicts.close();
     return undefined;

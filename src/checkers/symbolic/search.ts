@@ -141,7 +141,7 @@ export class SymbolicSearch implements Search {
       unmet.map(({ conditions }) => conditions[0]),
     );
     this.counts = yield* countsOf(space);
-    verdicts.failure = yield* vacuityIn(space);
+    verdicts.failure = yield* vacuityIn(space, verdicts.undecided);
     if (verdicts.failure) return "error";
     verdicts.close();
     const rests = new Map<PropertyKind, RestingStates>();

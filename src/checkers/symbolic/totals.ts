@@ -1,3 +1,4 @@
+import type { SystemProperty } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import type { Label } from "../../tables/index.js";
 import type { Failure } from "../checker.js";
@@ -22,10 +23,10 @@ export function* countsOf(space: Space): Task<number[]> {
   return counts;
 }
 
-export function vacuityIn(space: Space): Task<Failure | undefined> {
+export function vacuityIn(space: Space, undecided: readonly SystemProperty[]): Task<Failure | undefined> {
   const isReached = space.relation.labels.map(() => 0);
   for (const { label } of space.cases.leaves) isReached[label.index] = 1;
-  return vacuityOf(space.relation, isReached, (rules) => someStepMoves(space, new Set(rules)));
+  return vacuityOf(space.relation, undecided, isReached, (rules) => someStepMoves(space, new Set(rules)));
 }
 
 function* someStepMoves(space: Space, rules: ReadonlySet<number>): Task<boolean> {

@@ -62,6 +62,10 @@ export class LinearizabilityTester implements Tester<Ways> {
     return ways.size > 0;
   }
 
+  hasOpenCall(ways: Ways, client: unknown): boolean {
+    return [...ways.keys()].some(({ open }) => entryOf(open, client) !== undefined);
+  }
+
   resultsFor(ways: Ways, client: unknown): unknown[] {
     const calls = Array.from(ways.keys(), ({ open }) => entryOf(open, client));
     return distinctResults(calls.flatMap((progress) => (progress && "result" in progress ? [progress.result] : [])));

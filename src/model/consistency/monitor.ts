@@ -3,16 +3,16 @@ import type { Slot, Slots } from "../slots.js";
 import type { StepRecord } from "../step.js";
 import type { Transaction } from "../transaction.js";
 import type { Conflict, ConsistencyClaim } from "./claim.js";
-import { callEventOf } from "./events.js";
+import { type CallEvent, callEventOf, expectNoStrayAnswer } from "./events.js";
 import { LinearizabilityTester } from "./linearizability.js";
 import { SequentialConsistencyTester } from "./sequential-consistency.js";
-import type { Tester } from "./tester.js";
+import { resultOf, type Tester } from "./tester.js";
 
 const TESTERS = { linearizable: LinearizabilityTester, sequentiallyConsistent: SequentialConsistencyTester };
 
-/** Keeps a tester's memory in a slot that neither the world nor a trace shows. Only a step with a call or an answer reads it. */
+/** Keeps a tester's memory in a slot that neither the world nor a trace shows. Only a step that emits can read it. */
 export class Monitor {
-  /** Set if the property is checked. A step in which a call returns gets this mark. */
+  /** Set if the property is checked. A step in which a call returns a result gets this mark. */
   answerMark: number | undefined;
   private readonly tester: Tester<unknown>;
   private readonly slot: Slot;
@@ -34,13 +34,16 @@ export class Monitor {
   follow(step: StepRecord, transaction: Transaction): void {
     if (step.events.length === 0) return;
     this.enter(transaction);
-    const events = step.events.flatMap((emitted) => callEventOf(emitted) ?? []);
-    if (events.length === 0) return;
-    const before = transaction.read(this.slot);
-    const after = events.reduce((memory, event) => this.tester.after(memory, event, transaction), before);
-    transaction.write(this.slot, after);
-    if (this.answerMark !== undefined && events.some(({ is }) => is === "returns"))
-      transaction.marks.push(this.answerMark);
+    const { tester, slot, answerMark } = this;
+    let isTested = false;
+    for (const emitted of step.events) {
+      expectNoStrayAnswer(emitted, (client) => tester.hasOpenCall(transaction.read(slot), client));
+      const event = callEventOf(emitted);
+      if (!event) continue;
+      transaction.write(slot, tester.after(transaction.read(slot), event, transaction));
+      isTested ||= this.isTelling(event);
+    }
+    if (isTested && answerMark !== undefined) transaction.marks.push(answerMark);
   }
 
   holds(transaction: Transaction): boolean {
@@ -61,6 +64,11 @@ export class Monitor {
       memory = next;
     }
     return undefined;
+  }
+
+  /** Writes that all return nothing fit any order, unless the object can keep a call waiting. */
+  private isTelling(event: CallEvent): boolean {
+    return event.is === "returns" && (resultOf(event.result) !== undefined || this.claim.object.when !== undefined);
   }
 
   private enter(transaction: Transaction): void {

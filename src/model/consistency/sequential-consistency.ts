@@ -63,6 +63,10 @@ export class SequentialConsistencyTester implements Tester<History> {
     return !this.completeOrders(history, transaction).next().done;
   }
 
+  hasOpenCall(history: History, client: unknown): boolean {
+    return entryOf(history, client)?.at(-1)?.status === "open";
+  }
+
   resultsFor(history: History, client: unknown, transaction: Transaction): unknown[] {
     const orders = [...this.completeOrders(history, transaction, entryOf(history, client)?.at(-1))];
     return distinctResults(orders.flatMap(({ asked }) => (asked ? [asked.result] : [])));

@@ -13,6 +13,7 @@ export interface Tester<Memory> {
   readonly initial: Memory;
   after(memory: Memory, event: CallEvent, transaction: Transaction): Memory;
   holds(memory: Memory, transaction: Transaction): boolean;
+  hasOpenCall(memory: Memory, client: unknown): boolean;
   /** What the client's open call could return now. */
   resultsFor(memory: Memory, client: unknown, transaction: Transaction): unknown[];
 }

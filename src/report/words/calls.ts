@@ -1,5 +1,6 @@
 /** The calls of clients as bars on a timeline, and the answer that no order of them explains. */
 import type { Call } from "../../trace/trace.js";
+import { equal } from "../../values/encode.js";
 import { format } from "../../values/format.js";
 import { counted, firstFew } from "./text.js";
 
@@ -50,6 +51,18 @@ export function conflictSentence(calls: readonly Call[]): string | undefined {
   if ("fails" in answered) return `${claim} Other answers show that it took effect.`;
   if (possible.length === 0) return `${claim} It would still have had to wait.`;
   return `${claim} It could only have returned ${firstFew(possible.map(resultText), 6, " or ")}.`;
+}
+
+/** Calls that were meant to overlap make a run look wrong, since an answer goes to its client's last call. */
+export function givenUpSentence(calls: readonly Call[]): string | undefined {
+  const givenUp = calls.find(
+    ({ client, answered }, at) => !answered && calls.slice(at + 1).some((later) => equal(later.client, client)),
+  );
+  return (
+    givenUp &&
+    `${format(givenUp.client)} made another call before ${callText(givenUp.call)} had an answer, and so gave it up. ` +
+      'For calls that are open at once, give each a "client" of its own.'
+  );
 }
 
 /** `write(11)`, `put(key: x, value: 1)` */

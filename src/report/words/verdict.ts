@@ -3,7 +3,7 @@ import { isWitness, lengthOf, type Loop, type Rest, type Trap } from "../../trac
 import type { Execution, Trace, Violation } from "../../trace/trace.js";
 import { format } from "../../values/format.js";
 import type { Confirmation } from "../confirmations.js";
-import { conflictSentence } from "./calls.js";
+import { conflictSentence, givenUpSentence } from "./calls.js";
 import { detourNote } from "./runs.js";
 import { counted, firstFew } from "./text.js";
 import type { Timeline } from "./timeline.js";
@@ -51,6 +51,7 @@ export function endingOf(execution: Execution, violation: Violation): string[] {
   const passedOver = [item !== undefined && `It fails for ${format(item)}.`, calls && conflictSentence(calls)];
   return [
     ...(explanation === undefined ? [] : passedOver.filter((text) => typeof text === "string")),
+    ...[givenUpSentence(calls ?? [])].filter((text) => text !== undefined),
     ...(trap ? trapSentences(trap) : []),
     ...(rest ? restSentences(rest) : []),
     ...(loop ? loopSentences(violation, loop, lengthOf(execution)) : []),
