@@ -115,20 +115,24 @@ export async function compareService(seed: number): Promise<string[]> {
   const object = PLAIN_OBJECTS[name];
   const config = randomService(tape, object);
   const callsIn = ({ events }) => events.map(({ node, event }) => ({ client: node, ...event }));
+  const isTelling = (event) => "returns" in event && (event.returns !== null || name === "lock");
   const naive = exploreNaively(
     api
       .cluster({ ...config, ghost: { history: [] } })
       .observe((ghost, step) => void ghost.history.push(...callsIn(step)))
       .properties({
         claim: api.always(({ ghost }) => isConsistent(condition, object, ghost.history)),
-        answered: api.sometimes(({ ghost }) => ghost.history.some((event) => "returns" in event)),
+        answered: api.sometimes(({ ghost }) => ghost.history.some(isTelling)),
       }),
   );
   assert.ifError(naive.graph.thrown?.error);
   const [{ verdict, steps }, answered] = naive.findings;
-  assert.equal(answered.verdict, "holds");
 
   const fresh = () => api.cluster(config).properties({ claim: api[condition](readyMade(name)) });
+  if (verdict === "holds" && answered.verdict !== "holds") {
+    assert.match((await explore(fresh(), { workers: 1 })).failure.error.message, /never judged/);
+    return ["never judged"];
+  }
   const checkRoute = (model, route) => {
     const trace = buildTrace({ origin: ORIGIN, model, property: "claim", route });
     assert.ok(!isConsistent(condition, object, trace.steps.flatMap(callsIn)), "the run is a counterexample");

@@ -48,6 +48,6 @@ function group(tape: Tape, position: number, isMachine: boolean): string {
     '({ name }) => name === "act1" || name === "deliver"',
   ]);
   // A group may not be empty, and every other action may be optional.
-  const spare = `.${isMachine ? "action" : "environment"}("never${position}", { each: [0], when: () => false, run() {} })`;
+  const spare = `.${isMachine ? "action" : "environment"}("never${position}", { each: ${isMachine ? "" : "() => "}[0], when: () => false, run() {} })`;
   return `${spare}.fairness({ g${position}: { fair: "${tape.pick(["weak", "strong"])}", per: ${per} } })`;
 }
