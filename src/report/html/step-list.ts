@@ -1,4 +1,5 @@
 /** Each step told in words, in a row beside its slice of the diagram. */
+import { isPartOfCall } from "../../model/live/calls.js";
 import { type Content, element, type Markup } from "../markup.js";
 import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
 import { shortened } from "../words/text.js";
@@ -47,6 +48,11 @@ export function stepList(frames: readonly Frame[], drawings: readonly Markup[], 
 
 /** Who did what is in bold, and a message's fields follow. */
 function rowHeadline({ step }: Frame): Content {
-  const fields = step.delivered && shortened(labelOf(step.delivered.message).slice(step.name.length), MAX_FIELDS);
+  const { delivered } = step;
+  // The headline of a remote call, or of its reply, has them already.
+  const fields =
+    delivered &&
+    !isPartOfCall(delivered.message) &&
+    shortened(labelOf(delivered.message).slice(step.name.length), MAX_FIELDS);
   return [briefHeadline(step), fields && element("span", { class: "name" }, fields)];
 }
