@@ -53,7 +53,8 @@ function meeting(property: SystemProperty): Goal {
   return (on, { step, state, transaction }) => {
     if (!step) return false;
     if (!condition.judge) return transaction.marks.includes(condition.mark);
-    return meets(on, state, condition) && isJudgedIn(on, state, property);
+    // A predicate about rest need make sense only there.
+    return isJudgedIn(on, state, property) && meets(on, state, condition);
   };
 }
 

@@ -14,6 +14,7 @@ import { expect, test } from "vitest";
 import peterson from "../../examples/peterson.js";
 import commitRefinement from "../../specs/commit-refinement/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
+import { simulateModel } from "../../src/checkers/random/simulate.js";
 import { endingOf, reasonOf } from "../../src/report/words/verdict.js";
 import { replayTrace } from "../../src/trace/replay.js";
 import { compare } from "../oracle/compare.js";
@@ -72,6 +73,17 @@ test("a shallow deadlock ends a search that has no end", async () => {
     run: (state, _, { choose }) => void (state.x = choose([-1, state.x + 1])),
   });
   expect(verdictsOf(await explore(model.properties({ free: noDeadlock() })))).toEqual({ free: "violated in 1" });
+});
+
+test("a simulation finds a deadlock, and takes no proper end, cut or idle branch for one", async () => {
+  const simulated = async (model, options?) =>
+    verdictsOf(await simulateModel(model.properties({ free: noDeadlock(options) }), { seed: 1, runs: 20, steps: 9 }))
+      .free;
+  const ending = arrows({ go: ["0>1 1>0 1>2"] });
+  expect(await simulated(ending)).toBe("violated in 2");
+  expect(await simulated(ending, { unless: at(2) })).toBe("undecided");
+  expect(await simulated(ending.bounds({ low: ({ x }) => x < 2 }))).toBe("undecided");
+  expect(await simulated(arrows({ go: ["0>0 0>1 1>1 1>0"] }))).toBe("undecided");
 });
 
 test("the counterexample to a possibility names the step that puts it out of reach, and the item", async () => {

@@ -1,9 +1,10 @@
 import assert from "node:assert";
 import type { Move, Route } from "../../model/concrete.js";
+import type { Rule, SystemProperty } from "../../model/system.js";
 import type { Task } from "../../runtime/task.js";
 import { type Label, NO_LABEL, type Stepper, type TransitionRelation } from "../../tables/index.js";
 import { below } from "../../values/scramble.js";
-import { shortenViolation } from "../shorten.js";
+import { endsInMeeting, shortenViolation } from "../shorten.js";
 import { shrink } from "../shrink.js";
 import { isMarked, type Verdicts } from "../verdicts.js";
 import { StateCoverage } from "./coverage.js";
@@ -33,6 +34,7 @@ export class Simulator {
   readonly hasMoved: Uint8Array;
   readonly coverage: StateCoverage;
   private readonly starts: TransitionRelation["starts"];
+  private readonly deadlocks: readonly SystemProperty[];
   private readonly stepper: Stepper;
   private readonly dice = new Dice();
   private readonly odds: Odds;
@@ -53,6 +55,7 @@ export class Simulator {
     private readonly verdicts: Verdicts,
   ) {
     this.starts = relation.starts;
+    this.deadlocks = relation.system.properties.filter(({ kind }) => kind === "noDeadlock");
     this.hasMoved = new Uint8Array(relation.system.rules.length);
     this.stepper = relation.stepper();
     this.coverage = new StateCoverage(relation, this.stepper);
@@ -64,13 +67,45 @@ export class Simulator {
   *run(seed: number, length: RunLength): Task<boolean> {
     yield* this.wander(seed, length);
     const { fatal } = this;
-    if (!fatal) return false;
+    const deadlock = fatal ? undefined : this.suspectedDeadlock();
+    if (!fatal && !deadlock) return false;
 
     this.isShrinking = true;
     const [steps, counts] = [this.steps, [...this.counts]];
     const moves: Move[] = (this.moves = []);
     this.stepper.keepsChoices = true;
     yield* this.wander(seed, length);
+    if (fatal) yield* this.reportFatal(fatal, moves);
+    const hasFailed = !deadlock || (yield* this.reportDeadlock(deadlock, moves));
+    this.steps = steps;
+    this.counts.splice(0, Infinity, ...counts);
+    this.moves = undefined;
+    this.isShrinking = this.stepper.keepsChoices = hasFailed;
+    return hasFailed;
+  }
+
+  /** At the end of a run, which this may move on. It tries one branch of each rule, and so may suspect too much. */
+  private suspectedDeadlock(): SystemProperty | undefined {
+    const { relation, stepper } = this;
+    const isBroken = ({ conditions }: SystemProperty): boolean =>
+      stepper.judge(relation.judgeRoots(conditions)[0]) !== NO_LABEL;
+    const isWayOn = ({ optional }: Rule, rule: number): boolean => {
+      const label = optional ? NO_LABEL : stepper.attempt(rule, 0);
+      return label !== NO_LABEL && (stepper.hasMoved || relation.labels[label].cutBy !== undefined);
+    };
+    const property = this.deadlocks.find(isBroken);
+    return property && !relation.system.rules.some(isWayOn) ? property : undefined;
+  }
+
+  private *reportDeadlock(property: SystemProperty, moves: readonly Move[]): Task<boolean> {
+    const { system } = this.relation;
+    const route: Route = { start: this.starts[this.start].choices, moves };
+    if (!endsInMeeting(system, route, property)) return false;
+    this.verdicts.refuteProvisionally(property, yield* shortenViolation(system, route, property));
+    return true;
+  }
+
+  private *reportFatal(fatal: Label, moves: readonly Move[]): Task {
     const broken = fatal.error ? undefined : this.verdicts.brokenBy(fatal);
     const isTheSame = (label: Label): boolean => (broken ? isMarked(label, broken) : label.error !== undefined);
     this.verdicts.keepOpen(broken ? [broken] : this.verdicts.open);
@@ -83,9 +118,6 @@ export class Simulator {
       assert(this.fatal?.error, "A run that breaks no property ends with an error.");
       this.verdicts.failure = { error: this.fatal.error, route };
     }
-    this.steps = steps;
-    this.counts.splice(0, Infinity, ...counts);
-    return true;
   }
 
   private *wander(seed: number, { steps, variesLength }: RunLength): Task {

@@ -82,7 +82,7 @@ export function leftUndecided(run: RunResult): string[] {
 
 export function propertyText({ kind, verdict, trace, endsAtBound }: PropertyResult, run: RunResult): string {
   if (verdict === "undecided" && run.simulation && kind !== "sometimes") {
-    return kind === "always" || kind === "everyStep"
+    return kind === "always" || kind === "everyStep" || kind === "noDeadlock"
       ? "no violation found"
       : "not tested: random runs cannot decide it";
   }
