@@ -133,6 +133,11 @@ export const HOLDING = {
     (log, db) => db.add().then(log, async ({ code }) => (log(code), log(await db.get()))),
     { options: { failedCalls: 1 } },
   ),
+  "a call that fails on one connection may never take effect": logs(
+    ["1", "ECONNRESET 0", "ECONNRESET 1"],
+    (log, db) => db.add().then(log, async ({ code }) => (log(code), log(await db.get()))),
+    { options: { failedCalls: 1 }, network: { order: "fifo" } },
+  ),
   "a call is repeated": logs(["1", "2"], async (log, db) => log(await db.add()), {
     network: { order: "duplicating" },
     roles: { db: service({ init: () => ({ n: 0 }), methods: { add: (me) => (me.n = Math.min(2, me.n + 1)) } }) },
@@ -196,6 +201,13 @@ export const HOLDING = {
 };
 
 const VIOLATED = {
+  "a write whose failure is ignored": () => {
+    const node = live(({ self, remote }) => void remote("db").add(self).catch(String), { failedCalls: 1 });
+    return cluster({
+      roles: { db, node: { ...node, count: 2, symmetric: true } },
+      network: { order: "unordered" },
+    }).properties({ written: atQuiescence(({ nodes }) => nodes.db[0].state.n === 2) });
+  },
   "an unhandled rejection": alone(({ remote }) => {
     void remote("db")
       .get()

@@ -23,6 +23,12 @@ test.each(["bfs", "guided", "symbolic"])(
   },
 );
 
+test.each(["bfs", "guided", "symbolic"])("%s finds that a call which fails may never arrive", async (strategy) => {
+  const text = textOf(await run("a write whose failure is ignored", { strategy }));
+  expect(text).toContain("written is violated");
+  expect(text).toMatch(/the call to db.add fails\n.*add\(node\d\).* is lost/);
+});
+
 test("a simulation finds it too", async () => {
   const { runs } = await simulate(spec, { set: { name: "an unhandled rejection" }, runs: 1, seed: 1 });
   expect(runs[0].verdict).toBe("violated");

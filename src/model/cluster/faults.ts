@@ -10,7 +10,7 @@ import { describeLink, pickFromBag } from "./delivery.js";
 import * as queue from "./queue.js";
 import type { Typed } from "./role.js";
 import { StepRun } from "./step-run.js";
-import { type ClusterLink, type ClusterNode, envelope, type Health, type Sides, type Topology } from "./topology.js";
+import { type ClusterLink, type ClusterNode, type Health, type Sides, type Topology } from "./topology.js";
 
 /** Every split in two is tried only up to this many nodes; there are 2^(n-1) of them. */
 const MAX_NODES_FOR_ANY_SPLIT = 12;
@@ -87,13 +87,7 @@ function lossRules(topology: Topology, fault: LossFault<Typed>): FaultRule[] {
       const { message } = transaction.lender.view(packet, link.packets, "lost");
       if (!expectBoolean(fault.messages(message), "it")) return false;
     }
-    transaction.update(
-      link.queue,
-      position === undefined ? queue.removeCopy(packet, link.packets) : queue.removeAt(position),
-    );
-    topology.messageCount.add(transaction, -1);
-    run.timing?.lose(link, packet, position);
-    run.step.lost.push(envelope(link, packet));
+    run.lose(link, packet, position);
     return true;
   });
 }

@@ -12,6 +12,7 @@ import { isEventful, newStep, type NodeId } from "../step.js";
 import type { LowerOptions, Rule, System } from "../system.js";
 import type { ClusterPlan, Environment, EnvironmentAction, Roles } from "./config.js";
 import { deliveryRule, handlerAction, handlersOf } from "./delivery.js";
+import { loseRequestOrNot } from "./failed-call.js";
 import { faultRules } from "./faults.js";
 import { inFlightBound } from "./message-count.js";
 import { DropAudit } from "./obsolete/audit.js";
@@ -133,6 +134,8 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
           const about = { node: id, subject: action.each ? peer : undefined };
           const run = new StepRun(topology, transaction, newStep("action", name, label, about));
           if (!react(run, code, { node: id, peer })) return undefined;
+          const failed = role.machinery?.failedCallIn(run.step);
+          if (failed) loseRequestOrNot(run, id, failed);
           budget.spend(transaction);
           return run.finish();
         },

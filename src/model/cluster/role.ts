@@ -117,6 +117,7 @@ export interface Machinery {
   readonly assumptions: readonly string[];
   /** Whether its nodes have fingerprints. */
   readonly isMerged: boolean;
+  failedCallIn(step: Step): readonly [to: NodeId, call: string] | undefined;
   /** See `StepRecord.caption`. */
   captionOf(step: Step, before: Readonly<Record<string, unknown>>): string | undefined;
 }

@@ -148,6 +148,17 @@ export class StepRun {
     }
   }
 
+  /** Loses one packet, which on a FIFO link has a position. */
+  lose(link: ClusterLink, packet: queue.Packet, position: number | undefined): void {
+    this.transaction.update(
+      link.queue,
+      position === undefined ? queue.removeCopy(packet, link.packets) : queue.removeAt(position),
+    );
+    this.topology.messageCount.add(this.transaction, -1);
+    this.timing?.lose(link, packet, position);
+    this.step.lost.push(envelope(link, packet));
+  }
+
   /** Loses what a broken connection loses: any suffix of a queue, or any part of an unordered link. */
   disturb(link: ClusterLink, inFlight: InFlight, atLeastOne = false): boolean {
     const { transaction } = this;

@@ -115,7 +115,10 @@ function failureAction(nodeOf: NodeOf, budget: number): Action {
     when: (me, { self }) => nodeOf(self).standingOf(me).calls.length > 0,
     run(me, context) {
       const { calls } = nodeOf(context.self).standingOf(me);
-      const at = context.choose(calls.keys());
+      const call = context.choose(calls.map(({ call }) => call));
+      const at = calls.findIndex((one) => one.call === call);
+      // The one option tells the cluster on which link to look for the request.
+      context.choose([calls[at].to]);
       nodeOf(context.self).take(me, { kind: "failure", at }, context);
     },
   };
@@ -142,12 +145,14 @@ function machineryOf(
         : []),
       ...(isMerged ? [`${name} is decided by its fingerprint, as far as the audit can tell`] : []),
     ],
+    failedCallIn: ({ name, chosen: [call, to] }) => (name === FAILED_CALL ? [to as NodeId, call as string] : undefined),
     captionOf(step, before: Readonly<NodeState>) {
       const { timers, calls } = nodeOf(step.node as NodeId).standingOf(before);
       const timer = timerFiredIn(step, timers);
       if (!timer && step.name !== FAILED_CALL) return undefined;
-      const what = timer ? liveTimerText(timer) : failureText(calls[step.chosen[0] as number]);
-      const choices = step.chosen.slice(step.kind === "timer" ? 0 : 1);
+      const failed = calls.find(({ call }) => call === step.chosen[0]) as PendingCall;
+      const what = timer ? liveTimerText(timer) : failureText(failed);
+      const choices = step.chosen.slice(step.kind === "timer" ? 0 : timer ? 1 : 2);
       return choices.length > 0 ? `${what}, choosing ${choices.map(format).join(", then ")}` : what;
     },
   };
