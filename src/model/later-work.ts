@@ -7,6 +7,7 @@ interface Resource {
   callback?: unknown;
   oncomplete?: unknown;
   ondone?: unknown;
+  ref?(): void;
   unref?(): void;
 }
 

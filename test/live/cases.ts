@@ -1,8 +1,10 @@
 /** Small models with live nodes. They are one spec, so that one thread serves them all. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { createHash, pbkdf2, randomUUID, webcrypto } from "node:crypto";
+import { execFile } from "node:child_process";
+import { createHash, generateKeyPair, pbkdf2, randomUUID, webcrypto } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { createInterface } from "node:readline/promises";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -124,6 +126,7 @@ export const HOLDING = {
   "a stand-in for fetch can answer with a Response": logs(["0"], async (log, db) =>
     log(await Response.json(await db.get()).json()),
   ),
+  "a write to the terminal calls back": logs(["written"], (log) => process.stdout.write("", () => log("written"))),
   "calls are reordered": logs(["1 2", "2 1"], async (log, db) =>
     (await Promise.all([db.add(), db.add()])).forEach(log),
   ),
@@ -241,6 +244,23 @@ export const REFUSED = {
     logs([""], () => readFile("package.json").catch(() => {})),
   ],
   fetch: [/real input or output, with fetch/, logs([""], () => fetch("data:,"))],
+  "a child process, before it starts": [
+    /with a child process's spawn/,
+    logs([""], () => promisify(execFile)(process.execPath, ["--version"])),
+  ],
+  "reading the terminal": [/with process.stdin/, logs([""], () => createInterface(process.stdin).question("?"))],
+  "making keys on the thread pool": [
+    /\(crypto.generateKeyPair\)/,
+    logs([""], () => promisify(generateKeyPair)("ed25519")),
+  ],
+  "compiling a stream of WebAssembly": [
+    /with WebAssembly.compileStreaming/,
+    logs([""], () => WebAssembly.compileStreaming(new Response(""))),
+  ],
+  "a nested method of a stand-in, even inside a try": [
+    /calls db.users.find\(\), but a stand-in has only methods/,
+    logs([""], (_, db) => (async () => db.users.find())().catch(() => {})),
+  ],
   "compressing on the thread pool": [
     /real work outside JavaScript \(zlib\)/,
     logs([""], () => promisify(gzip)("text")),

@@ -1,13 +1,13 @@
 /** Keeps a live node from the real world, whose answers the search would never see, and which it must not touch. */
 import { AsyncResource } from "node:async_hooks";
 import childProcess from "node:child_process";
-import { webcrypto } from "node:crypto";
+import crypto, { webcrypto } from "node:crypto";
 import dgram from "node:dgram";
 import dns from "node:dns";
 import fs from "node:fs";
 import net from "node:net";
 import { Transform } from "node:stream";
-import { setImmediate as nextPhase, setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { MessagePort, Worker } from "node:worker_threads";
 import zlib from "node:zlib";
 import { callSites } from "../../model/call-sites.js";
@@ -22,13 +22,14 @@ const LOADER = /^node:internal\/modules\/|[\\/]node_modules[\\/]jiti[\\/]/;
 const HTTP_CLIENT = "node:internal/deps/undici/undici";
 /** These run before the node comes to rest. */
 const WITHIN_A_STEP = new Set(["PROMISE", "TickObject", "Microtask"]);
-const QUIET_TICKS = 200;
 
 let begun: { work: LaterWork; origin: Error }[] = [];
 
 function functionsOf(owner: object): string[] {
   const fields = Object.entries(Object.getOwnPropertyDescriptors(owner));
-  return fields.flatMap(([key, { value }]) => (typeof value === "function" && /^[a-z]/.test(key) ? key : []));
+  return fields.flatMap(([key, { value }]) =>
+    typeof value === "function" && /^(?!constructor$)[a-z]/.test(key) ? key : [],
+  );
 }
 
 /** `isExcused` is asked of the files of the calls that are under way. */
@@ -50,10 +51,17 @@ function forbidWaiting(owner: object, key: string, work: string): void {
   });
 }
 
-export function isolate(): void {
-  for (const key of functionsOf(fs)) forbid(fs, "fs.", [key], (file) => key.endsWith("Sync") && LOADER.test(file));
+export async function isolate(): Promise<void> {
+  const isLoader = (file: string): boolean => LOADER.test(file);
+  for (const key of functionsOf(fs)) forbid(fs, "fs.", [key], (file) => key.endsWith("Sync") && isLoader(file));
+  for (const key of ["realpath", "realpathSync"] as const) forbid(fs[key], `fs.${key}.`, ["native"], isLoader);
   forbid(fs.promises, "fs.promises.");
+  const file = await fs.promises.open(fileURLToPath(import.meta.url));
+  await file.close();
+  forbid(Object.getPrototypeOf(file), "a file's ");
+  forbid(process.stdin, "process.stdin.", ["on", "read", "resume"]);
   forbid(childProcess, "child_process.");
+  forbid(childProcess.ChildProcess.prototype, "a child process's ", ["spawn"]);
   forbid(dns, "dns.");
   forbid(dns.promises, "dns.promises.");
   forbid(globalThis, "", ["fetch"]);
@@ -66,19 +74,25 @@ export function isolate(): void {
   forbid(
     Reflect.get(globalThis, "WebAssembly"),
     "WebAssembly.",
-    ["compile", "instantiate"],
+    ["compile", "compileStreaming", "instantiate", "instantiateStreaming"],
     (file) => file === HTTP_CLIENT,
   );
   // Node announces these just as it does their synchronous forms.
   const subtle: object = Object.getPrototypeOf(webcrypto.subtle);
-  for (const key of functionsOf(subtle)) if (key !== "constructor") forbidWaiting(subtle, key, "crypto.subtle");
+  for (const key of functionsOf(subtle)) forbidWaiting(subtle, key, "crypto.subtle");
   for (const { prototype } of Object.values<{ prototype?: unknown }>(zlib as never))
     if (prototype instanceof Transform) forbidWaiting(prototype, "_transform", "zlib");
+  // Node aborts the process if one of these ends after its thread has.
+  for (const key of ["generateKey", "generateKeyPair"]) forbidWaiting(crypto, key, `crypto.${key}`);
   standIn(process, "exit", (node) => {
     throw node.refusal("calls process.exit(). Let it throw, or show in its view that it has stopped.");
   });
   for (const stream of ["stdout", "stderr"] as const) {
-    standIn(process[stream], "write", (node, [text]) => node.printed.push([stream, String(text)]) > 0);
+    standIn(process[stream], "write", (node, [text, ...rest]) => {
+      const callback = rest.at(-1);
+      if (typeof callback === "function") process.nextTick(callback);
+      return node.printed.push([stream, String(text)]) > 0;
+    });
   }
   laterWorkHook((work) => {
     if (!stage.node || WITHIN_A_STEP.has(work.type) || work.resource instanceof AsyncResource) return;
@@ -86,30 +100,16 @@ export function isolate(): void {
   }).enable();
 }
 
-/** Throws if the node has begun any real work that no guard has stopped. */
-export function expectNoRealWork(self: string): void {
+/** The error, if the node has begun any real work that no guard has stopped. */
+export function realWorkOf(self: string): SpecError | undefined {
   const real = begun.find(({ work }) => isPending(work));
   begun = [];
-  if (!real) return;
+  if (!real) return undefined;
   stage.isSpoiled = true;
-  throw new SpecError(`${self} ${waitsFor(real.work.type)}`, { cause: real.origin });
+  return new SpecError(`${self} ${waitsFor(real.work.type)}`, { cause: real.origin });
 }
 
 function waitsFor(work: string): string {
   const remedy = `Use a synchronous form if it only computes, and import modules at the top. ${USE_A_SERVICE}`;
   return `waits for real work outside JavaScript (${work}). ${remedy}`;
-}
-
-/** A node that awaited what a module had begun as it loaded would seem to wait for ever. */
-export async function expectQuiet(source: string): Promise<void> {
-  for (let ticks = 0; ; ticks++) {
-    await sleep(ticks === 0 ? 0 : 10);
-    // Only by the next phase of the event loop is that timer sure to be off the list.
-    await nextPhase();
-    const others = process.getActiveResourcesInfo().filter((type) => type !== "MessagePort" && type !== "Immediate");
-    if (others.length === 0) return;
-    if (ticks < QUIET_TICKS) continue;
-    const cause = `loading ${source} leaves real work running (${[...new Set(others)].join(", ")})`;
-    throw new SpecError(`${cause}. Start timers inside live(...), and connect to nothing.`);
-  }
 }

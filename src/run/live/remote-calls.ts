@@ -28,11 +28,16 @@ export class RemoteCalls {
   constructor(private readonly caller: Caller) {}
 
   standInFor(to: NodeId): object {
-    const get = (target: object, key: string | symbol): unknown =>
-      typeof key === "symbol" || key in target || key === "then" || key === "toJSON"
-        ? Reflect.get(target, key)
-        : (...args: unknown[]) => this.call(to, key, args);
-    return new Proxy({}, { get });
+    return answering({}, (method) =>
+      // The TypeError would be caught like any failure of the call, and a node that does nothing would pass.
+      answering(
+        (...args: unknown[]) => this.call(to, method, args),
+        (inner) => () => {
+          const remedy = `Hand the code an object such as { ${method}: remote("${to}") }.`;
+          throw this.caller.refusal(`calls ${to}.${method}.${inner}(), but a stand-in has only methods. ${remedy}`);
+        },
+      ),
+    );
   }
 
   settle(reply: RemoteReply): void {
@@ -90,6 +95,15 @@ export class RemoteCalls {
       `gets a ${errorClass} from ${method}(). Name that class: live(..., { errors: [${errorClass}] }).`,
     );
   }
+}
+
+/** Gives an object every property that it lacks, but for those by which promises and JSON are told. */
+function answering(object: object, valueOf: (key: string) => unknown): object {
+  const get = (target: object, key: string | symbol): unknown =>
+    typeof key === "symbol" || key in target || key === "then" || key === "toJSON"
+      ? Reflect.get(target, key)
+      : valueOf(key);
+  return new Proxy(object, { get });
 }
 
 /** Those of an object and of its classes. */

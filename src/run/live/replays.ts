@@ -1,6 +1,7 @@
 /** Runs histories on fresh instances of a model's live nodes, and checks that a history is all that they depend on. */
 import assert from "node:assert";
 import type { History, Input, LiveIdentity, Response } from "../../model/live/history.js";
+import type { LiveDefinition } from "../../model/live/live.js";
 import { liveRolesOf } from "../../model/live/roles.js";
 import { describeInput, differenceBetween, NO_CLOCK_IN_TIME } from "../../model/live/words.js";
 import { OutsideState } from "../../model/source/outside-state.js";
@@ -11,7 +12,7 @@ import type { Model } from "../../model/system.js";
 import { fromJson, toJson } from "../../values/json.js";
 import { KEEP_IT_INSIDE } from "./context.js";
 import { Instance } from "./instance.js";
-import { expectNoRealWork } from "./isolation.js";
+import { realWorkOf } from "./isolation.js";
 import type { LiveAnswer } from "./protocol.js";
 import { stage } from "./stage.js";
 
@@ -51,23 +52,35 @@ export class Replays {
   /** Comparing runs does not show a variable that each of them sets to the same value. */
   private readonly outside: OutsideState;
 
-  constructor(private readonly model: Model) {
+  /** `redrawn` is the model from a second loading, if anything has drawn a random value outside a node. */
+  constructor(
+    private readonly model: Model,
+    private readonly redrawn: Model | undefined,
+  ) {
     const reach = new Reach(rootsOfLiveRoles(liveRolesOf(model)?.definitions.values()), { isLive: true });
     this.outside = new OutsideState(reach, changesOutside);
   }
 
   /** Each history is run twice. If the role says nothing of time, the second run has far more of it between inputs. */
   async run(identity: LiveIdentity, history: History): Promise<Pick<LiveAnswer, "response" | "printed">> {
-    const definition = liveRolesOf(this.model)?.definitions.get(identity.role);
-    if (!definition) throw new SpecError(`"${identity.role}" is no live role when the model is built again.`);
+    const definition = definitionIn(this.model, identity);
     const [start] = history;
     assert(start.kind === "start", "A history begins with a start");
-    const fresh = (delay: number): Run => ({ instance: new Instance(identity, definition, start), delay, taken: 0 });
+    const fresh = (delay: number, model = this.model): Run => ({
+      instance: new Instance(identity, definitionIn(model, identity), start),
+      delay,
+      taken: 0,
+    });
     const records = this.recordsOf(identity.self, history);
-    const runs = this.unpark(records[history.length - 2]) ?? [fresh(0), fresh(definition.elapsed ? 0 : LONG_DELAY)];
+    const runs = this.unpark(records[history.length - 2]) ?? [
+      fresh(0),
+      fresh(definition.elapsed ? 0 : LONG_DELAY),
+      ...(this.redrawn ? [fresh(0, this.redrawn)] : []),
+    ];
     for (const run of runs) {
       const divergence = await complete(run, history, records);
       if (!divergence) continue;
+      if (run === runs[2]) throw sharesChance(identity, history, divergence);
       const onTime =
         run.delay === 0 || !run.instance.hasReadClock ? divergence : await complete(fresh(0), history, records);
       throw onTime ? keepsState(identity, history, onTime) : readsClock(identity, history, divergence);
@@ -101,6 +114,12 @@ export class Replays {
   }
 }
 
+function definitionIn(model: Model, { role }: LiveIdentity): LiveDefinition {
+  const definition = liveRolesOf(model)?.definitions.get(role);
+  if (definition) return definition;
+  throw new SpecError(`"${role}" is no live role when the model is built again.`);
+}
+
 /** Gives a run the rest of a history, and stops where it departs from the records. */
 async function complete(run: Run, history: History, records: readonly Recorded[]): Promise<Divergence | undefined> {
   for (; run.taken < history.length; run.taken++) {
@@ -123,7 +142,8 @@ async function step(instance: Instance, input: Input): Promise<Response> {
     realSetImmediate(resolve);
   });
   try {
-    expectNoRealWork(instance.identity.self);
+    const mistake = realWorkOf(instance.identity.self);
+    if (mistake) instance.noted(mistake);
     return instance.end(input);
   } finally {
     stage.node = undefined;
@@ -144,6 +164,12 @@ function keepsState({ self }: LiveIdentity, history: History, divergence: Diverg
   const [occasion, one, other] = contrast(history, divergence);
   const cause = `${self} does two different things with the same inputs`;
   return new SpecError(`${cause}. ${KEEP_IT_INSIDE}\nAfter ${occasion}:\n  once ${one}\n  then ${other}`);
+}
+
+function sharesChance({ self }: LiveIdentity, history: History, divergence: Divergence): SpecError {
+  const [occasion, one, other] = contrast(history, divergence);
+  const cause = `${self} goes by a random value from outside live(...), which all nodes and restarts would share`;
+  return new SpecError(`${cause}. Draw it inside.\nAfter ${occasion}:\n  once ${one}\n  then ${other}`);
 }
 
 function readsClock({ self, isTimed }: LiveIdentity, history: History, divergence: Divergence): SpecError {

@@ -14,20 +14,24 @@ export interface Performer {
   dieOf(thrown: unknown): void;
 }
 
-export const stage: { node?: Performer; isSpoiled: boolean } = { isSpoiled: false };
+/** A thread is spoiled by real work that is under way in it. */
+export const stage: { node?: Performer; isSpoiled?: boolean; hasDrawnRealChance?: boolean } = {};
 
 /** Puts a function in the place of one of the platform's, for as long as a node runs. Modules that load get the real one. */
 export function standIn<Args extends unknown[]>(
   owners: object | readonly object[],
   key: string,
   virtual: (node: Performer, args: Args, real: (...args: unknown[]) => unknown) => unknown,
+  onRealCall?: () => void,
 ): void {
   const [owner, ...others] = [owners].flat();
   const real: unknown = Reflect.get(owner, key);
   if (typeof real !== "function") return;
   function replacement(this: unknown, ...args: unknown[]): unknown {
     const callReal = (...given: unknown[]): unknown => Reflect.apply(real as () => unknown, this, given);
-    return stage.node ? virtual(stage.node, args as Args, callReal) : callReal(...args);
+    if (stage.node) return virtual(stage.node, args as Args, callReal);
+    onRealCall?.();
+    return callReal(...args);
   }
   Object.defineProperties(replacement, {
     ...Object.getOwnPropertyDescriptors(real),

@@ -1,6 +1,6 @@
 /** Every source of chance draws from the running node's seeded stream. */
 import crypto from "node:crypto";
-import { type Performer, standIn } from "./stage.js";
+import { type Performer, stage, standIn } from "./stage.js";
 
 type Bytes = ArrayBuffer | NodeJS.ArrayBufferView;
 
@@ -31,6 +31,14 @@ function withCallback<Args extends unknown[]>(draw: (node: Performer, args: Args
   };
 }
 
+function chance<Args extends unknown[]>(
+  owner: object,
+  key: string,
+  draw: (node: Performer, args: Args) => unknown,
+): void {
+  standIn(owner, key, draw, () => (stage.hasDrawnRealChance = true));
+}
+
 export function installVirtualChance(): void {
   const webCrypto: object = Object.getPrototypeOf(crypto.webcrypto);
   const filling = withCallback((node, [target, offset, size]: [Bytes, number?, number?]) =>
@@ -38,14 +46,14 @@ export function installVirtualChance(): void {
   );
   const between = (node: Performer, [one, other]: [number, number?]): number =>
     other === undefined ? between(node, [0, one]) : one + Math.floor(node.random() * (other - one));
-  standIn(Math, "random", (node) => node.random());
-  standIn(
+  chance(Math, "random", (node) => node.random());
+  chance(
     crypto,
     "randomBytes",
     withCallback((node, [size]: [number]) => fill(node, Buffer.alloc(size))),
   );
-  standIn(crypto, "randomInt", withCallback(between));
-  for (const key of ["randomFill", "randomFillSync"]) standIn(crypto, key, filling);
-  standIn(webCrypto, "getRandomValues", filling);
-  for (const owner of [crypto, webCrypto]) standIn(owner, "randomUUID", uuid);
+  chance(crypto, "randomInt", withCallback(between));
+  for (const key of ["randomFill", "randomFillSync"]) chance(crypto, key, filling);
+  chance(webCrypto, "getRandomValues", filling);
+  for (const owner of [crypto, webCrypto]) chance(owner, "randomUUID", uuid);
 }

@@ -2,11 +2,13 @@
 import { syncBuiltinESMExports } from "node:module";
 import { receiveMessageOnPort, workerData } from "node:worker_threads";
 import { blame, SpecError } from "../../model/spec-error.js";
+import type { Model } from "../../model/system.js";
 import type { Spec } from "../../spec/spec.js";
 import { importSpecNamed } from "../load.js";
 import { stage } from "./stage.js";
 import { MOVE_THE_SPEC } from "./home.js";
-import { expectQuiet, isolate } from "./isolation.js";
+import { isolate } from "./isolation.js";
+import { leavingNothing } from "./leftovers.js";
 import {
   ANSWERED,
   ASKED,
@@ -25,7 +27,9 @@ const MOST_MODELS = 16;
 
 const { from, name, port, signals }: LiveThreadSetUp = workerData;
 const models = new Map<string, Replays>();
+const clearRealTimers = installVirtualTimers();
 let question: LiveQuestion = { number: 0 };
+let reloaded: Spec | undefined;
 
 function answer(contents: Omit<LiveAnswer, "number">): void {
   port.postMessage({ ...contents, number: question.number });
@@ -48,12 +52,28 @@ function nextQuestion(): LiveQuestion {
   }
 }
 
-function replaysFor(spec: Spec, { engine, params }: ReplayOrder): Replays {
-  const key = JSON.stringify([engine, params]);
+async function load(): Promise<Spec> {
+  const spec = await leavingNothing(`loading ${from.source}`, () => importSpecNamed(from, name));
+  clearRealTimers();
+  if (spec) return spec;
+  throw new SpecError(`it has a live role, but ${from.source} does not export it. ${MOVE_THE_SPEC}`);
+}
+
+async function build(spec: Spec, { engine, params }: ReplayOrder): Promise<Model> {
+  const context = { params: Object.freeze(params), engine: spec.engines[engine] };
+  const model = await leavingNothing("building it", () => spec.model(context));
+  clearRealTimers();
+  return model;
+}
+
+async function replaysFor(spec: Spec, order: ReplayOrder): Promise<Replays> {
+  const key = JSON.stringify([order.engine, order.params]);
   let replays = models.get(key);
   if (replays) return replays;
   if (models.size === MOST_MODELS) models.clear();
-  replays = new Replays(spec.model({ params: Object.freeze(params), engine: spec.engines[engine] }));
+  const model = await build(spec, order);
+  const redrawn = stage.hasDrawnRealChance ? await build((reloaded ??= await load()), order) : undefined;
+  replays = new Replays(model, redrawn);
   models.set(key, replays);
   return replays;
 }
@@ -62,19 +82,15 @@ async function serve(): Promise<never> {
   question = nextQuestion();
   installVirtualClock();
   installVirtualChance();
-  const clearRealTimers = installVirtualTimers();
-  isolate();
+  await isolate();
   syncBuiltinESMExports();
-  const spec = await importSpecNamed(from, name);
-  if (!spec) throw new SpecError(`it has a live role, but ${from.source} does not export it. ${MOVE_THE_SPEC}`);
-  await expectQuiet(from.source);
-  clearRealTimers();
+  const spec = await load();
   for (; ; question = nextQuestion()) {
     const { order } = question;
     try {
-      answer(order ? await replaysFor(spec, order).run(order.node, order.history) : {});
+      answer(order ? await (await replaysFor(spec, order)).run(order.node, order.history) : {});
     } catch (thrown) {
-      refuse(thrown, stage.isSpoiled);
+      refuse(thrown, stage.isSpoiled === true);
     }
   }
 }
