@@ -11,8 +11,6 @@ export default defineConfig(
   { files: ["src/report/html/browser/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**/*.ts", "specs/**/*.ts", "examples/**/*.ts"],
-    // The type of a live role or a service is inferred from its code.
-    ignores: ["examples/{wallet,redlock,yjs}/**"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   { files: ["src/**"], rules: { "no-new-func": "error", "no-eval": "error" } },

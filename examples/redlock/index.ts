@@ -1,6 +1,18 @@
 /** The npm package redlock 5.0.0-beta.2, as it is, on modelled Redis servers. */
 import { createRequire } from "node:module";
-import { always, cluster, count, defineSpec, live, service, settles, some, sometimes, type Tracked } from "everyrun";
+import {
+  always,
+  cluster,
+  count,
+  defineSpec,
+  live,
+  type Remote,
+  service,
+  settles,
+  some,
+  sometimes,
+  type Tracked,
+} from "everyrun";
 
 interface Lock {
   release(): Promise<unknown>;
@@ -21,55 +33,27 @@ const { default: Redlock }: { default: new (clients: object[], settings: object)
 )("redlock");
 
 /** What the package's two Lua scripts do to one key. */
-const server = (isPersistent: boolean) =>
-  service({
-    init: (): { token: string | null } => ({ token: null }),
-    durable: isPersistent ? ["token"] : [],
-    methods: {
-      acquire(me, token: string) {
-        if (me.token !== null) return 0;
-        me.token = token;
-        return 1;
-      },
-      release(me, token: string) {
-        if (me.token !== token) return 0;
-        me.token = null;
-        return 1;
-      },
+const server = service({
+  init: (): { token: string | null } => ({ token: null }),
+  methods: {
+    acquire(me, token: string) {
+      if (me.token !== null) return 0;
+      me.token = token;
+      return 1;
     },
-  });
+    release(me, token: string) {
+      if (me.token !== token) return 0;
+      me.token = null;
+      return 1;
+    },
+  },
+});
 
 /** The one method of ioredis that the package calls. Only the script that acquires is given a duration. */
-const connectionTo = (redis: { [Name in keyof Redis]: (token: string) => Promise<number> }) => ({
+const connectionTo = (redis: Remote<Redis>): object => ({
   evalsha: (_hash: string, _keys: number, [, token, duration]: [string, string, number?]) =>
     duration === undefined ? redis.release(token) : redis.acquire(token),
 });
-
-const client = (retryCount: number) =>
-  live(({ ids, remote, track }) => {
-    const redlock = new Redlock(
-      ids("redis").map((id) => connectionTo(remote<Redis>(id))),
-      { retryCount },
-    );
-    let lock: Lock | undefined;
-    let acquiring: Tracked | null = null;
-    return {
-      view: () => ({ acquiring, holds: lock !== undefined }),
-      actions: {
-        acquire: {
-          when: () => acquiring === null,
-          run: () => (acquiring = track(redlock.acquire(["job"], 30_000).then((acquired) => (lock = acquired)))),
-        },
-        release: {
-          when: () => lock !== undefined,
-          run() {
-            lock?.release().catch(() => undefined);
-            lock = undefined;
-          },
-        },
-      },
-    };
-  });
 
 export default defineSpec({
   name: "redlock",
@@ -97,9 +81,34 @@ export default defineSpec({
       assumptions: ["no key expires"],
     },
   },
-  model({ params, engine }) {
+  model({ params, engine: isPersistent }) {
+    const client = live(({ ids, remote, track }) => {
+      const redlock = new Redlock(
+        ids("redis").map((id) => connectionTo(remote<Redis>(id))),
+        { retryCount: params.retries },
+      );
+      let lock: Lock | undefined;
+      let acquiring: Tracked | null = null;
+      return {
+        view: () => ({ acquiring, holds: lock !== undefined }),
+        actions: {
+          acquire: {
+            when: () => acquiring === null,
+            run: () => (acquiring = track(redlock.acquire(["job"], 30_000).then((acquired) => (lock = acquired)))),
+          },
+          release: {
+            when: () => lock !== undefined,
+            run() {
+              lock?.release().catch(() => undefined);
+              lock = undefined;
+            },
+          },
+        },
+      };
+    });
+    const durable = isPersistent ? (["token"] as const) : [];
     const model = cluster({
-      roles: { redis: { ...server(engine), count: params.servers }, client: { ...client(params.retries), count: 2 } },
+      roles: { redis: { ...server, durable, count: params.servers }, client: { ...client, count: 2 } },
       faults: { restarts: { budget: params.restarts, nodes: ["redis"] } },
     }).properties({
       "one-holder": always(({ nodes }) => count(nodes.client, ({ state }) => state.holds) <= 1),

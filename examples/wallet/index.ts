@@ -17,12 +17,6 @@ const db = service({
   },
 });
 
-const client = (policy: Policy) =>
-  live(({ self, remote, track }) => {
-    const deposit = track(new Wallet(remote<Store>("db"), policy).deposit("alice", 1, self));
-    return { view: () => ({ deposit }) };
-  });
-
 export default defineSpec({
   name: "wallet",
   description: "Deposits with timeouts, retries and idempotency keys, on the service's own async code",
@@ -49,9 +43,14 @@ export default defineSpec({
       slow: true,
     },
   },
-  model: ({ params: { clients, retries }, engine }) =>
-    cluster({
-      roles: { db, client: { ...client({ ...engine, retries }), count: clients } },
+  model({ params: { clients, retries }, engine }) {
+    const policy: Policy = { ...engine, retries };
+    const client = live(({ self, remote, track }) => {
+      const deposit = track(new Wallet(remote<Store>("db"), policy).deposit("alice", 1, self));
+      return { view: () => ({ deposit }) };
+    });
+    return cluster({
+      roles: { db, client: { ...client, count: clients } },
       network: { order: "unordered" },
     }).properties({
       "no-lost-update": always(
@@ -72,5 +71,6 @@ export default defineSpec({
       "all-can-succeed": sometimes(
         ({ nodes }) => count(nodes.client, ({ state }) => state.deposit.status === "fulfilled") === clients,
       ),
-    }),
+    });
+  },
 });

@@ -1,22 +1,9 @@
 /** Editors type into one Yjs text, and its binary updates cross a network that reorders them. */
 import { atQuiescence, cluster, defineSpec, every, live, type LiveContext, sometimes } from "everyrun";
 import { Doc } from "yjs";
-import { type Sync, syncByFlag, syncByOrigin } from "./sync.js";
+import { syncByFlag, syncByOrigin } from "./sync.js";
 
 type Message = { type: "UPDATE"; update: Uint8Array };
-
-const editor = (sync: Sync, edits: number) =>
-  live(({ self, ids, broadcast }: LiveContext<Message>) => {
-    const doc = new Doc();
-    const text = doc.getText();
-    const receive = sync(doc, (update) => broadcast({ type: "UPDATE", update }));
-    const letter = String.fromCharCode("a".charCodeAt(0) + ids().indexOf(self));
-    return {
-      view: () => ({ text: text.toString() }),
-      on: { UPDATE: ({ update }) => receive(update) },
-      actions: { type: { budget: edits, optional: true, run: () => text.insert(0, letter) } },
-    };
-  });
 
 export default defineSpec({
   name: "yjs",
@@ -29,14 +16,26 @@ export default defineSpec({
     "by-flag": "Sets a flag to skip the next update event",
   },
   scenarios: { "two-editors": { expect: { "by-flag": ["converges"] } } },
-  model: ({ params, engine }) =>
-    cluster({
-      roles: { editor: { ...editor(engine, params.edits), count: params.editors } },
+  model({ params, engine: sync }) {
+    const editor = live(({ self, ids, broadcast }: LiveContext<Message>) => {
+      const doc = new Doc();
+      const text = doc.getText();
+      const receive = sync(doc, (update) => broadcast({ type: "UPDATE", update }));
+      const letter = String.fromCharCode("a".charCodeAt(0) + ids().indexOf(self));
+      return {
+        view: () => ({ text: text.toString() }),
+        on: { UPDATE: ({ update }) => receive(update) },
+        actions: { type: { budget: params.edits, optional: true, run: () => text.insert(0, letter) } },
+      };
+    });
+    return cluster({
+      roles: { editor: { ...editor, count: params.editors } },
       network: { order: "unordered" },
     }).properties({
       converges: atQuiescence(({ nodes: { editor } }) =>
         every(editor, ({ state }) => state.text === editor[0].state.text),
       ),
       "edits-are-merged": sometimes(({ nodes }) => new Set(nodes.editor[0].state.text).size > 1),
-    }),
+    });
+  },
 });
