@@ -27,6 +27,14 @@ test.each(["bfs", "guided", "symbolic"])("%s finds that a call which fails may n
   const text = textOf(await run("a write whose failure is ignored", { strategy }));
   expect(text).toContain("written is violated");
   expect(text).toMatch(/the call to db.add fails\n.*add\(node\d\).* is lost/);
+  expect(text).toContain("the only faults are failed calls");
+});
+
+test("a search goes on from a live trace", async () => {
+  const { folder, path } = project();
+  await run("a write whose failure is ignored", { reports: folder });
+  const [from] = globSync(path("**/written.json"), { absolute: true });
+  expect(textOf(await run("a write whose failure is ignored", { from, at: 1 }))).toContain("written is violated");
 });
 
 test("a simulation finds it too", async () => {

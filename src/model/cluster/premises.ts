@@ -34,6 +34,8 @@ export function premisesOf(
     const fault: Fault = typeof declared === "number" ? { budget: declared } : declared;
     return fault.budget > 0 ? { kind, fault } : [];
   });
+  const machinery = Object.values(roles).flatMap((role) => (role as AnyRole).machinery ?? []);
+  const kinds = [...tried.map(({ kind }) => kind), ...new Set(machinery.flatMap(({ faults }) => faults))];
   return {
     assumptions: [
       ORDERS[order],
@@ -41,11 +43,11 @@ export function premisesOf(
         ? [`no ${inProse(coalesce, "or")} is sent while another of its type is on the link`]
         : []),
       ...aboutTime,
-      tried.length > 0
-        ? `the only faults are ${inProse(tried.map(({ kind }) => kind))}`
+      kinds.length > 0
+        ? `the only faults are ${inProse(kinds)}`
         : "the network loses no message, and no other fault is tried",
       ...tried.flatMap(({ kind, fault }) => restrictionsOn(kind, fault)),
-      ...new Set(Object.values(roles).flatMap((role) => (role as AnyRole).machinery?.assumptions ?? [])),
+      ...new Set(machinery.flatMap(({ assumptions }) => assumptions)),
     ],
     bounds: [
       ...tried.flatMap(({ kind, fault: { budget } }) =>

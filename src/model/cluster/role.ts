@@ -115,6 +115,8 @@ export interface Machinery {
   readonly unlisted: readonly string[];
   readonly bounds: readonly string[];
   readonly assumptions: readonly string[];
+  /** The kinds that it adds to the cluster's. */
+  readonly faults: readonly string[];
   /** Whether its nodes have fingerprints. */
   readonly isMerged: boolean;
   failedCallIn(step: Step): readonly [to: NodeId, call: string] | undefined;

@@ -126,7 +126,7 @@ function failureAction(nodeOf: NodeOf, budget: number): Action {
 
 function machineryOf(
   name: string,
-  { maxInputs, elapsed }: LiveDefinition,
+  { maxInputs, elapsed, failedCalls }: LiveDefinition,
   nodeOf: NodeOf,
   isMerged: boolean,
 ): Machinery {
@@ -138,6 +138,7 @@ function machineryOf(
       (action) => `${name} ${action}`,
     ),
     bounds: maxInputs === undefined ? [] : [inputBound(name, maxInputs)],
+    faults: failedCalls ? ["failed calls"] : [],
     assumptions: [
       "live code takes no time, draws one fixed random sequence, and runs microtasks in Node's order",
       ...(elapsed
