@@ -1,9 +1,8 @@
 /** One command's dealings with its process: output, signals and the exit code. */
 import { writeSync } from "node:fs";
 import picocolors from "picocolors";
+import { withoutPasswords } from "../run/passwords.js";
 import { EXIT_CODES, type Problem, type Status } from "../run/result.js";
-
-const PASSWORD = /((?:redis|valkey)s?:\/+)\S*@/g;
 
 export class Invocation {
   readonly style = {
@@ -56,8 +55,7 @@ export class Invocation {
   /** Prints the problems, and under `--json` the answer, and exits: a spec may have left a timer or a socket open. */
   async end(status: Status, given: readonly Problem[], answer: object): Promise<never> {
     this.isEnding = true;
-    // A complaint about a mistyped command line may quote the URL of a queue.
-    const problems = given.map((problem) => ({ ...problem, message: problem.message.replace(PASSWORD, "$1...@") }));
+    const problems = given.map((problem) => ({ ...problem, message: withoutPasswords(problem.message) }));
     if (problems.length > 0) {
       const { problemText } = await import("../report/terminal/index.js");
       const style = { ...this.style, color: this.style.color && process.stderr.isTTY };

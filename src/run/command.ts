@@ -3,6 +3,7 @@ import { Refusal } from "../checkers/refusal.js";
 import { loadSpecs, type SpecArgument } from "./load.js";
 import { MAX_WORKERS } from "./option-rules.js";
 import type { CommandOptions } from "./options.js";
+import { withoutPasswords } from "./passwords.js";
 import type { RunRequest } from "./request.js";
 import { type Plan, type PlannedRun, planRuns, type Prefix } from "./plan.js";
 import { problemOf } from "./problem.js";
@@ -26,7 +27,7 @@ export async function runCommand(
   return conclude({
     command,
     runs,
-    errors,
+    errors: errors.map((problem) => ({ ...problem, message: withoutPasswords(problem.message) })),
     skipped,
     shard: part?.shard,
     seconds: (performance.now() - started) / 1000,

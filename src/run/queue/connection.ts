@@ -9,6 +9,7 @@ export const QUEUE_NAME = `everyrun-${VERSION}`;
 
 const CONNECT_MILLISECONDS = 10_000;
 const RETRY_MILLISECONDS = 500;
+const STRAY_PERCENT = /%(?![\da-f]{2})/i;
 
 export interface Connection {
   readonly bullmq: BullMq;
@@ -48,11 +49,11 @@ export async function connect(url: string): Promise<Connection> {
 
 function parsed(url: string): URL {
   const parts = URL.canParse(url) ? new URL(url) : undefined;
-  if (parts?.host && /^(redis|valkey)s?:$/.test(parts.protocol) && /^(\/\d*)?$/.test(parts.pathname) && !parts.hash)
-    return parts;
+  const isServer = parts?.host && /^(redis|valkey)s?:$/.test(parts.protocol) && /^(\/\d*)?$/.test(parts.pathname);
+  if (isServer && !parts.hash && !STRAY_PERCENT.test(url)) return parts;
   throw new Refusal(
-    "--queue takes the URL of a Redis or Valkey server, such as redis://:password@host:6379. " +
-      "Percent-encode any of / ? # @ % in the password.",
+    "--queue takes the URL of a Redis or Valkey server. Percent-encode any of / ? # @ % in its password. " +
+      "With none, it looks like redis://host:6379.",
   );
 }
 

@@ -153,7 +153,9 @@ export class JobQueue {
 
   private async keepInTouch(): Promise<void> {
     await this.publishWishes();
-    this.size = await this.queue.getWorkersCount();
+    // The server lists the clients of all its databases.
+    const ownDatabase = this.connection.redis.options.db;
+    this.size = (await this.queue.getWorkers()).filter(({ db = ownDatabase }) => Number(db) === ownDatabase).length;
     if (performance.now() - this.heardAt < QUIET_MILLISECONDS) return;
     this.heardAt = performance.now();
     const ids = [...this.pending.keys()];
