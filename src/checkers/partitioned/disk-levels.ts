@@ -87,7 +87,9 @@ export class DiskLevels implements LevelStore {
 
   *openNext(): Task {
     yield* this.close();
-    this.dispatcher.expect(this.shelves.widths[this.opened++]);
+    this.opened++;
+    // A search that is resumed past its widest level still has all the states to merge with.
+    this.dispatcher.expect(this.widths.reduce((widest, width) => Math.max(widest, width)));
   }
 
   close(): Task {
