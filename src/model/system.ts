@@ -95,8 +95,8 @@ export interface CodeWatch {
   afterRun(): SpecError | undefined;
   /** Must be called before any result is believed, and before the model is lowered again. */
   finish(): void;
-  /** The numbers, strings and booleans outside the state that the code reads and never changes, its text and the settings, by name. */
-  constants(): [name: string, value: unknown][];
+  /** The settings, the code's text and all that it reads outside the state, by name. A run may fill caches among them. */
+  constants(): (readonly [name: string, value: unknown])[];
 }
 
 /**

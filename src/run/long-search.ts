@@ -2,26 +2,40 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { whileLocked } from "../checkers/partitioned/format/lock.js";
+import { importSpec } from "./load.js";
 import { ModuleGraph } from "./modules/graph.js";
 import type { CommandOptions } from "./options.js";
 import { perform } from "./perform.js";
 import type { Plan, PlannedRun } from "./plan.js";
+import { problemOf } from "./problem.js";
 import type { JobQueue } from "./queue/job-queue.js";
 import type { Hooks, RunRequest } from "./request.js";
-import type { RunResult } from "./result.js";
+import type { Problem, RunResult } from "./result.js";
 import { performInOrder } from "./schedule.js";
-import { digestsOf } from "./sources.js";
+import { constantsOfRun, digestsOf } from "./sources.js";
 
 type Controls = CommandOptions & { readonly workers: number };
 
 /** Notes what each spec is made of while its files are still those that were loaded. */
-export function withDigests(plan: Plan): Plan {
+export async function withDigests(plan: Plan): Promise<Plan> {
   const graph = new ModuleGraph();
   const objects = new Set(plan.runs.filter(({ from }) => !from).map(({ spec }) => spec.name));
-  const errors = Array.from(objects, (name) => ({
+  const errors: Problem[] = Array.from(objects, (name) => ({
     message: `The spec "${name}" was given as an object. A checkpoint or a worker must tell whether it has changed: give the path of its file.`,
   }));
-  const runs = plan.runs.flatMap((run) => (run.from ? { ...run, digests: digestsOf(run.from, graph) } : []));
+  const sources = new Map(plan.runs.flatMap(({ from }) => (from ? [[from.file, from] as const] : [])));
+  const digests = new Map(Array.from(sources, ([file, from]) => [file, digestsOf(from, graph)]));
+  const runs: PlannedRun[] = [];
+  for (const run of plan.runs) {
+    if (!run.from) continue;
+    try {
+      // Loaded anew, since building one model may leave something behind for the next.
+      const constants = constantsOfRun({ ...run, spec: await importSpec(run.from) });
+      runs.push({ ...run, digests: digests.get(run.from.file), constants });
+    } catch (error) {
+      errors.push(await problemOf(error, { file: run.from.file, code: run.spec.model }));
+    }
+  }
   return { ...plan, runs, errors: [...plan.errors, ...errors] };
 }
 

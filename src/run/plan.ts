@@ -1,4 +1,5 @@
 /** Decides which runs a command is made of. */
+import type { Constants } from "../checkers/partitioned/format/schema.js";
 import { enginesIn, type Params, type Spec } from "../spec/spec.js";
 import { paramsOf, readOverrides } from "../spec/params.js";
 import type { Trace } from "../trace/trace.js";
@@ -17,6 +18,8 @@ export interface PlannedRun extends LoadedSpec {
   readonly prefix?: Prefix;
   /** With a checkpoint or a queue: of each file and package that the spec is made of. */
   readonly digests?: Readonly<Record<string, string>>;
+  /** Likewise, of what its model got from elsewhere, such as the environment. */
+  readonly constants?: Constants;
 }
 
 /** Every run of the search begins with the steps of this trace, up to `step`. */

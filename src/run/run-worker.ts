@@ -27,6 +27,7 @@ port.on("message", async (message: ToRunWorker) => {
   const { run, request } = message;
   const spec = specs.get(run.from.file) ?? (await importSpec(run.from));
   specs.set(run.from.file, spec);
+  if (run.constants) (await import("./queue/same-model.js")).expectSameModel({ ...run, spec }, run.constants);
   const hooks = { signal: interrupt.signal, onProgress: (progress: Progress) => reply({ progress }) };
   reply({ result: await spare.lend((workers) => perform({ ...run, spec }, request, { ...hooks, workers })) });
 });

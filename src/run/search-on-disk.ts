@@ -11,13 +11,18 @@ import type { Hooks, RunRequest } from "./request.js";
 
 export function searchOnDisk(run: PlannedRun, model: Model, request: RunRequest, hooks: Hooks): Promise<Exploration> {
   const { checkpoint: folder, strategy } = request;
-  assert(folder !== undefined && run.digests, "A run on disk has a folder, and its spec's digests");
+  assert(folder !== undefined && run.digests && run.constants, "A run on disk has a folder, and its spec's digests");
   if (strategy !== "auto" && strategy !== "bfs")
     throw new UsageError(
       `Only breadth-first search keeps a checkpoint, and this run's strategy is ${strategy}. Give --strategy bfs, or leave out --checkpoint.`,
     );
-  const naming = { settings: settingsOf(run, request), files: run.digests, release: VERSION };
-  return exploreOnDisk(model, { ...request, ...hooks }, { folder, naming, queue: hooks.queue });
+  const identity = {
+    settings: settingsOf(run, request),
+    files: run.digests,
+    release: VERSION,
+    constants: run.constants,
+  };
+  return exploreOnDisk(model, { ...request, ...hooks }, { folder, identity, queue: hooks.queue });
 }
 
 /** All that decides which states there are, and what is asked of them. Limits and threads may change from one command to the next. */

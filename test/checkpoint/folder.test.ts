@@ -10,14 +10,19 @@ import { counter, MAIN, project, specText } from "../cli/project.js";
 const PROPERTIES = "low: always((s) => s.n < top + engine), four: sometimes((s) => s.n === 4)";
 const FILES = {
   "spec.ts": specText("count", counter("params.limit", PROPERTIES), {
-    top: 'import { top } from "./top.ts";',
+    top: 'import { top } from "./top.ts"; import "facts/list.json"; const late = () => import("./late.json");',
     rest: "params: { limit: 9 }, engines: { tight: 0, loose: 5 }, scenarios: { all: { expect: { tight: ['low'] } } },",
   }),
   "top.ts":
     'import data from "./data.json"; import { one } from "tiny"; export const top = data.top * one + Number(process.env.MORE ?? 0);',
   "data.json": '{ "top": 7 }',
   "node_modules/tiny/package.json": '{ "name": "tiny", "version": "1.0.0" }',
-  "node_modules/tiny/index.js": "exports.one = 1;",
+  "node_modules/tiny/index.js": 'exports.one = require("./inner.js");',
+  "node_modules/tiny/inner.js": "module.exports = 1;",
+  "node_modules/facts/package.json": '{ "name": "facts", "peerDependencies": { "peer": "1" } }',
+  "node_modules/facts/list.json": "[]",
+  "node_modules/peer/package.json": '{ "name": "peer" }',
+  "late.json": "1",
 };
 
 async function stoppedAtDepth3() {
@@ -74,6 +79,10 @@ describe("another search is refused with the cause, and the checkpoint stays", (
       ["top.ts", "top.ts"],
       ["data.json", "data.json"],
       ["node_modules/tiny/index.js", "tiny/index.js"],
+      ["node_modules/tiny/inner.js", "the package tiny"],
+      ["node_modules/facts/list.json", "the package facts"],
+      ["node_modules/peer/package.json", "the package peer"],
+      ["late.json", "late.json"],
     ]) {
       write({ [file]: `${FILES[file]}\n` });
       expect((await go()).error.message).toContain(`${cause} has changed`);
@@ -83,6 +92,39 @@ describe("another search is refused with the cause, and the checkpoint stays", (
     const { error } = await go().finally(() => delete process.env.MORE);
     expect(error.message).toMatch(/top has changed/);
     expect((await go()).checkpoint.resumedAt).toBe(3);
+  });
+
+  test("what it read from a file, wherever the model keeps that", async () => {
+    const given = { quorums: [[1, 2], [3]], pattern: "a", top: 9, seed: 1, start: 0, delay: 5, durable: ["n"] };
+    const top = `import { readFileSync } from "node:fs";
+      const given = JSON.parse(readFileSync(new URL("given.json", import.meta.url), "utf8"));
+      const { quorums, start, delay } = given;
+      const [pattern, tally, cache] = [new RegExp(given.pattern), { top: given.top, calls: 0 }, new Map([[0, given.seed]])];
+      const square = (n) => { if (!cache.has(n)) cache.set(n, n * n); return cache.get(n); };
+      const node = protocol().role({
+        init: () => ({ n: 0, m: start }),
+        durable: given.durable,
+        actions: { add: { when: (me) => me.n < 3, run(me) { tally.calls++; me.n++; } } },
+      });`;
+    const model = `cluster({ roles: { node }, network: { maxDelay: () => delay } }).properties({ fine: always(({ nodes: { node: [{ state }] } }) =>
+      quorums.some((one) => one.includes(2)) && !pattern.test(String(state.n)) && square(state.n) <= tally.top) })`;
+    const { path, write } = project({ "spec.ts": specText("given", model, { top }) });
+    const go = async (change) => {
+      write({ "given.json": JSON.stringify({ ...given, ...change }) });
+      return (await check(path("spec.ts"), { checkpoint: path("kept"), workers: 1 })).runs[0];
+    };
+    expect((await go({})).verdict).toBe("holds");
+    for (const [change, cause] of [
+      [{ quorums: [[1], [2, 3]] }, "quorums"],
+      [{ pattern: "2" }, "pattern"],
+      [{ top: 1 }, "tally.top"],
+      [{ seed: 99 }, "cache"],
+      [{ start: 1 }, "start"],
+      [{ delay: 6 }, "delay"],
+      [{ durable: ["m"] }, "a setting of the model"],
+    ])
+      expect((await go(change)).error?.message).toContain(`${cause} has changed`);
+    expect((await go({})).checkpoint.resumedAt).toBe(4);
   });
 });
 

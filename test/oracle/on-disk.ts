@@ -14,7 +14,7 @@ import { PLAIN_LIBRARY } from "./naive/library.js";
 import { TRIAL } from "./random/dials.js";
 import { compile, randomModels } from "./random/models.js";
 
-export const NAMING = { settings: {}, files: {}, release: "test" };
+const IDENTITY = { settings: {}, files: {}, release: "test", constants: { digests: {}, primitives: {} } };
 
 export function diskSearches(threadOdds: number) {
   const tuning = fc.record({
@@ -59,7 +59,7 @@ export function resuming(fresh, stops: readonly number[]) {
   return async (model, { isQueued, ...options }) => {
     const disk = {
       folder: mkdtempSync(join(tmpdir(), "everyrun-test-")),
-      naming: NAMING,
+      identity: IDENTITY,
       queue: isQueued ? queueInProcess() : undefined,
     };
     try {

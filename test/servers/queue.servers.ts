@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { jsonOf, LOCK, ROOT } from "../cli/project.js";
+import { counter, jsonOf, LOCK, ROOT, specText } from "../cli/project.js";
 import { answerOf, PASSWORD, queueSite, SPECS, until } from "./queue-site.js";
 
 const SEARCH = "check election.ts --keep-going --strategy bfs";
@@ -35,6 +35,11 @@ test("whole runs, guided searches and random runs go to workers with a checkout 
   const guided = await json(`check specs/lock.ts --engine buggy --strategy guided --queue ${url}`);
   expect(guided.runs[0]).toMatchObject({ verdict: "violated", strategy: "guided", threads: 2 });
 
+  const top = "const top = Number(process.env.TOP ?? 9);";
+  write({ "top.ts": specText("top", counter(5, "low: always((s) => s.n < top)"), { top }) });
+  const elsewhere = await json(`check top.ts --queue ${url}`, { env: { TOP: "2" } });
+  expect(elsewhere.error).toContain("its model of top differs in top");
+
   write({ "copy/specs/lock.ts": `${LOCK}\n` });
   expect((await json(`verify --queue ${url}`)).error).toContain("its copy of specs/lock.ts differs in lock.ts");
 });
@@ -47,17 +52,21 @@ test("a command waits for its first worker, and says how to start one", async ()
   await until(() => patient.said.includes("Waiting for up to 30 s"));
   await addWorker();
   expect((await patient).code).toBe(0);
+  expect((await run(`verify --queue ${url}/1 --timeout 0.5`)).stderr).toContain("No worker");
 });
 
 test("a bad URL, an absent server and a wrong password are refused with the remedy, and without the password", async () => {
-  const { addServer, run, url } = await queueSite();
+  const { addServer, read, run, url } = await queueSite();
   const expectRefusal = async (line, cause) => {
     const { code, output } = await run(line);
     expect([code, output]).toEqual([2, expect.stringContaining(cause)]);
     expect(output).not.toContain("sesame");
   };
   await expectRefusal(`worker --queue ${url.replace("open-", "open#")}`, "takes the URL of a Redis or Valkey server");
-  await expectRefusal(`worker --queu=${url}`, "--queue");
+  await expectRefusal(`worker --queue ${url.replace("open-", "open%")}`, "Percent-encode");
+  await expectRefusal(`worker --queu=${url}?password=sesame`, "--queue");
+  await expectRefusal(`check specs/lock.ts ${url}`, "There is no file");
+  expect(read("reports/index.html") + read("reports/junit.xml")).not.toContain("sesame");
   await expectRefusal(`verify --queue ${url} --json`, "Start Redis or Valkey there");
   await addServer();
   await expectRefusal(`worker --queue ${url.replace("open-", "shut-")}`, "correct the address and password");

@@ -10,12 +10,9 @@ import { sum } from "./format/level-files.js";
 import { filesIn, readManifest, writeManifest } from "./format/manifest.js";
 import { renumbered } from "./format/packing.js";
 import type { Identity, Manifest, SavedLevels } from "./format/schema.js";
-import { anotherSearch, constantsOf, differencesOf } from "./identity.js";
+import { anotherSearch, differencesOf } from "./identity.js";
 import { savedLessons } from "./lessons.js";
 import { recallResults, resultsOf } from "./results.js";
-
-/** What a search is known by before its model has run. */
-export type Naming = Pick<Identity, "settings" | "files"> & { readonly release: string };
 
 /** What a folder holds, for one attempt at a search. */
 export class Checkpoint {
@@ -25,12 +22,12 @@ export class Checkpoint {
   /** Throws a `Refusal` if the folder is damaged, or holds another search. */
   constructor(
     readonly folder: Folder,
-    private readonly naming: Naming,
+    private readonly identity: Identity,
     private readonly lessons: Lessons,
   ) {
-    const identity = { settings: naming.settings, files: naming.files };
     this.manifest = readManifest(folder) ?? { identity };
-    this.expectSame(identity);
+    const differences = this.progress ? differencesOf(this.manifest.identity, identity) : [];
+    if (differences.length > 0) throw anotherSearch(folder.path, differences);
   }
 
   get progress(): Manifest["progress"] {
@@ -53,9 +50,6 @@ export class Checkpoint {
 
   /** Gives the relation the values that stored states refer to. If a restart has taught more since, those are void. */
   *recall(relation: TransitionRelation): Task {
-    const { settings, files, release } = this.naming;
-    const identity = { settings, files, constants: { release, digests: constantsOf(relation.system) } };
-    this.expectSame(identity);
     const isCurrent = isDeepStrictEqual(this.progress?.lessons, savedLessons(this.lessons, relation.system.orders));
     const progress = isCurrent ? this.progress : undefined;
     this.openJournal = new Journal(this.folder, relation);
@@ -63,7 +57,7 @@ export class Checkpoint {
       yield* this.journal.recall(progress.journal, this.misfit);
       relation.recallPacking(renumbered(progress.levels.packing, this.journal.slotOf));
     }
-    this.manifest = { identity, progress };
+    this.manifest = { identity: this.identity, progress };
     if (!progress) writeManifest(this.folder, this.manifest);
     this.sweep([]);
   }
@@ -86,7 +80,7 @@ export class Checkpoint {
     system.watch?.finish();
     const lessons = savedLessons(this.lessons, system.orders);
     const progress = { lessons, journal: yield* this.journal.extend(), levels, results: resultsOf(context, counts) };
-    const manifest = { identity: this.manifest.identity, progress };
+    const manifest = { identity: this.identity, progress };
     writeManifest(this.folder, manifest);
     this.manifest = manifest;
     this.sweep(inUse);
@@ -104,9 +98,4 @@ export class Checkpoint {
   }
 
   private readonly misfit = (difference: string): Error => anotherSearch(this.folder.path, [difference]);
-
-  private expectSame(identity: Identity): void {
-    const differences = this.progress ? differencesOf(this.manifest.identity, identity) : [];
-    if (differences.length > 0) throw anotherSearch(this.folder.path, differences);
-  }
 }

@@ -10,11 +10,12 @@ import { Lessons } from "../lessons.js";
 import { Refusal } from "../refusal.js";
 import type { Keeper, Search, SearchContext } from "../search.js";
 import { supervise } from "../supervisor.js";
-import { Checkpoint, type Naming } from "./checkpoint.js";
+import { Checkpoint } from "./checkpoint.js";
 import { DiskLevels } from "./disk-levels.js";
 import { Dispatcher, type JobTakers } from "./dispatcher.js";
 import { Folder } from "./format/folder.js";
 import { whileLocked } from "./format/lock.js";
+import type { Identity } from "./format/schema.js";
 import { KINDS_ON_DISK } from "./kinds.js";
 import { recallLessons } from "./lessons.js";
 
@@ -22,7 +23,7 @@ const OUT_OF_SPACE = ["ENOSPC", "EDQUOT", "EFBIG"];
 
 export interface DiskOptions {
   readonly folder: string;
-  readonly naming: Naming;
+  readonly identity: Identity;
   readonly queue?: JobTakers;
 }
 
@@ -93,14 +94,14 @@ class DiskKeeper implements Keeper {
     { orders }: System,
   ) {
     this.folder = new Folder(resolve(disk.folder));
-    this.checkpoint = new Checkpoint(this.folder, disk.naming, this.lessons);
+    this.checkpoint = new Checkpoint(this.folder, disk.identity, this.lessons);
     const { progress } = this.checkpoint;
     if (progress) recallLessons(progress.lessons, this.lessons, orders);
     this.resumed = progress && { depth: progress.levels.depth, states: this.checkpoint.states };
   }
 
   *recall(relation: TransitionRelation): Task {
-    this.checkpoint = new Checkpoint(this.folder, this.disk.naming, this.lessons);
+    this.checkpoint = new Checkpoint(this.folder, this.disk.identity, this.lessons);
     yield* this.checkpoint.recall(relation);
     if (!this.checkpoint.progress) this.resumed = undefined;
   }
@@ -113,6 +114,6 @@ class DiskKeeper implements Keeper {
 
   async close(): Promise<void> {
     await Promise.all([...this.closing, this.dispatcher?.close()]);
-    new Checkpoint(this.folder, this.disk.naming, this.lessons).sweep([]);
+    new Checkpoint(this.folder, this.disk.identity, this.lessons).sweep([]);
   }
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { System } from "../../model/system.js";
 import { encode } from "../../values/encode.js";
 import { Refusal } from "../refusal.js";
-import type { Identity } from "./format/schema.js";
+import type { Constants, Identity } from "./format/schema.js";
 
 type Texts = Readonly<Record<string, string>>;
 
@@ -11,18 +11,24 @@ export function fingerprintOf(contents: string): string {
   return createHash("sha256").update(contents).digest("hex").slice(0, 32);
 }
 
-/** What the model got from anywhere but its files, such as the environment, shows in its steps and its constants. */
-export function constantsOf({ rules, premises, watch }: System): Texts {
-  const values = new Map([
-    ["the list of steps", rules.map(({ key }) => encode(key))],
-    ["a bound, a budget or an assumption", [encode(premises)]],
-  ]);
-  for (const [name, value] of watch?.constants() ?? []) {
-    const known = values.get(name) ?? [];
-    known.push(encode(value));
-    values.set(name, known);
-  }
-  return Object.fromEntries(Array.from(values, ([name, texts]) => [name, fingerprintOf(texts.join())]));
+/**
+ * What the model got from anywhere but its files, such as the environment, shows in its steps and its constants.
+ * It must not have run yet.
+ */
+export function constantsOf({ rules, premises, watch }: System): Constants {
+  const steps = rules.map(({ key }) => ["the list of steps", encode(key)] as const);
+  const all = [...steps, ["a bound, a budget or an assumption", [premises]] as const, ...(watch?.constants() ?? [])];
+  const primitives = all.filter(([, value]) => !Array.isArray(value));
+  return {
+    digests: digestsByName(all, (texts) => texts),
+    primitives: digestsByName(primitives, (texts) => [...new Set(texts)].sort()),
+  };
+}
+
+function digestsByName(named: readonly (readonly [string, unknown])[], arranged: (texts: string[]) => string[]): Texts {
+  const texts = new Map(named.map(([name]) => [name, new Array<string>()]));
+  for (const [name, value] of named) texts.get(name)?.push(encode(value));
+  return Object.fromEntries(Array.from(texts, ([name, all]) => [name, fingerprintOf(arranged(all).join())]));
 }
 
 export function differencesOf(saved: Identity, now: Identity): string[] {
@@ -32,7 +38,12 @@ export function differencesOf(saved: Identity, now: Identity): string[] {
   if (settings.length > 0) return settings;
   const files = differing(saved.files, now.files);
   const [before, after] = [saved.constants, now.constants];
-  const constants = before && after && before.release === after.release ? differing(before.digests, after.digests) : [];
+  // Another release may look further into the code, or less far.
+  const inBoth = (name: string): boolean => name in before.primitives && name in after.primitives;
+  const constants =
+    saved.release === now.release
+      ? differing(before.digests, after.digests)
+      : differing(before.primitives, after.primitives).filter(inBoth);
   return (files.length > 0 ? files : constants).map((name) => `${name} has changed`);
 }
 

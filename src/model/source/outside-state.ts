@@ -88,32 +88,6 @@ export class OutsideState {
   }
 }
 
-/** The primitives that the code reads and is not seen to change, in variables, fields and objects; and its own text. */
-export function constantsIn(reach: Reach): [name: string, value: unknown][] {
-  const inVariables = reach.variables.flatMap(({ name, reader, variable, isLazy }) => {
-    const scope = scopeWith(variable, reach.resolver.internalsOf(reader));
-    return scope
-      ? { name, isLazy, writer: reach.writers.get(variable), first: [ownValue(scope.object, variable)] }
-      : [];
-  });
-  const inObjects = Array.from(reach.objects, ([subject, { name, isLazy }]) => {
-    return { name, isLazy, writer: reach.writers.get(subject), first: contentsOf(subject) };
-  });
-  const inFields = reach.fields.map(({ name, isLazy, owner, key }) => {
-    return { name, isLazy, writer: reach.writers.get(owner), first: [ownValue(owner, key)] };
-  });
-  const isConstant = (value: unknown): boolean => ["number", "bigint", "string", "boolean"].includes(typeof value);
-  const code = Array.from(reach.functions.keys(), (one) => ({
-    name: `the function ${one.name}`.trim(),
-    isLazy: false,
-    writer: undefined,
-    first: [Function.prototype.toString.call(one)],
-  }));
-  return [...inVariables, ...inFields, ...inObjects, ...code]
-    .filter(({ writer, isLazy }) => !writer && !isLazy)
-    .flatMap(({ name, first }) => first.filter(isConstant).map((value): [string, unknown] => [name, value]));
-}
-
 function isSameValue(one: unknown, other: unknown): boolean {
   return Object.is(one, other) || withoutGuard(one) === withoutGuard(other);
 }
@@ -168,7 +142,7 @@ function isFixed(value: object): boolean {
   return Object.isFrozen(value) && !types.isSet(value) && !types.isMap(value) && !types.isDate(value);
 }
 
-function contentsOf(value: object): unknown[] {
+export function contentsOf(value: object): unknown[] {
   if (Array.isArray(value) || types.isTypedArray(value)) return Array.from(value as ArrayLike<unknown>);
   if (types.isDate(value)) return [value.getTime()];
   const partAt = (key: string | symbol): unknown => (isGetter(value, key) ? GETTER : ownValue(value, key));

@@ -1,7 +1,11 @@
 /** The user's functions that a run of a model may call. Those that only build the model or explain a trace are left out. */
+import { isObject } from "../../values/plain.js";
 import type { ClusterPlan } from "../cluster/config.js";
 import type { AnyRole } from "../cluster/role.js";
 import type { Declarations } from "../declarations.js";
+import { internalsOf } from "./inspector.js";
+import { isUsersScript } from "./origin.js";
+import { contentsOf } from "./outside-state.js";
 import type { Root } from "./root.js";
 import { isCode } from "./syntax.js";
 
@@ -44,6 +48,14 @@ export function rootsOfLiveRoles(definitions: Iterable<{ readonly setUp: unknown
 
 export function rootsOfObject(object: { readonly apply: unknown; readonly when?: unknown }): Root[] {
   return roots([object.apply, object.when], false, object);
+}
+
+/** The `known` roots, and every other function of the user's in a declaration, such as `init`. */
+export function rootsWithin(declaration: unknown, known: readonly Root[]): Root[] {
+  const parts = new Set([declaration]);
+  for (const part of parts) if (isObject(part)) for (const inner of contentsOf(part)) parts.add(inner);
+  for (const { code } of known) parts.delete(code);
+  return [...known, ...roots([...parts], false).filter(({ code }) => isUsersScript(internalsOf(code).scriptId ?? ""))];
 }
 
 function rootsOfAction(action: Action): Root[] {

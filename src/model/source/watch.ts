@@ -4,13 +4,15 @@ import { takeRefusal } from "../purity.js";
 import type { SpecError } from "../spec-error.js";
 import type { CodeWatch, Model, System } from "../system.js";
 import { Closures } from "./closures.js";
+import { constantsIn } from "./constants.js";
 import { expectNoneDiscarded } from "./lineage.js";
-import { constantsIn, OutsideState } from "./outside-state.js";
+import { OutsideState } from "./outside-state.js";
 import { Predicates } from "./predicates.js";
 import { Reach } from "./reach.js";
 import { expectNoReassignment } from "./reassignment.js";
 import { closureOf } from "./resolver.js";
 import type { Root } from "./root.js";
+import { rootsWithin } from "./roots.js";
 import { expectNothingSharedWith } from "./shared-with-live.js";
 import type { Code } from "./syntax.js";
 
@@ -52,9 +54,9 @@ export function underWatch(
       return refusal;
     },
     constants: () => [
-      ["a setting of the model", textOf(declaration)],
-      ...constantsIn(examined().reach),
-      ...constantsIn(new Reach(setUps, { isLive: true })),
+      ["a setting of the model", [textOf(declaration)]],
+      // As in a live node, caches count too.
+      ...constantsIn(new Reach(rootsWithin(declaration, [...roots(), ...setUps]), { isLive: true })),
     ],
     finish: () => findings?.outside.compareAll(),
   };

@@ -10,7 +10,7 @@ export interface ModuleNode {
   readonly eager: readonly string[];
   readonly lazy: readonly string[];
   readonly drivers: readonly string[];
-  /** The user's own files that it imports at once and that hold no code, such as JSON. */
+  /** The user's own files that it imports and that hold no code, such as JSON. */
   readonly data: readonly string[];
   /** The files of installed packages that it imports. They are not followed. */
   readonly installed: readonly string[];
@@ -44,14 +44,15 @@ function read(file: string): ModuleNode {
   );
   const code = (files: readonly (string | undefined)[]): string[] =>
     files.filter((other) => other !== undefined).filter(isCodeFile);
+  const imported = [...eager, ...lazy].filter((other) => other !== undefined);
   return {
     file,
     facts,
     eager: code(eager).filter((other) => !isInstalled(other)),
     lazy: code(lazy).filter((other) => !isInstalled(other)),
     drivers: code(drivers).filter((other) => !isInstalled(other)),
-    data: eager.filter((other) => other !== undefined).filter((other) => !isCodeFile(other) && !isInstalled(other)),
-    installed: code([...eager, ...lazy]).filter(isInstalled),
+    data: imported.filter((other) => !isCodeFile(other) && !isInstalled(other)),
+    installed: imported.filter(isInstalled),
     hasBrokenImport: eager.includes(undefined),
   };
 }

@@ -17,19 +17,13 @@ interface Contact {
   readonly report: (progress: Progress) => void;
 }
 
-/** Does whole runs for a worker, one at a time, on a thread that has loaded the spec from the worker's own files. */
+/** Does whole runs for a worker, one at a time, each on a new thread that loads the spec from the worker's own files. */
 export class RunTaker {
   private readonly thread = new RunThread(new SpareThreads());
-  /** The specs that the thread has loaded, each as it was then. */
-  private readonly loaded = new Map<string, string>();
 
   /** Resolves to the `RunResult`. */
   async perform(job: WholeRun, { wish, report }: Contact, maxMemoryMiB: number | undefined): Promise<Json> {
     const from = await ownCopyOf(job);
-    const version = JSON.stringify(job.digests);
-    if ((this.loaded.get(from.file) ?? version) !== version) this.stop();
-    this.loaded.set(from.file, version);
-
     const { run, request } = fromJson(job.order) as RunOrder;
     const runs = new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT)).fill(
       request.share?.runs[0] ?? 0,
@@ -51,14 +45,13 @@ export class RunTaker {
       return toJson(await this.thread.carryOut({ run: { ...run, from }, request: own }, hooks));
     } finally {
       clearInterval(heartbeat);
-      // A thread stays interrupted.
-      if (interrupt.signal.aborted) this.stop();
+      // It would keep the spec as it was loaded, and stay interrupted.
+      this.stop();
     }
   }
 
   stop(): void {
     this.thread.stop();
-    this.loaded.clear();
   }
 }
 

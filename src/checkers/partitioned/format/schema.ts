@@ -19,14 +19,23 @@ export const packing = v.object({
 
 export const levelFile = v.object({ name: fileName, checksum: whole, depth: whole, counts: arrayOf(whole) });
 
+/** What the loaded model holds, by name. */
+const constants = v.object({
+  /** Only the same release would take the same again. */
+  digests: texts,
+  /** Of the sorted set of primitives that are read under a name, which any release would find. */
+  primitives: texts,
+});
+
 /** Which search this is. */
 const identity = v.object({
   /** Such as the engine and each parameter, by what a message calls them. */
   settings: texts,
   /** A digest of each file that the spec is made of. */
   files: texts,
-  /** Digests of what the loaded model holds. Only the release that took them would take the same again. */
-  constants: v.optional(v.object({ release: v.string(), digests: texts })),
+  /** The one that took the digests of the constants. */
+  release: v.string(),
+  constants,
 });
 
 /** How the model's state is divided into slots and ordered, and which reductions apply. */
@@ -73,6 +82,7 @@ const progress = v.object({ lessons, journal, levels, results });
 export const manifest = v.object({ identity, progress: v.optional(progress) });
 
 export type Manifest = v.InferOutput<typeof manifest>;
+export type Constants = v.InferOutput<typeof constants>;
 export type Identity = v.InferOutput<typeof identity>;
 export type SavedProgress = v.InferOutput<typeof progress>;
 export type SavedLessons = v.InferOutput<typeof lessons>;

@@ -125,20 +125,6 @@ test("a cluster that keeps time walks every class, as a search in memory does wh
   });
 });
 
-test("initial states or durable fields that came from outside the spec's files are noticed", async () => {
-  const counting = (second) =>
-    machine({ inits: [{ n: 0 }, { n: second }] }).action("flip", { run: (s) => void (s.n ^= 1) });
-  const storing = (durable) =>
-    cluster({ roles: { node: role({ init: () => ({ a: 0, b: 0 }), durable }) }, faults: { restarts: 1 } });
-  for (const [before, after] of [
-    [counting(2), counting(4)],
-    [storing(["a"]), storing(["b"])],
-  ])
-    await expect(resuming(() => before.properties(fine), [1])(after.properties(fine), { tuning })).rejects.toThrow(
-      "a setting of the model has changed",
-    );
-});
-
 test("a deadlock is found before the stop or after it, and stays found", async () => {
   const fresh = () =>
     machine({ init: { n: 0 } })
