@@ -1,6 +1,6 @@
 /** Whole runs, and shares of guided and random searches, done by workers that have a checkout of the spec. */
 import assert from "node:assert";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { isCutShort } from "../../checkers/checker.js";
 import type { Progress } from "../../checkers/exploration.js";
@@ -57,6 +57,8 @@ export async function performOnWorker(
     },
   );
   const listening = new AbortController();
+  // Every run that waits for a worker listens.
+  if (signal) setMaxListeners(0, signal);
   const overdue = once(signal ?? new EventTarget(), "abort", listening).then(() =>
     setTimeout(GRACE_MILLISECONDS, interrupted, listening),
   );
