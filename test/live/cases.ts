@@ -141,6 +141,11 @@ export const HOLDING = {
     (log, db) => db.add().then(log, async ({ code }) => (log(code), log(await db.get()))),
     { options: { failedCalls: 1 }, network: { order: "fifo" } },
   ),
+  "a call that fails in a timed cluster may never take effect": logs(
+    ["1", "ECONNRESET 0", "ECONNRESET 1"],
+    (log, db) => db.add().then(log, async ({ code }) => (log(code), log(await db.get()))),
+    { options: { failedCalls: 1 }, network: { maxDelay: 5 } },
+  ),
   "a call is repeated": logs(["1", "2"], async (log, db) => log(await db.add()), {
     network: { order: "duplicating" },
     roles: { db: service({ init: () => ({ n: 0 }), methods: { add: (me) => (me.n = Math.min(2, me.n + 1)) } }) },
@@ -248,6 +253,12 @@ export const REFUSED = {
     /with a child process's spawn/,
     logs([""], () => promisify(execFile)(process.execPath, ["--version"])),
   ],
+  ...(process.getBuiltinModule("node:sqlite") && {
+    "a database in the process": [
+      /with DatabaseSync's exec/,
+      logs([""], () => new (process.getBuiltinModule("node:sqlite").DatabaseSync)(":memory:").exec("select 1")),
+    ],
+  }),
   "reading the terminal": [/with process.stdin/, logs([""], () => createInterface(process.stdin).question("?"))],
   "making keys on the thread pool": [
     /\(crypto.generateKeyPair\)/,

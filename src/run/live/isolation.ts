@@ -60,6 +60,9 @@ export async function isolate(): Promise<void> {
   await file.close();
   forbid(Object.getPrototypeOf(file), "a file's ");
   forbid(process.stdin, "process.stdin.", ["on", "read", "resume"]);
+  // Node 20 has none.
+  const sqlite = Object(process.getBuiltinModule("node:sqlite"));
+  for (const name of ["DatabaseSync", "StatementSync"]) forbid(sqlite[name]?.prototype ?? {}, `${name}'s `);
   forbid(childProcess, "child_process.");
   forbid(childProcess.ChildProcess.prototype, "a child process's ", ["spawn"]);
   forbid(dns, "dns.");

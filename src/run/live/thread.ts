@@ -31,7 +31,8 @@ export class LiveThread {
     this.worker = new Worker(createRequire(import.meta.url).resolve("#live-worker"), {
       workerData,
       transferList: [port2],
-      execArgv: [],
+      // It loads node:sqlite, only to guard it.
+      execArgv: ["--disable-warning=ExperimentalWarning"],
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB },
     });
     // One that runs out of memory says so only once nobody waits for it any more.
