@@ -54,6 +54,16 @@ describe("a run lists", () => {
       'strong fairness for "node ping"',
     ]);
   });
+
+  test("no fairness for an action that is switched off", async () => {
+    const model = () =>
+      machine({ init: { isDone: false } })
+        .action("finish", { fair: "weak", run: (state) => void (state.isDone = true) })
+        .action("time out", { budget: 0, fair: "weak", run: (state) => void (state.isDone = true) })
+        .properties({ ends: eventually(({ isDone }) => isDone) });
+    const { runs } = await check(defineSpec({ name: "job", model }));
+    expect(runs[0].assumptions).toEqual(['weak fairness for "finish"']);
+  });
 });
 
 describe("a property that no engine breaks", () => {

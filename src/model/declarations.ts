@@ -151,7 +151,7 @@ export function assemble(mechanics: Mechanics, declared: Declarations, options: 
       assumptions: [
         ...Object.keys(declared.assumptions),
         ...mechanics.implied.assumptions,
-        ...fairnessAssumptions(rules, properties.list),
+        ...fairnessAssumptions(rules, properties.list, mechanics.implied.switchedOff),
       ],
       bounds: [...cutting, ...mechanics.implied.bounds],
     },

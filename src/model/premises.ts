@@ -23,9 +23,14 @@ export function switchedOffAmong(actions: Iterable<readonly [name: string, actio
   return [...actions].flatMap(([name, { budget }]) => (budget === 0 ? name : []));
 }
 
-/** Only liveness rests on fairness. */
-export function fairnessAssumptions(rules: readonly Rule[], properties: readonly SystemProperty[]): string[] {
+/** Only liveness rests on fairness, and never on that of an action which is switched off. */
+export function fairnessAssumptions(
+  allRules: readonly Rule[],
+  properties: readonly SystemProperty[],
+  switchedOff: readonly string[],
+): string[] {
   if (!properties.some(({ kind }) => isLiveness(kind))) return [];
+  const rules = allRules.filter(({ action, variant }) => !switchedOff.some((name) => name === (action ?? variant)));
   const deliveries = rules.filter(({ kind }) => kind === "deliver");
   return (["weak", "strong"] as const).flatMap((fairness) => {
     const isFair = ({ fair }: Rule): boolean => fair === fairness;
