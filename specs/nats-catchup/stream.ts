@@ -83,8 +83,8 @@ export function catchupHandlers(engine: Engine): Handlers<Server, Message, Event
   return {
     SYNC_REQUEST(me, { first, last, minApplied = 0 }, { from, send, emit }) {
       if (me.role !== "leader") return;
-      // It will have the messages once it has applied its log. Upstream's `Progress` gives one past the last index.
-      if (me.applied < minApplied && lastIndex(me) + 1 >= minApplied) return;
+      // It will have the messages once it has applied its log.
+      if (me.applied < minApplied && lastIndex(me) >= minApplied) return;
       if (engine.stepsDownIfShort && me.store.length < last) {
         me.role = "follower";
         me.leader = null;
