@@ -44,6 +44,14 @@ export const scenarios: Record<string, Scenario<Params, keyof typeof engines>> =
     assumptions: [ACCURATE_MARKS],
     expect: { buggy: LOW_BOUND },
   },
+  "any-mark-timeouts": {
+    description: "The same at any timing: the election may time out, gossip spreads epochs, and a rival contests both",
+    params: { ...LONE_CANDIDATE, epochs: 2, outsiderEpochs: 2, crashes: 1, timeouts: true, gossip: true },
+    engines: ["fixed", "buggy"],
+    assumptions: [ACCURATE_MARKS],
+    expect: { buggy: [...LOW_BOUND, "no-foreign-nack"] },
+    slow: true,
+  },
   "false-suspicion-of-five": {
     description: "What the fix needs accurate marks for: with one wrong mark it gives up an election that it could win",
     params: { ...LONE_CANDIDATE, falseMarks: 1 },
