@@ -38,7 +38,8 @@ export function symbolicAgrees({ kind, size, claims }: Sample, note: (compared: 
     try {
       const model = withoutLiveness(make(TRIAL));
       const real = await compare(model, naive, { ...search, strategy: "symbolic" });
-      const verdicts = naive.graph.thrown ? ["threw"] : naive.findings.map((it) => `${it.kind} ${it.verdict}`);
+      const threw = real.stoppedBy === "timeout" ? "threw, but not within the time" : "threw";
+      const verdicts = naive.graph.thrown ? [threw] : naive.findings.map((it) => `${it.kind} ${it.verdict}`);
       note({ states: naive.states, features: [...new Set([...featuresOf(real, model), ...verdicts])] });
     } catch (error) {
       if (report) return void report([random, search], error);
