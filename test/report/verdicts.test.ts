@@ -119,6 +119,22 @@ test("a command that searched one engine clears no other", async () => {
   expect(traceText(trace).replace(/\s+/g, " ")).toMatch(/later: .* But it is expected to break it by other steps/);
 });
 
+test("an engine that was searched only from a step on is not said to hold everywhere, nor to be a cure", async () => {
+  // prettier-ignore
+  const spec = mazeSpec({ buggy: NEAR_MISS.buggy, elsewhere: [[1, 2], [3, 3], [4, 4]] });
+  const options = { ...OPTIONS, properties: ["safe"] };
+  const from = (await check(spec, options)).runs[0].properties[0].trace;
+  const { files, index } = await written(
+    await check(spec, { ...options, from, at: 1, engine: ["buggy", "elsewhere"] }),
+  );
+  const [file] = files.values();
+  for (const report of [index, file.replace(/json$/, "html"), file.replace(/json$/, "md")]) {
+    const text = plainText(readFileSync(report, "utf8"));
+    expect(text).toContain("holds within its bounds from step 1 on");
+    expect(text).not.toMatch(/cures it|holds within its bounds(?! from)|over all its runs\./);
+  }
+});
+
 test("a cell says what its run left open, and is not green then", async () => {
   const cellsOf = async (result) => cellsIn(readFileSync((await written(result)).index, "utf8"));
   const some = await check(nearMiss, { ...OPTIONS, engine: ["buggy", "cured"], properties: ["arrives"] });

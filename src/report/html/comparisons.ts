@@ -12,7 +12,7 @@ import {
   type Parting,
   partingOf,
 } from "../words/comparisons.js";
-import { brokenIn } from "../words/runs.js";
+import { brokenIn, fromStep } from "../words/runs.js";
 import { cureTitle, type Standing, standingText } from "../words/standing.js";
 import { briefHeadline, type EffectLine, effectText } from "../words/steps.js";
 import { firstFew, groupBy } from "../words/text.js";
@@ -91,7 +91,7 @@ export function comparisonsView(trace: Trace, standings: readonly Standing[], su
     );
   };
   if (standings.length === 0) return undefined;
-  const caution = `An engine's own verdict is on ${trace.violation.property} in this scenario, over all its runs.`;
+  const caution = `An engine's own verdict is on ${trace.violation.property} in this scenario, over all its runs${fromStep(trace)}.`;
   return [
     element("h2", {}, "The other engines"),
     note(

@@ -4,6 +4,7 @@ import { element, type Markup } from "../markup.js";
 import {
   caveatsOf,
   coverageText,
+  fromStep,
   limitsOf,
   paramsText,
   propertyText,
@@ -50,7 +51,7 @@ export function runView(run: RunResult, isJudged: boolean): Markup {
 function propertyRow(property: PropertyResult, run: RunResult): Markup {
   const { name, kind, description, verdict, trace } = property;
   const tone = { holds: "good", violated: "bad", undecided: "warn" }[verdict];
-  const text = propertyText(property, run).replace(/^holds/, `holds${withinBounds(run)}`);
+  const text = propertyText(property, run).replace(/^holds/, `holds${withinBounds(run)}${fromStep(run)}`);
   return row(name, tag(tone, text, trace && `#${anchorOf(trace)}`), [kind, description]);
 }
 

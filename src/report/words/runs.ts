@@ -51,6 +51,10 @@ export function withinBounds({ bounds }: RunResult): string {
   return bounds.length > 0 ? " within its bounds" : "";
 }
 
+export function fromStep({ after }: Pick<RunResult, "after">): string {
+  return after ? ` from step ${after.step} on` : "";
+}
+
 /** What a run leaves unsaid of the model's properties: those that it did not decide, and those not asked of it. */
 export function gapsIn(run: RunResult): { text: string; names: readonly string[] }[] {
   const open = run.error || run.verdict === "nothing-found" ? [] : undecidedIn(run);
@@ -64,7 +68,7 @@ export function claimText(run: RunResult): string {
   if (verdictText(run) !== "holds") return verdictText(run);
   const names = run.properties.map(({ name }) => name);
   const subject = run.unchecked.length === 0 ? "holds" : `${names.join(", ")} ${names.length > 1 ? "hold" : "holds"}`;
-  return subject + withinBounds(run);
+  return subject + withinBounds(run) + fromStep(run);
 }
 
 export function undecidedIn({ properties }: RunResult): string[] {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { RunResult } from "../../run/result.js";
 import { type Comparison, lengthOf, type Trace } from "../../trace/trace.js";
 import { avoids, byLeastChange } from "./comparisons.js";
-import { withinBounds } from "./runs.js";
+import { fromStep, withinBounds } from "./runs.js";
 import { counted } from "./text.js";
 
 export interface Standing {
@@ -51,14 +51,15 @@ export function cureAmong(standings: readonly Standing[]): Standing | undefined 
   );
 }
 
-export function cureTitle({ verdict }: Standing): string {
-  return `The smallest change that ${verdict === "holds" ? "cures it" : "avoids these steps"}`;
+/** A search that went on from a trace has seen only some of the engine's runs. */
+export function cureTitle({ verdict, run }: Standing): string {
+  return `The smallest change that ${verdict === "holds" && !run?.after ? "cures it" : "avoids these steps"}`;
 }
 
 export function standingText({ comparison, verdict, run, counterexample }: Standing): string {
   const expectation = { holds: "expected to hold", violated: "expected to break it by other steps" };
   if (verdict === "unsearched") return comparison.expected ? expectation[comparison.expected] : "not searched";
-  if (verdict === "holds") return `holds${run ? withinBounds(run) : ""}`;
+  if (verdict === "holds") return `holds${run ? withinBounds(run) + fromStep(run) : ""}`;
   if (verdict === "undecided") return run?.simulation && !run.error ? "nothing found by random runs" : "undecided";
   const how = comparison.outcome === "violated" ? "" : " by other steps";
   return `breaks it${how}${counterexample ? `, in ${counted(lengthOf(counterexample), "step")}` : ""}`;
