@@ -4,6 +4,7 @@ import type { StateClass } from "../../model/cluster/time/state-class.js";
 import { fieldNameOf } from "../../model/cluster/world.js";
 import { lookUp, type State } from "../../model/concrete.js";
 import { executeOnce } from "../../model/execute.js";
+import { reasonGivenFor } from "../../model/live/guards.js";
 import { type TestRead, testsIn } from "../../model/reads.js";
 import { isCode, sourceOf } from "../../model/source/syntax.js";
 import type { Rule, RuleKind, System } from "../../model/system.js";
@@ -35,6 +36,8 @@ export function whyNot(system: System, rule: Rule, state: State): Disabled | und
   const reads = testsIn(transaction.reads);
   if (culprit !== undefined) return because(`${culprit} rules it out`);
   if (isCode(code)) {
+    const given = reasonGivenFor(code);
+    if (given !== undefined) return because(given);
     const guard = withoutLoaderMarks(sourceOf(code)).replace(/\s+/g, " ");
     const facts = [...new Set(reads.flatMap((read) => factsFrom(read, state, guard)))];
     return { ...because("its guard is false"), guard: shortened(guard, MOST_SOURCE), facts };

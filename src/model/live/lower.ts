@@ -8,6 +8,7 @@ import { hasBudget, idsFor, type NodeState } from "../cluster/topology.js";
 import { SpecError } from "../spec-error.js";
 import type { NodeId } from "../step.js";
 import { isRemoteReply, REPLY } from "./calls.js";
+import { withReason } from "./guards.js";
 import type { PendingCall, Replayer } from "./history.js";
 import { type LiveDefinition, liveDefinitionOf } from "./live.js";
 import { inputBound, LIFE, LiveHandlers, PAST, type LiveSurroundings } from "./node.js";
@@ -88,7 +89,7 @@ function plainRole(
     action,
     {
       ...options,
-      when: (me, { self }) => nodeOf(self).standingOf(me).enabled.includes(action),
+      when: withReason("its guard is false", (me, { self }) => nodeOf(self).standingOf(me).enabled.includes(action)),
       run: (me, context) => nodeOf(context.self).take(me, { kind: "action", name: action }, context),
     },
   ]);
@@ -112,7 +113,10 @@ function failureAction(nodeOf: NodeOf, budget: number): Action {
   return {
     budget,
     optional: true,
-    when: (me, { self }) => nodeOf(self).standingOf(me).calls.length > 0,
+    when: withReason(
+      "no call is waiting for its answer",
+      (me, { self }) => nodeOf(self).standingOf(me).calls.length > 0,
+    ),
     run(me, context) {
       const { calls } = nodeOf(context.self).standingOf(me);
       const call = context.choose(calls.map(({ call }) => call));

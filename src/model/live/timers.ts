@@ -2,6 +2,7 @@
 import assert from "node:assert";
 import type { AnyRole, Timers } from "../cluster/role.js";
 import type { NodeId, Step } from "../step.js";
+import { withReason } from "./guards.js";
 import type { PendingTimer, Response } from "./history.js";
 import { timerLabel } from "./words.js";
 
@@ -25,7 +26,7 @@ const isReady = ({ waitsFor }: PendingTimer): boolean => waitsFor === undefined;
 export function timerAsAction(nodeOf: (id: NodeId) => TimerOwner): NonNullable<AnyRole["actions"]>[string] {
   return {
     fair: "weak",
-    when: (me, { self }) => nodeOf(self).timersOf(me).length > 0,
+    when: withReason("no timer is set", (me, { self }) => nodeOf(self).timersOf(me).length > 0),
     run(me, context) {
       const node = nodeOf(context.self);
       const timers = node.timersOf(me);
