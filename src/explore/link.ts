@@ -84,6 +84,14 @@ export function onRun(link: PageLink, steps: readonly string[]): PageLink {
   return { ...link, steps: chosen, at: Math.max(0, steps.length - 1), branches };
 }
 
+/** Whether a link has the settings of `origin`, and its steps up to the one that it shows. */
+export function passesThrough(link: PageLink, origin: PageLink): boolean {
+  const settingsOf = ({ engine, scenario, set }: PageLink): string =>
+    JSON.stringify([engine, scenario, Object.entries(set).sort()]);
+  const steps = origin.steps.slice(0, (origin.at ?? Infinity) + 1);
+  return settingsOf(link) === settingsOf(origin) && beginsWith(link.steps, steps);
+}
+
 function beginsWith(run: readonly string[], steps: readonly string[]): boolean {
   return steps.every((id, at) => run[at] === id);
 }

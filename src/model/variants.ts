@@ -49,20 +49,34 @@ function endOf(system: System, { start, moves }: Route): State {
   const steps: Successor[] = [];
   for (const move of [{ rule: START, choices: start }, ...moves])
     steps.push(take(system, steps.at(-1)?.state ?? [], move));
-  for (const property of system.properties.flatMap(casesOf)) expectNoMemoryNeeded(system, property, steps);
+  const visits = steps.map(({ state, transaction }) => ({ state, marks: transaction.marks }));
+  for (const property of system.properties) expectNoMemoryNeeded(system, property, visits);
   return steps[moves.length].state;
 }
 
-/** A search from the last state would owe a goal that was met before it, or not know of one that is still owed. */
-function expectNoMemoryNeeded(system: System, { name, kind, conditions }: SystemProperty, steps: Successor[]): void {
-  if (kind !== "eventually" && kind !== "leadsTo") return;
-  const [first, goal = first] = conditions.map((one) =>
-    steps.findLastIndex(({ state, transaction }) => isMetBy(system, { state, marks: transaction.marks }, one)),
-  );
-  const isOfStates = conditions[0].judge !== undefined;
-  if (first < 0 || (isOfStates && first === steps.length - 1) || (kind === "leadsTo" && goal >= first)) return;
+type Visits = readonly Parameters<typeof isMetBy>[1][];
+
+/**
+ * The step that a search from the last state would have to know of: it would owe a goal that was met there, or miss one
+ * that is owed since.
+ */
+export function stepToRemember(system: System, property: SystemProperty, steps: Visits): number | undefined {
+  const { kind } = property;
+  if (kind !== "eventually" && kind !== "leadsTo") return undefined;
+  for (const { conditions } of casesOf(property)) {
+    const [first, goal = first] = conditions.map((one) => steps.findLastIndex((step) => isMetBy(system, step, one)));
+    const isStillSeen = conditions[0].judge !== undefined && first === steps.length - 1;
+    if (first >= 0 && !isStillSeen && (kind === "eventually" || goal < first)) return first;
+  }
+  return undefined;
+}
+
+function expectNoMemoryNeeded(system: System, property: SystemProperty, steps: Visits): void {
+  const first = stepToRemember(system, property, steps);
+  if (first === undefined) return;
+  const { name, kind, conditions } = property;
   const past = kind === "eventually" ? "was already met" : "was triggered, and is still owed,";
-  const from = isOfStates ? first : first - 1;
+  const from = conditions[0].judge ? first : first - 1;
   throw new SpecError(
     `Property "${name}" ${past} at step ${first}, which a search from step ${steps.length - 1} cannot know. ` +
       `Search from ${from < 0 ? "the start" : `step ${from}`}, or leave it out with --property.`,

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { check, replay } from "everyrun";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { explore } from "../cli/explorer.js";
-import { counter, LOCK, project, specText } from "../cli/project.js";
+import { counter, LOCK, project, ROOT, specText } from "../cli/project.js";
 import { openPage as open } from "./chromium.js";
 
 const here = project({ "lock.ts": LOCK, "edited.ts": LOCK });
@@ -120,11 +121,13 @@ test("a search from a step finds a violation or a witness, or that there is none
   await page.getByLabel("Engine").selectOption("fixed");
   await page.locator('[data-go="3"]').click();
   await search("any violation", /No run from step 3 on fixed breaks these.*one-holder: holds/);
+  expect(await shown(page, ".if-elsewhere")).toEqual([]);
 
   await page.getByText("Parameters").click();
   await page.getByLabel("attempts").fill("1000000");
   await page.keyboard.press("Enter");
   await waitForText(page, "#params summary", "attempts=1000000");
+  expect(await shown(page, ".if-elsewhere")).toHaveLength(1);
   await search("any violation", /Searching from step 3 on fixed: [\d,]+ states/);
   await take(page, "client2: release");
   await page.getByRole("button", { name: "Stop" }).click();
@@ -161,6 +164,14 @@ test("an edit keeps the place as far as the steps apply, and a broken spec leave
   edit("", "");
   await waitForText(page, ".controls .place", "step 9 of 9");
   expect(await shown(page, ".cut-short")).toEqual([]);
+});
+
+test("a live node's call and its retry are told apart, and its reasons are in words", async () => {
+  const page = await open(await serve(join(ROOT, "examples/wallet/index.ts")));
+  await take(page, ...[500, 50, 500].map((length) => `client1: timeout of ${length} ms`));
+  expect(await shown(page, ".offer .tag")).toEqual(["sent at step 0", "sent at step 2"]);
+  await page.getByText("What cannot happen").click();
+  expect(await shown(page, ".disabled")).toEqual(["timer of client1 no timer is set"]);
 });
 
 test("a spec that hangs or exits is shown, and an edit to a file that it imports mends it", async () => {

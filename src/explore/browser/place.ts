@@ -1,9 +1,10 @@
 /** Keeps the page at the place that its address names. */
+import { parseLink, passesThrough } from "../link.js";
 import { draw, drawScene, part } from "./screen.js";
 import { GONE, post } from "./server.js";
 
-/** The link of what is shown, and the edition of the spec that it was last asked of. */
-export const shown: { link: string; edition?: number } = { link: location.hash.slice(1) };
+/** The link of what is shown, the edition of the spec that it was last asked of, and where the last search began. */
+export const shown: { link: string; edition?: number; searched?: string } = { link: location.hash.slice(1) };
 let turn = Promise.resolve();
 let waiting = 0;
 
@@ -38,6 +39,13 @@ export async function load(
   document.title = reply.title ?? document.title;
   if (`#${reply.link}` !== location.hash) history[inHistory](null, "", `#${reply.link}`);
   shown.link = reply.link;
+  markSearch();
+}
+
+/** A search's verdict must not pass for one on another branch, or on other settings. */
+export function markSearch(): void {
+  const isElsewhere = !passesThrough(parseLink(shown.link), parseLink(shown.searched ?? shown.link));
+  part("search").classList.toggle("elsewhere", isElsewhere);
 }
 
 export function showGone(): void {

@@ -1,5 +1,5 @@
 /** A search from the step that is shown. Its connection is its life: to close that is to stop it. */
-import { inTurn, load, shown } from "./place.js";
+import { inTurn, load, markSearch, shown } from "./place.js";
 import { draw, part, revealRow, toast } from "./screen.js";
 import { post } from "./server.js";
 
@@ -15,6 +15,8 @@ export async function search(): Promise<void> {
   const { signal } = (running = new AbortController());
   const { link } = shown;
   const property = document.querySelector<HTMLSelectElement>("#quest")?.value || undefined;
+  shown.searched = link;
+  markSearch();
   tell(STARTING);
   const reply = await post("search", { link, property }, { signal, onProgress: ({ html }) => html && tell(html) });
   if (signal.aborted) return;

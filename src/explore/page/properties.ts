@@ -47,6 +47,7 @@ function readingView(reading: ReadingOrError, here: number): Content {
   if (kind === "sometimes") return tag("name", "not yet");
   // Its predicate only says where the system may stop.
   if (kind === "noDeadlock") return tag("good", value ? "may end here" : "not stuck");
+  if (kind === "alwaysPossible" && !value) return tag("name", "not now");
   if (!isLiveness(kind)) return value ? tag("good", "true") : tag("warn", "false for now");
   if (isOwed) return tag("warn", `owed since ${step}`);
   return tag("good", value ? "true" : step === undefined ? "not owed" : `met at ${step}`);

@@ -33,7 +33,11 @@ export function searchForm(properties: readonly SystemProperty[], step: number):
   );
 }
 
-export function progressView({ engine, step }: Quest, progress?: Progress): Markup {
+function originText({ engine, step }: Quest): string {
+  return `from step ${step}${engine === "default" ? "" : ` on ${engine}`}`;
+}
+
+export function progressView(quest: Quest, progress?: Progress): Markup {
   return element(
     "div",
     { class: "searching" },
@@ -41,7 +45,7 @@ export function progressView({ engine, step }: Quest, progress?: Progress): Mark
     element(
       "p",
       {},
-      element("strong", {}, `Searching from step ${step} on ${engine}`),
+      element("strong", {}, `Searching ${originText(quest)}`),
       progress && `: ${searchProgressText(progress)}`,
     ),
     element("button", { "data-do": "stop" }, "Stop"),
@@ -81,6 +85,11 @@ export function outcomeView(quest: Quest, result: RunResult): Markup {
         element("strong", { class: tone }, verdict),
         element("span", { class: "name" }, ` ${coverageText(result)}`),
       ),
+      element(
+        "p",
+        { class: "warn if-elsewhere" },
+        "That search began on other steps or settings than the page now has.",
+      ),
       details,
     ),
     (trace ?? result.error?.story) && element("button", { "data-do": "show" }, "Show the run"),
@@ -88,9 +97,9 @@ export function outcomeView(quest: Quest, result: RunResult): Markup {
   );
 }
 
-function verdictOn({ engine, step, isWitness }: Quest, result: RunResult): [tone: string, text: string] {
+function verdictOn(quest: Quest, result: RunResult): [tone: string, text: string] {
   const trace = result.properties.find((property) => property.trace)?.trace;
-  const from = `from step ${step} on ${engine}`;
+  const [from, { isWitness }] = [originText(quest), quest];
   if (trace) return [isWitness ? "good" : "bad", `Found ${from}: ${titleOf(trace)}.`];
   if (result.error) return ["bad", `The search ${from} met a mistake.`];
   if (result.verdict === "incomplete") return ["warn", `The search ${from} was cut short.`];

@@ -1,8 +1,10 @@
 /** One engine with its parameters, as the page sees it. Each answer is worked out once, and a hang is an answer too. */
 import { SpecError } from "../../model/spec-error.js";
 import type { SystemProperty } from "../../model/system.js";
+import { stepToRemember } from "../../model/variants.js";
 import type { PlannedRun } from "../../run/plan.js";
 import type { Execution, Trace, TraceStep } from "../../trace/trace.js";
+import { trailTo } from "../../trace/walk.js";
 import { type Followed, Follower, type Recorded } from "../walk/follower.js";
 import { type Outlook, outlookAt } from "../walk/outlook.js";
 import { type PropertyReading, type ReadingOrError, Readings, withoutError } from "../walk/readings.js";
@@ -57,7 +59,16 @@ export class Stage {
   }
 
   stepTo(position: Position): TraceStep {
-    return this.tree.ask(() => this.tree.nodeAt(position).step);
+    // To set the guards up takes a thread, which is too much for each step on offer.
+    return (this.tree.knownNodeAt(position) ?? this.tree.ask(() => this.tree.nodeAt(position))).step;
+  }
+
+  /** The properties that depend on steps before this position, so that a search from it cannot judge them. */
+  propertiesWithPastAt(position: Position): string[] {
+    return this.tree.ask(() => {
+      const [{ system }, trail] = [this.tree, trailTo(this.tree.nodeAt(position))];
+      return system.properties.flatMap((one) => (stepToRemember(system, one, trail) === undefined ? [] : one.name));
+    });
   }
 
   expectRestOf(states: number): void {

@@ -6,7 +6,6 @@ import { onRun } from "../link.js";
 import { outcomeView, progressView, type Quest } from "../page/search.js";
 import type { Stand } from "../scene/director.js";
 import { recordsOf } from "../walk/follower.js";
-import type { PropertyReading } from "../walk/readings.js";
 import { plainTraceTo } from "../walk/saving.js";
 import { idsTo } from "../walk/run-tree.js";
 import type { Answer } from "./protocol.js";
@@ -19,8 +18,11 @@ export async function searchFrom(
 ): Promise<Answer> {
   const { tree } = stage;
   const readings = stage.soundReadingsAt(position);
-  const wanted = readings.filter((reading) =>
-    property === undefined ? isWorthSearching(reading, position.number) : reading.name === property,
+  // From the only start, a search needs no prefix, and so keeps its symmetry and finds a shortest run.
+  const isWhole = position.number === 0 && stage.outlookAt(undefined).offers.length === 1;
+  const withPast = isWhole ? [] : stage.propertiesWithPastAt(position);
+  const wanted = readings.filter(({ name, kind, status }) =>
+    property === undefined ? kind !== "sometimes" && status === "open" && !withPast.includes(name) : name === property,
   );
   if (wanted.length === 0) {
     throw new UsageError(
@@ -35,8 +37,6 @@ export async function searchFrom(
     isWitness: wanted[0].kind === "sometimes",
     leftOut: readings.filter((one) => property === undefined && one.kind !== "sometimes" && !wanted.includes(one)),
   };
-  // From the only start, a search needs no prefix, and so keeps its symmetry and finds a shortest run.
-  const isWhole = position.number === 0 && stage.outlookAt(undefined).offers.length === 1;
   const prefix = isWhole ? undefined : { trace: plainTraceTo(tree, position), step: position.number };
   const request: RunRequest = {
     command: quest.isWitness ? "find" : "check",
@@ -50,10 +50,4 @@ export async function searchFrom(
   const story = result.properties.find(({ trace }) => trace)?.trace ?? result.error?.story;
   const end = story && stage.follow(recordsOf(story)).position;
   return { html: outcomeView(quest, result).source, link: end && onRun(link, idsTo(end)), story };
-}
-
-/** Not what is broken already, nor a goal whose past a search from here could not know. */
-function isWorthSearching({ kind, status, step, isOwed }: PropertyReading, here: number): boolean {
-  const hasPast = step !== undefined && step < here && (kind === "eventually" ? !isOwed : kind === "leadsTo");
-  return kind !== "sometimes" && status === "open" && !hasPast;
 }

@@ -33,7 +33,7 @@ export function idsTo(last: Position): string[] {
   return positionsTo(last).map(({ id }) => id);
 }
 
-/** Every method but `ask` may run the user's code, and so is called within `ask`. */
+/** Every method but `ask` and `knownNodeAt` may run the user's code, and so is called within `ask`. */
 export class RunTree {
   readonly model: Model;
   system: System;
@@ -81,9 +81,13 @@ export class RunTree {
     return position;
   }
 
+  knownNodeAt(position: Position): TraceNode | undefined {
+    return this.nodes.get(position);
+  }
+
   /** Takes the steps again if the model was lowered anew. */
   nodeAt(position: Position): TraceNode {
-    const known = this.nodes.get(position);
+    const known = this.knownNodeAt(position);
     if (known) return known;
     for (const { previous, id } of positionsTo(position).filter((one) => !this.nodes.has(one))) {
       const successor = successorNamed(this.system, previous && this.nodeAt(previous).state, id);
