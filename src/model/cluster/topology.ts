@@ -121,7 +121,9 @@ export class Topology implements Membership {
     const queues = this.links.map((link) => link.queue);
     this.messageCount = new MessageCount(this.slots, queues, plan.network ?? {}, options);
     const ends = this.links.map((link) => link.ends);
-    this.time = isTimed(plan) ? new Timekeeper(plan, this.slots, this.allIds, ends, this.links[0].packets, keepsRounds) : undefined;
+    this.time = isTimed(plan)
+      ? new Timekeeper(plan, this.slots, this.allIds, ends, this.links[0].packets, keepsRounds)
+      : undefined;
     this.ghost = flatten(this.slots, "ghost", plan.ghost, options.flattenExcept);
   }
 
