@@ -74,6 +74,7 @@ export default defineSpec({
       params: { checkCycles: true },
       expect: { ...afterOneFailover, buggy: [...CHAIN, ...CYCLE], "safeguard-only": CYCLE },
       assumptions,
+      slow: true,
     },
     "lost-messages": {
       description: "Any two packets may be lost",

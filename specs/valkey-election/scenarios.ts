@@ -30,6 +30,7 @@ export const scenarios: Record<string, Scenario<Params, keyof typeof engines>> =
     params: { ...LONE_CANDIDATE, manual: true, crashes: 1, marks: "not-acked" },
     assumptions: [ACCURATE_MARKS, "Only a voter whose vote the candidate has not received is marked FAIL"],
     expect: { buggy: LOW_BOUND, "echo-epoch": LOW_BOUND },
+    slow: true,
   },
   "ack-then-fail": {
     description: "An automatic failover with four live voters, of which one may crash after voting (valkey#4626)",

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import spec from "../../specs/redis-subreplica/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { statesOf } from "../../src/trace/changes.js";
+import { outcomeOf } from "../specs/outcome.js";
 import { claimFirst, counterexample } from "../specs/redis-runs.js";
 
 const property = "no-replica-of-replica";
@@ -61,4 +62,10 @@ test.each(["B,A,B", "B,C,B"])("in %s, B's second command promotes it on its old 
   const model = spec.model({ engine: spec.engines.fixed, params: { ...spec.params, ...set } });
   const { findings } = await explore(model, { properties: ["an-old-vote-wins-again"], workers: 1 });
   expect(findings[0].verdict).toBe("holds");
+});
+
+test("with both parts of the fix, a stale packet puts no cycle in any records", async () => {
+  const { broken, checked } = await outcomeOf(spec, { engine: "fixed", scenario: "stale-pong" });
+  expect(broken).toEqual({});
+  expect(checked).toContain("no-cycle-in-records");
 });

@@ -104,7 +104,20 @@ expectTypeOf<E.NodeId>().toEqualTypeOf<string>();
 expectTypeOf<E.SpecArgument>().toEqualTypeOf<string | URL | E.Spec>();
 expectTypeOf<E.Network["order"]>().toEqualTypeOf<"fifo" | "unordered" | "duplicating" | undefined>();
 expectTypeOf<E.Step["kind"]>().toEqualTypeOf<
-  "start" | "action" | "deliver" | "environment" | "lose" | "reset" | "crash" | "restart" | "partition" | "heal"
+  | "start"
+  | "action"
+  | "deliver"
+  | "timer"
+  | "environment"
+  | "lose"
+  | "reset"
+  | "crash"
+  | "restart"
+  | "partition"
+  | "heal"
+  | "pause"
+  | "overdue"
+  | "resume"
 >();
 
 type Specs = E.SpecArgument | readonly E.SpecArgument[];

@@ -31,8 +31,8 @@ const checkPlacement = fields({ ...ROLE, count: wholeNumber(0), ids: listOf(aNam
 const placement: Check = (value, where) => {
   if (!isObject(value) || !("live" in value || ("methods" in value && "on" in value)))
     return checkPlacement(value, where);
-  const { live: _, methods: __, ...rest } = value as Record<string, unknown>;
-  checkPlacement(rest, where);
+  const rest = Object.entries(value).filter(([key]) => key !== "live" && key !== "methods");
+  checkPlacement(Object.fromEntries(rest), where);
 };
 
 function fault(checks: Readonly<Record<string, Check>>): Check {
