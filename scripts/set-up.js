@@ -2,5 +2,6 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-const command = existsSync("node_modules/.package-lock.json") ? "npm run --silent build" : "npm ci --include=dev";
+const [script = "build"] = process.argv.slice(2);
+const command = existsSync("node_modules/.package-lock.json") ? `npm run --silent ${script}` : "npm ci --include=dev";
 execSync(command, { stdio: ["ignore", process.stderr, process.stderr] });

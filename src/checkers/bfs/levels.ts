@@ -14,6 +14,8 @@ import { WorkerPool } from "./workers/pool.js";
 const MOST_MISSES_FOR_THREADS = 0.5;
 /** A state is about this many times more work under symmetry. Without, a level must be that much wider. */
 const SYMMETRY_COST = 4;
+/** With many nodes to sort, it is more. */
+const COST_PER_NODE = 0.8;
 /** A rebuilt visited set has room for this many times its states. */
 const AMPLE_GROWTH = 3;
 const MODEST_GROWTH = 1.5;
@@ -148,8 +150,8 @@ export class Levels implements LevelStore {
   }
 }
 
-export function stateWorkIn({ isSymmetric }: TransitionRelation): number {
-  return isSymmetric ? SYMMETRY_COST : 1;
+export function stateWorkIn({ isSymmetric, system }: TransitionRelation): number {
+  return isSymmetric ? Math.max(SYMMETRY_COST, Math.floor(COST_PER_NODE * system.symmetric.flat().length)) : 1;
 }
 
 /** Under symmetry one expansion stands for at most a state for each permutation. */
