@@ -104,6 +104,7 @@ export default defineSpec({
         ...assumptions,
         "Fairness: every packet is delivered (weak, per link), and every node keeps pinging every other (strong, per pair)",
       ],
+      slow: true,
     },
     "more-pings": {
       description: "One failover, with two racing pings",

@@ -1,8 +1,8 @@
+import { verify } from "everyrun";
 import { expect, test } from "vitest";
 import spec from "../../specs/redis-subreplica/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { statesOf } from "../../src/trace/changes.js";
-import { outcomeOf } from "../specs/outcome.js";
 import { claimFirst, counterexample } from "../specs/redis-runs.js";
 
 const property = "no-replica-of-replica";
@@ -64,8 +64,7 @@ test.each(["B,A,B", "B,C,B"])("in %s, B's second command promotes it on its old 
   expect(findings[0].verdict).toBe("holds");
 });
 
-test("with both parts of the fix, a stale packet puts no cycle in any records", async () => {
-  const { broken, checked } = await outcomeOf(spec, { engine: "fixed", scenario: "stale-pong" });
-  expect(broken).toEqual({});
-  expect(checked).toContain("no-cycle-in-records");
+test.each(["stale-pong", "failover-completes"])("each engine breaks what is expected of it in %s", async (scenario) => {
+  const { runs } = await verify(spec, { scenario, workers: 1 });
+  expect(runs.map(({ status }) => status)).toEqual(Object.keys(spec.engines).map(() => "passed"));
 });

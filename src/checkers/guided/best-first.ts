@@ -1,6 +1,7 @@
 import type { Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 import { MAX_STATES_PER_THREAD } from "../../store/index.js";
+import { stateWorkIn } from "../bfs/levels.js";
 import type { StopReason } from "../checker.js";
 import type { SearchFigures } from "../exploration.js";
 import type { SearchContext } from "../search.js";
@@ -14,7 +15,7 @@ import { stepsIn } from "./tree.js";
 const BATCH_SHARE = 1 / 256;
 const LEAST_BATCH = 8;
 const MOST_BATCH = 2048;
-/** The work of ranking and judging a new state, and of following one edge. Symmetry doubles it. */
+/** The work of ranking and judging a new state, and of following one edge. Under symmetry it is as in breadth-first search. */
 const STATE_WORK = 2;
 /** When memory is short, this share of the states is kept; and after this many times the search gives up. */
 const KEPT_SHARE = 1 / 16;
@@ -69,7 +70,7 @@ export class BestFirstSearch {
         this.forget();
       }
 
-      yield* spend((found + this.batch.length) * STATE_WORK * (relation.isSymmetric ? 2 : 1));
+      yield* spend((found + this.batch.length) * Math.max(STATE_WORK, stateWorkIn(relation)));
       first = expansion.tree.store.size;
       this.batch = agenda.take(Math.min(MOST_BATCH, Math.max(LEAST_BATCH, Math.floor(this.expanded * BATCH_SHARE))));
       this.expanded += this.batch.length;
