@@ -11,6 +11,8 @@ const HEAT = 0.15;
 /** Sweeps are left out if together they would weigh more pairs than this. */
 const MOST_WEIGHINGS = 30_000_000;
 const WEIGHINGS_PER_WORK = 20;
+/** Of the way from the middle of the order to an end. */
+const CLEARLY_ASIDE = 1 / 3;
 
 interface Tie {
   readonly slot: number;
@@ -18,7 +20,12 @@ interface Tie {
 }
 
 /** Simulated annealing, on the weighted logarithms of the distances. Each move slides one slot through all places. */
-export function* levelsFor(all: readonly number[], met: readonly Footprint[], effort: Effort): Task<SlotLevels> {
+export function* levelsFor(
+  all: readonly number[],
+  met: readonly Footprint[],
+  isGhost: (slot: number) => boolean,
+  effort: Effort,
+): Task<SlotLevels> {
   const isVariable = new Set(all);
   const footprints = met.map((one) => ({ ...one, slots: one.slots.filter((slot) => isVariable.has(slot)) }));
   const ties = tiesIn(Math.max(0, ...all) + 1, footprints);
@@ -38,7 +45,7 @@ export function* levelsFor(all: readonly number[], met: readonly Footprint[], ef
       if (effort.isPauseDue) yield* effort.pause();
     }
   }
-  if (arrangement.isUpsideDown(footprints)) order.reverse();
+  if (arrangement.isUpsideDown(footprints, isGhost)) order.reverse();
   const slots = [...all.filter((slot) => ties[slot].length === 0), ...order];
   // A system in which nothing changes still has one state.
   return new SlotLevels(slots.length > 0 ? slots : [0]);
@@ -86,13 +93,16 @@ class Arrangement {
     while (places[slot] > best) this.swap(places[slot] - 1);
   }
 
-  /** Saturation does best when steps begin low. */
-  isUpsideDown(footprints: readonly Footprint[]): boolean {
+  /** Saturation does best when steps begin low, and above all when ghost state lies below the state that it follows. */
+  isUpsideDown(footprints: readonly Footprint[], isGhost: (slot: number) => boolean): boolean {
+    const ghosts = this.order.filter(isGhost);
+    const middle = (this.order.length - 1) / 2;
+    const offset = ghosts.reduce((sum, slot) => sum + this.places[slot] - middle, 0);
+    if (Math.abs(offset) > CLEARLY_ASIDE * middle * ghosts.length) return offset < 0;
     let lean = 0;
     for (const { slots, count } of footprints) {
       const places = slots.map((slot) => this.places[slot]);
-      if (slots.length > 1)
-        lean += Math.sqrt(count) * (Math.min(...places) + Math.max(...places) - (this.order.length - 1));
+      if (slots.length > 1) lean += Math.sqrt(count) * (Math.min(...places) + Math.max(...places) - 2 * middle);
     }
     return lean < 0;
   }
