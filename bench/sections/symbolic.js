@@ -65,11 +65,11 @@ export function atLength() {
   race("Symbolic search: billions of states", LONG, (entry) => entry === SEVEN_NODES);
 }
 
-/** It ends at the first size that ten minutes do not finish. */
+/** It ends at the first size that ten minutes do not finish. With many terms, symmetry saves more than the diagrams do. */
 export function towardFigure8() {
-  heading("How far the fixed Raft goes", "Parameters", "States", "Time", "Memory");
+  heading("How far the fixed Raft goes", "Parameters", "Classes", "Time", "Memory");
   for (const params of TOWARD_FIGURE_8) {
-    const result = check(raft(params)[0], "symbolic", 600);
+    const result = check(raft(params)[0], "bfs", 600);
     row(params, states(result), timeOrLimit(result), mebibytes(result));
     if (!isFinished(result)) return;
   }

@@ -110,6 +110,7 @@ export const scenarios: Record<string, Scenario<Params, keyof typeof engines>> =
     description: "Two replicas compete for four live voters, with gossip and timeouts",
     params: { primaries: 5, gossip: true, timeouts: true },
     engines: ["fixed"],
+    strategy: "symbolic",
     slow: true,
   },
   everything: {
