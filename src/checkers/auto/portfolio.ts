@@ -5,7 +5,7 @@ import type { System } from "../../model/system.js";
 import { collectGarbage } from "../../runtime/heap.js";
 import type { Task } from "../../runtime/task.js";
 import { TransitionRelation } from "../../tables/index.js";
-import { leastWorkPerState } from "../bfs/levels.js";
+import { leastWorkPerState } from "../work.js";
 import type { Checker, Conclusions, StopReason } from "../checker.js";
 import type { ExploreOptions, SearchDetails, SearchFigures, SearchName } from "../exploration.js";
 import type { Keeper, SearchContext } from "../search.js";

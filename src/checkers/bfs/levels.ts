@@ -5,6 +5,7 @@ import type { ExploreOptions } from "../exploration.js";
 import { claimThreads } from "../search-thread.js";
 import type { Tuning } from "../tuning.js";
 import { needsGraph } from "../verdicts.js";
+import { stateWorkIn, SYMMETRY_COST } from "../work.js";
 import type { LevelStore } from "./level-store.js";
 import { type Pass, Searcher } from "./searcher.js";
 import { Subsumption } from "./subsumption.js";
@@ -12,10 +13,6 @@ import { WorkerPool } from "./workers/pool.js";
 
 /** With more misses than this for each state, the main thread is the bottleneck and other threads would only wait. */
 const MOST_MISSES_FOR_THREADS = 0.5;
-/** A state is about this many times more work under symmetry. Without, a level must be that much wider. */
-const SYMMETRY_COST = 4;
-/** With many nodes to sort, it is more. */
-const COST_PER_NODE = 0.8;
 /** A rebuilt visited set has room for this many times its states. */
 const AMPLE_GROWTH = 3;
 const MODEST_GROWTH = 1.5;
@@ -148,15 +145,4 @@ export class Levels implements LevelStore {
     yield* pool.rebuild(this.isWidening && pool.size === 1 ? AMPLE_GROWTH : MODEST_GROWTH);
     this.isRebuilding = false;
   }
-}
-
-export function stateWorkIn({ isSymmetric, system }: TransitionRelation): number {
-  return isSymmetric ? Math.max(SYMMETRY_COST, Math.floor(COST_PER_NODE * system.symmetric.flat().length)) : 1;
-}
-
-/** Under symmetry one expansion stands for at most a state for each permutation. */
-export function leastWorkPerState(relation: TransitionRelation): number {
-  const groups = relation.isSymmetric ? relation.system.symmetric : [];
-  const factors = groups.flatMap((group) => group.map((_, at) => at + 1));
-  return factors.reduce((work, factor) => work / factor, stateWorkIn(relation));
 }

@@ -1,7 +1,7 @@
 import type { Route } from "../../model/concrete.js";
 import type { Task } from "../../runtime/task.js";
 import { MAX_STATES_PER_THREAD } from "../../store/index.js";
-import { stateWorkIn } from "../bfs/levels.js";
+import { stateWorkIn } from "../work.js";
 import type { StopReason } from "../checker.js";
 import type { SearchFigures } from "../exploration.js";
 import type { SearchContext } from "../search.js";

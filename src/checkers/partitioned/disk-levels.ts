@@ -1,7 +1,8 @@
 import type { Task } from "../../runtime/task.js";
 import type { LearningGenerator, Packing, TransitionRelation } from "../../tables/index.js";
 import type { LevelStore } from "../bfs/level-store.js";
-import { reductionFor, stateWorkIn } from "../bfs/levels.js";
+import { stateWorkIn } from "../work.js";
+import { reductionFor } from "../bfs/levels.js";
 import type { Pass } from "../bfs/searcher.js";
 import type { SearchContext } from "../search.js";
 import type { Checkpoint } from "./checkpoint.js";
