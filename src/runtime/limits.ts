@@ -1,5 +1,5 @@
 import { getHeapStatistics } from "node:v8";
-import { availableMemory, MIB, oldGenerationLimit } from "./heap.js";
+import { availableMemory, collectGarbage, MIB, oldGenerationLimit } from "./heap.js";
 
 const PROGRESS_SECONDS = 0.2;
 /** After an interrupt, how long a violation that is already known may take to get its trace. */
@@ -45,6 +45,7 @@ export class Watch {
   private readonly heapLimit = oldGenerationLimit();
   /** How much of the tighter limit is in use. */
   private memoryShare = 0;
+  private hasCollected = false;
   private reportedAt = 0;
   private graceEnds = Infinity;
 
@@ -79,6 +80,12 @@ export class Watch {
     this.memoryBytes = process.memoryUsage.rss();
     const { used_heap_size: heap } = getHeapStatistics();
     const headroom = heap * HEAP_HEADROOM;
+    if (heap + headroom > this.heapLimit && !this.hasCollected) {
+      // It may be garbage, such as all that a runaway handler of an earlier run has left.
+      this.hasCollected = true;
+      collectGarbage();
+      return this.reasonToStop();
+    }
     this.memoryShare = Math.max((this.memoryBytes + headroom) / this.memoryLimit, (heap + headroom) / this.heapLimit);
     return this.memoryShare > 1 ? "max-memory" : undefined;
   }
