@@ -46,6 +46,10 @@ export class Frontier {
       sleepSets[index * sleepSetWords + word] = records[start + words + word];
   }
 
+  firstWordOf(number: number): number {
+    return this.chunks[number >>> CHUNK_BITS][(number & (CHUNK - 1)) * this.words];
+  }
+
   /** Whether the state with this number is the one at `start`. */
   holds(number: number, records: Int32Array, start: number): boolean {
     const { words } = this;

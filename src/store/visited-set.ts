@@ -22,6 +22,22 @@ function hashOf(states: Int32Array, start: number, words: number): number {
   return Math.imul(hash, 0x85ebca6b);
 }
 
+/** The first place from this one on that is empty, or whose tag is that of the hash. */
+function nextStop(places: Int32Array, bits: number, hash: number, from: number): number {
+  const mask = (1 << bits) - 1;
+  const tag = hash << bits;
+  let place = from;
+  while (places[place] !== 0 && (places[place] & ~mask) !== tag) place = (place + 1) & mask;
+  return place;
+}
+
+/** For each record of the batch at hand: its hash, its place, and its number or -1. The runtime reads constant arrays fastest. */
+const hashes = new Int32Array(BATCH);
+const stops = new Int32Array(BATCH);
+const numbers = new Int32Array(BATCH);
+/** Positions in the batch, listed without a branch. */
+const listed = new Int32Array(BATCH + 1);
+
 /**
  * An exact set, by linear probing: a hash table of the states' numbers. The high bits of a state's hash pick its
  * place, and the other bits stand beside its number, so that the frontier is consulted almost only for a true match.
@@ -34,7 +50,6 @@ export class VisitedSet {
   private places = new Int32Array(1 << FIRST_BITS);
   /** The states below this number are in the table. */
   private indexed = 0;
-  private readonly hashes = new Int32Array(BATCH);
 
   constructor(private readonly frontier: Frontier) {}
 
@@ -72,33 +87,66 @@ export class VisitedSet {
         this.catchUp(Infinity);
       }
       const count = Math.min(BATCH, (end - first) / stride);
-      this.prefetch(records, first, count, stride);
-      this.addBatch(records, first, count, stride);
+      this.lookUp(records, first, count, stride);
+      this.addMissing(records, first, count, stride);
     }
   }
 
   /** The number of the state at `start`, or -1. */
   numberOf(states: Int32Array, start: number): number {
-    return this.numberAt(this.placeOf(states, start, hashOf(states, start, this.frontier.words)));
+    this.lookUp(states, start, 1, 0);
+    return numbers[0];
   }
 
   /** `numberOf` for `count` records at once. */
-  numbersOf(records: Int32Array, count: number, stride: number, numbers: Int32Array): void {
-    const { hashes } = this;
+  numbersOf(records: Int32Array, count: number, stride: number, found: Int32Array): void {
     for (let first = 0; first < count; first += BATCH) {
       const size = Math.min(BATCH, count - first);
-      this.prefetch(records, first * stride, size, stride);
-      for (let index = 0; index < size; index++) {
-        numbers[first + index] = this.numberAt(this.placeOf(records, (first + index) * stride, hashes[index]));
-      }
+      this.lookUp(records, first * stride, size, stride);
+      found.set(numbers.subarray(0, size), first);
     }
   }
 
-  private addBatch(records: Int32Array, first: number, count: number, stride: number): void {
-    const { hashes, places, bits, frontier } = this;
-    for (let index = 0, record = first; index < count; index++, record += stride) {
-      const place = this.placeOf(records, record, hashes[index]);
-      if (places[place] !== 0) continue;
+  /**
+   * Fills `hashes`, `stops` and `numbers` for a batch. A branch that waits for memory is dear, so each stage first touches
+   * all that it will read.
+   */
+  private lookUp(records: Int32Array, first: number, count: number, stride: number): void {
+    const { places, bits, frontier } = this;
+    const mask = (1 << bits) - 1;
+    this.prefetch(records, first, count, stride);
+    let suspects = 0;
+    for (let index = 0; index < count; index++) {
+      const stop = (stops[index] = nextStop(places, bits, hashes[index], hashes[index] >>> (32 - bits)));
+      const number = (numbers[index] = (places[stop] & mask) - 1);
+      listed[suspects] = index;
+      suspects += ~number >>> 31;
+    }
+    let touched = 0;
+    for (let suspect = 0; suspect < suspects; suspect++) touched ^= frontier.firstWordOf(numbers[listed[suspect]]);
+    this.touched = touched;
+    for (let suspect = 0; suspect < suspects; suspect++) {
+      const index = listed[suspect];
+      const record = first + index * stride;
+      if (frontier.holds(numbers[index], records, record)) continue;
+      stops[index] = this.placeOf(records, record, hashes[index], stops[index]);
+      numbers[index] = (places[stops[index]] & mask) - 1;
+    }
+  }
+
+  /** Adds those of a batch that `lookUp` did not find. One may have come twice. */
+  private addMissing(records: Int32Array, first: number, count: number, stride: number): void {
+    const { places, bits, frontier } = this;
+    let missing = 0;
+    for (let index = 0; index < count; index++) {
+      listed[missing] = index;
+      missing += numbers[index] >>> 31;
+    }
+    for (let at = 0; at < missing; at++) {
+      const index = listed[at];
+      const record = first + index * stride;
+      let place = stops[index];
+      if (places[place] !== 0 && places[(place = this.placeOf(records, record, hashes[index], place))] !== 0) continue;
       frontier.push(records, record);
       places[place] = (hashes[index] << bits) | frontier.length;
     }
@@ -107,7 +155,7 @@ export class VisitedSet {
 
   /** For states that are known to differ from all in the table. */
   private placeBatch(count: number): void {
-    const { hashes, places, bits } = this;
+    const { places, bits } = this;
     const mask = places.length - 1;
     for (let index = 0; index < count; index++) {
       let place = hashes[index] >>> (32 - bits);
@@ -117,25 +165,19 @@ export class VisitedSet {
     this.indexed += count;
   }
 
-  /** Where the state's number is, or the empty place where it belongs. A place holds the number plus one. */
-  private placeOf(states: Int32Array, start: number, hash: number): number {
+  /** From `from` on: where the state's number is, or the empty place where it belongs. A place holds the number plus one. */
+  private placeOf(states: Int32Array, start: number, hash: number, from: number): number {
     const { places, bits } = this;
     const mask = (1 << bits) - 1;
-    const tag = hash << bits;
-    for (let place = hash >>> (32 - bits); ; place = (place + 1) & mask) {
-      const found = places[place];
-      if (found === 0) return place;
-      if ((found & ~mask) === tag && this.frontier.holds((found & mask) - 1, states, start)) return place;
+    for (let place = from; ; place = (place + 1) & mask) {
+      const found = places[(place = nextStop(places, bits, hash, place))];
+      if (found === 0 || this.frontier.holds((found & mask) - 1, states, start)) return place;
     }
-  }
-
-  private numberAt(place: number): number {
-    return (this.places[place] & ((1 << this.bits) - 1)) - 1;
   }
 
   /** Hashes a batch, then touches its places in a loop so short that the processor waits for many at once. */
   private prefetch(records: Int32Array, first: number, count: number, stride: number): void {
-    const { hashes, places } = this;
+    const { places } = this;
     const { words } = this.frontier;
     const shift = 32 - this.bits;
     for (let index = 0; index < count; index++) hashes[index] = hashOf(records, first + index * stride, words);

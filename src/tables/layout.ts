@@ -112,7 +112,10 @@ export function layOut(sizes: readonly number[], isFlag: (slot: number) => boole
   return finish(words, fields);
 }
 
-/** Widens the slots that may grow, fullest first, because every later change means repacking the store. */
+/**
+ * Widens the slots that may grow, because every later change means repacking the store. One that has many values is
+ * the likeliest to gain more, so the bits go in proportion to those in use.
+ */
 function shareSpareBits(
   sizes: readonly number[],
   isFlag: (slot: number) => boolean,
@@ -120,16 +123,19 @@ function shareSpareBits(
   words: number,
 ): void {
   const growing = [...sizes.keys()].filter((slot) => sizes[slot] > (isFlag(slot) ? 2 : 1));
-  growing.sort((left, right) => sizes[right] / 2 ** widths[right] - sizes[left] / 2 ** widths[left]);
+  const claims = growing.flatMap((slot) =>
+    Array.from({ length: MOST_SPARE_BITS }, (_, spare) => {
+      const inUse = Math.log2(sizes[slot]);
+      return { slot, slack: (widths[slot] + spare + 0.5 - inUse) / inUse };
+    }),
+  );
   const unused = unusedBits(widths, words);
   let spare = unused - Math.min(unused >> 2, sizes.filter((size) => size === 1).length);
-  for (let round = 0; round < MOST_SPARE_BITS; round++) {
-    for (const slot of growing) {
-      if (spare === 0 || widths[slot] === 30) continue;
-      widths[slot]++;
-      if (place(widths, words)) spare--;
-      else widths[slot]--;
-    }
+  for (const { slot } of claims.sort((left, right) => left.slack - right.slack)) {
+    if (spare === 0 || widths[slot] === 30) continue;
+    widths[slot]++;
+    if (place(widths, words)) spare--;
+    else widths[slot]--;
   }
 }
 

@@ -128,9 +128,9 @@ export class Expander {
     const last = this.lastCompiled;
     const isValid = last?.layout === layout && last.generation === this.generation;
     const uses = last ? (last.uses += states) : Math.max(states, this.expanded >> 1);
-    const isSettled = last?.revision === code[REVISION] && last.walked.length === 0;
-    if (isValid && (uses < last.renewAt || isSettled)) return last;
     const paysForWide = this.expanded - this.stableSince >= this.compileAfter * WIDE_TREE_DELAY;
+    if (isValid && (last.walked.length > 0 ? !paysForWide : uses < last.renewAt || last.revision === code[REVISION]))
+      return last;
     const walked = roots.filter((root) => !paysForWide && this.isWide(root));
     const rest = roots.filter((root) => !walked.includes(root));
     const programs = this.compiler.compile(rest);
