@@ -31,7 +31,7 @@ export class Frontier {
 
   constructor(
     public words: number,
-    private readonly sleepSetWords: number,
+    readonly sleepSetWords: number,
   ) {}
 
   push(records: Int32Array, start: number): void {
@@ -46,6 +46,14 @@ export class Frontier {
       sleepSets[index * sleepSetWords + word] = records[start + words + word];
   }
 
+  /** For a state that has not been expanded, and has come again as the record at `start`. */
+  addToSleepSet(number: number, records: Int32Array, start: number): void {
+    const { words, sleepSetWords } = this;
+    const sleepSets = this.sleepChunks[number >>> CHUNK_BITS];
+    const first = (number & (CHUNK - 1)) * sleepSetWords;
+    for (let word = 0; word < sleepSetWords; word++) sleepSets[first + word] |= records[start + words + word];
+  }
+
   firstWordOf(number: number): number {
     return this.chunks[number >>> CHUNK_BITS][(number & (CHUNK - 1)) * this.words];
   }
@@ -57,6 +65,11 @@ export class Frontier {
     const first = (number & (CHUNK - 1)) * words;
     for (let word = 0; word < words; word++) if (states[first + word] !== records[start + word]) return false;
     return true;
+  }
+
+  /** The states from this number on belong to the level that is being found. */
+  get openLevelStart(): number {
+    return this.levelEnd(this.levelEnds.length - 1);
   }
 
   /** The first call for a level closes it. */

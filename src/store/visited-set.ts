@@ -9,6 +9,7 @@ export const CROWDED_ON_THE_WANE = 0.94;
 const FULL = 0.96;
 /** Enough lookups for their cache misses to overlap, and few enough for their lines to stay cached. */
 const BATCH = 256;
+const ABSENT = -1;
 
 /** One thread's index has no room for more. */
 export const MAX_STATES_PER_THREAD = CROWDED * 2 ** MOST_BITS;
@@ -31,12 +32,21 @@ function nextStop(places: Int32Array, bits: number, hash: number, from: number):
   return place;
 }
 
-/** For each record of the batch at hand: its hash, its place, and its number or -1. The runtime reads constant arrays fastest. */
+/** For each record of the batch at hand: its hash, its place, and its number or `ABSENT`. The runtime reads constant arrays fastest. */
 const hashes = new Int32Array(BATCH);
 const stops = new Int32Array(BATCH);
 const numbers = new Int32Array(BATCH);
-/** Positions in the batch, listed without a branch. */
-const listed = new Int32Array(BATCH + 1);
+const listed = new Int32Array(BATCH);
+
+/** Lists the records whose numbers lie from `from` to `to`, and counts them. A branch here could not be predicted. */
+function listNumbers(count: number, from: number, to: number): number {
+  let length = 0;
+  for (let index = 0; index < count; index++) {
+    listed[length] = index;
+    length += (~(numbers[index] - from) & (numbers[index] - to)) >>> 31;
+  }
+  return length;
+}
 
 /**
  * An exact set, by linear probing: a hash table of the states' numbers. The high bits of a state's hash pick its
@@ -89,6 +99,7 @@ export class VisitedSet {
       const count = Math.min(BATCH, (end - first) / stride);
       this.lookUp(records, first, count, stride);
       this.addMissing(records, first, count, stride);
+      if (this.frontier.sleepSetWords > 0) this.uniteSleepSets(records, first, count, stride);
     }
   }
 
@@ -113,15 +124,12 @@ export class VisitedSet {
    */
   private lookUp(records: Int32Array, first: number, count: number, stride: number): void {
     const { places, bits, frontier } = this;
-    const mask = (1 << bits) - 1;
     this.prefetch(records, first, count, stride);
-    let suspects = 0;
     for (let index = 0; index < count; index++) {
-      const stop = (stops[index] = nextStop(places, bits, hashes[index], hashes[index] >>> (32 - bits)));
-      const number = (numbers[index] = (places[stop] & mask) - 1);
-      listed[suspects] = index;
-      suspects += ~number >>> 31;
+      stops[index] = nextStop(places, bits, hashes[index], hashes[index] >>> (32 - bits));
+      numbers[index] = this.numberAt(stops[index]);
     }
+    const suspects = listNumbers(count, 0, frontier.length);
     let touched = 0;
     for (let suspect = 0; suspect < suspects; suspect++) touched ^= frontier.firstWordOf(numbers[listed[suspect]]);
     this.touched = touched;
@@ -130,27 +138,32 @@ export class VisitedSet {
       const record = first + index * stride;
       if (frontier.holds(numbers[index], records, record)) continue;
       stops[index] = this.placeOf(records, record, hashes[index], stops[index]);
-      numbers[index] = (places[stops[index]] & mask) - 1;
+      numbers[index] = this.numberAt(stops[index]);
     }
   }
 
-  /** Adds those of a batch that `lookUp` did not find. One may have come twice. */
+  /** Adds those of a batch that `lookUp` did not find. One that comes twice is found the second time. */
   private addMissing(records: Int32Array, first: number, count: number, stride: number): void {
     const { places, bits, frontier } = this;
-    let missing = 0;
-    for (let index = 0; index < count; index++) {
-      listed[missing] = index;
-      missing += numbers[index] >>> 31;
-    }
-    for (let at = 0; at < missing; at++) {
+    for (let at = 0, missing = listNumbers(count, ABSENT, 0); at < missing; at++) {
       const index = listed[at];
       const record = first + index * stride;
-      let place = stops[index];
-      if (places[place] !== 0 && places[(place = this.placeOf(records, record, hashes[index], place))] !== 0) continue;
-      frontier.push(records, record);
-      places[place] = (hashes[index] << bits) | frontier.length;
+      const place = places[stops[index]] === 0 ? stops[index] : this.placeOf(records, record, hashes[index], stops[index]);
+      if (places[place] !== 0) numbers[index] = this.numberAt(place);
+      else {
+        frontier.push(records, record);
+        places[place] = (hashes[index] << bits) | frontier.length;
+      }
     }
     this.indexed = frontier.length;
+  }
+
+  /** Each way to a state of the open level tells of more steps that could have been its last. */
+  private uniteSleepSets(records: Int32Array, first: number, count: number, stride: number): void {
+    const { frontier } = this;
+    for (let at = 0, again = listNumbers(count, frontier.openLevelStart, frontier.length); at < again; at++) {
+      frontier.addToSleepSet(numbers[listed[at]], records, first + listed[at] * stride);
+    }
   }
 
   /** For states that are known to differ from all in the table. */
@@ -173,6 +186,10 @@ export class VisitedSet {
       const found = places[(place = nextStop(places, bits, hash, place))];
       if (found === 0 || this.frontier.holds((found & mask) - 1, states, start)) return place;
     }
+  }
+
+  private numberAt(place: number): number {
+    return (this.places[place] & ((1 << this.bits) - 1)) - 1;
   }
 
   /** Hashes a batch, then touches its places in a loop so short that the processor waits for many at once. */

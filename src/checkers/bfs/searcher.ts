@@ -66,12 +66,12 @@ export class Searcher {
   }
 
   private walk({ depth, roots, expands }: Pass): boolean {
-    const { generator, store } = this;
-    const missesAllowed = this.exchange ? MISSES_PER_SHARED_ROUND : 0;
+    const { generator, store, exchange } = this;
+    const missesAllowed = exchange ? MISSES_PER_SHARED_ROUND : 0;
     const levelEnd = store.levelEnd(depth);
     if (expands) store.releaseSleepSetsBefore(this.cursor);
     for (let batches = 0; batches < BATCHES_PER_ROUND && this.cursor < levelEnd; batches++) {
-      if (generator.hasSuccessors || generator.missCount > missesAllowed) break;
+      if (generator.hasSuccessors || generator.missCount > missesAllowed || exchange?.isTimeCalled) break;
       const batch = store.batch(this.cursor, Math.min(levelEnd, this.cursor + STATES_PER_BATCH));
       const walked = this.subsumption?.uncovered(batch, this.cursor, generator.words) ?? batch;
       if (expands) generator.expand(roots, walked);
@@ -79,6 +79,7 @@ export class Searcher {
       this.cursor += batch.to - batch.from;
       generator.drain(this.deliver);
     }
+    if (this.cursor < levelEnd) exchange?.callTime();
     return this.cursor === levelEnd;
   }
 

@@ -4,7 +4,7 @@ import type { Partitioner, StateRecords } from "../../../tables/index.js";
 const WORDS_PER_ROUND = 1 << 18;
 
 export function newExchangeBuffer(threads: number): SharedArrayBuffer {
-  return new SharedArrayBuffer(2 * threads * threads * boxSize(threads) * Int32Array.BYTES_PER_ELEMENT);
+  return new SharedArrayBuffer((2 * threads * threads * boxSize(threads) + 1) * Int32Array.BYTES_PER_ELEMENT);
 }
 
 function boxSize(threads: number): number {
@@ -21,7 +21,7 @@ export class Exchange {
   /** For each receiver, where this round's box starts and where the next record goes. */
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
-  private parity = 0;
+  private round = 0;
 
   constructor(
     buffer: SharedArrayBuffer,
@@ -40,7 +40,7 @@ export class Exchange {
       const box = this.box(other, this.self);
       if (other !== this.self && this.boxes[box] > 0) receive(this.boxes, box + 1, this.boxes[box]);
     }
-    this.parity ^= 1;
+    this.round = (this.round + 1) | 0;
     for (let other = 0; other < this.threads; other++) {
       this.starts[other] = this.box(this.self, other);
       this.ends[other] = this.starts[other] + 1;
@@ -74,6 +74,15 @@ export class Exchange {
     this.ends[this.self] = start;
   }
 
+  /** Has the others stop walking, so that this thread need not wait long for them. The last word names the round. */
+  callTime(): void {
+    Atomics.store(this.boxes, this.boxes.length - 1, this.round);
+  }
+
+  get isTimeCalled(): boolean {
+    return Atomics.load(this.boxes, this.boxes.length - 1) === this.round;
+  }
+
   /** Returns whether anything was sent in this round. */
   close(): boolean {
     this.starts.forEach((start, other) => (this.boxes[start] = this.ends[other]));
@@ -81,6 +90,6 @@ export class Exchange {
   }
 
   private box(sender: number, receiver: number): number {
-    return ((this.parity * this.threads + sender) * this.threads + receiver) * this.size;
+    return (((this.round & 1) * this.threads + sender) * this.threads + receiver) * this.size;
   }
 }
