@@ -34,7 +34,7 @@ export interface Tuning {
 }
 
 export const DEFAULT_TUNING: Tuning = {
-  compileAfter: 20_000,
+  compileAfter: 40_000,
   threadsFrom: 30_000,
   skipCommuting: true,
   subsumes: true,

@@ -40,11 +40,16 @@ export function lookUp(state: State): (slot: Slot) => unknown {
 const checkedStarts = new WeakSet<System>();
 
 export function initialStates(system: System): Successor[] {
+  return [...eachInitialState(system)];
+}
+
+/** For a caller that keeps little of each: where many runs are kept, the runtime takes all later ones for long-lived too. */
+export function eachInitialState(system: System): Generator<Successor> {
   // No table learns the start, so nothing else checks it.
   const mayListAny = system.kind === "cluster" || system.bounds.length > 0;
   if (mayListAny && !checkedStarts.has(system)) checkOrder(system, system.start, []);
   checkedStarts.add(system);
-  return successorsBy(system, [], START);
+  return eachSuccessorBy(system, [], START, everyBranch);
 }
 
 /** Every step, cut and error out of a state, in canonical order. */
@@ -115,10 +120,11 @@ function ruleAt(system: System, rule: number): Rule {
 
 function toSuccessor(system: System, state: State, rule: number, outcome: Outcome): Successor {
   const move = { rule, choices: choicesOf(outcome) };
-  if (!outcome.step) return { ...outcome, move, state };
+  const { transaction, step, cutBy, error } = outcome;
+  if (!step) return { transaction, step, cutBy, error, move, state };
   const next = system.slots.list.map(lookUp(state));
-  for (const [{ index }, effect] of outcome.transaction.effects) {
+  for (const [{ index }, effect] of transaction.effects) {
     next[index] = effect.change ? effect.change.apply(next[index] as never) : effect.value;
   }
-  return { ...outcome, move, state: next };
+  return { transaction, step, cutBy, error, move, state: next };
 }

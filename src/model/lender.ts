@@ -39,9 +39,10 @@ export class Lender {
     return (isObject(value) ? (copied.get(value) ?? this.rebuild(value, place, where, copied)) : value) as T;
   }
 
-  /** A read-only record whose `UNREAD` fields are read on demand, such as the world. */
-  onDemand<T>(fields: Fields, read: (key: string) => unknown, strictName: string): T {
-    return (this.usesStandIns ? new RecordStandIn(fields, { read, strictName }).proxy : withGetters(fields, read)) as T;
+  /** A read-only record whose `UNREAD` fields are read on demand, such as the world. `mistakes` are keys that it may be asked for and lacks. */
+  onDemand<T>(fields: Fields, read: (key: string) => unknown, strictName: string, mistakes: readonly string[] = []): T {
+    if (this.usesStandIns) return new RecordStandIn(fields, { read, strictName }).proxy as T;
+    return withGetters(fields, read, strictName, mistakes) as T;
   }
 
   /** A record of the checker's own, in which reading a field that it lacks is a mistake. */

@@ -59,19 +59,21 @@ class ReadsState extends Given {
   }
 }
 
+/** Under this key a function holds itself, so that no copy of its properties counts, and a record holds its reader. */
+const READS_STATE = Symbol("reads the state");
+
 /** Marks a function of the world, such as `link`, which only reads the state. */
 export function readingState<Code extends object>(code: Code): Code {
-  if (!ReadsState.marks(code)) new ReadsState(code);
+  (code as Fields)[READS_STATE] = code;
   return code;
 }
 
 /** Whether a value reads the state on demand. Looking into one is a read, and has no other effect. */
 export function isStandIn(value: unknown): boolean {
-  if (typeof value === "function") return ReadsState.marks(value);
+  if (typeof value !== "function" && !isObject(value)) return false;
   // Asking a proxy of the user's anything would run its trap.
-  return (
-    isObject(value) && (isProxy(value) ? ReadsState.marks(value) : Reflect.get(value, inspect.custom) === showFields)
-  );
+  if (isProxy(value)) return ReadsState.marks(value);
+  return Object.hasOwn(value, READS_STATE) && (isObject(value) || Reflect.get(value, READS_STATE) === value);
 }
 
 export function handlerOf(value: object): StandIn | undefined {
@@ -186,14 +188,6 @@ function isMistake(fields: Fields, key: Key): key is string {
   return typeof key === "string" && !(key in fields) && !PROBED_FIELDS.has(key) && !/^(?:_|@@)/.test(key);
 }
 
-/** Without a proxy, only the mistakes that are foreseen can be caught. Nothing lists these getters. */
-export function trapMistakes(fields: Fields, keys: readonly string[], owner: string): void {
-  const known = { ...fields };
-  for (const key of keys) {
-    if (isMistake(fields, key)) Object.defineProperty(fields, key, { get: () => expectField(known, key, owner) });
-  }
-}
-
 function expectField(fields: Fields, key: Key, owner: string): void {
   if (!isMistake(fields, key)) return;
   const remedy = "state" in fields ? `A node's own fields are under "state", as in node.state.${key}. ` : "";
@@ -204,10 +198,41 @@ function showFields(this: object): object {
   return { ...this };
 }
 
-/** Turns the `UNREAD` fields of a record into getters, which every built-in follows. */
-export function withGetters(fields: Fields, read: (key: string) => unknown): object {
-  for (const key of Object.keys(fields)) {
-    if (fields[key] === UNREAD) Object.defineProperty(fields, key, { get: () => read(key) });
+/** Records whose getters are the same functions have one shape, which the runtime makes far faster than a new one. */
+const getters = new Map<string, PropertyDescriptor>();
+
+function getterOf(key: string): PropertyDescriptor {
+  let getter = getters.get(key);
+  if (!getter) {
+    getter = {
+      enumerable: true,
+      get(this: { [READS_STATE]: (key: string) => unknown }): unknown {
+        return this[READS_STATE](key);
+      },
+    };
+    getters.set(key, getter);
   }
-  return Object.freeze(Object.defineProperty(fields, inspect.custom, { value: showFields }));
+  return getter;
+}
+
+/**
+ * A record with getters for the `UNREAD` fields, which every built-in follows. Without a proxy, only the mistakes that
+ * are `foreseen` can be caught. Nothing lists their getters.
+ */
+export function withGetters(
+  fields: Fields,
+  read: (key: string) => unknown,
+  name: string,
+  foreseen: readonly string[],
+): object {
+  const record: Fields = {};
+  for (const key in fields) {
+    if (fields[key] === UNREAD) Object.defineProperty(record, key, getterOf(key));
+    else record[key] = fields[key];
+  }
+  for (const key of foreseen) {
+    if (isMistake(fields, key)) Object.defineProperty(record, key, { get: () => expectField(fields, key, name) });
+  }
+  Object.defineProperty(record, READS_STATE, { value: read });
+  return Object.freeze(Object.defineProperty(record, inspect.custom, { value: showFields }));
 }

@@ -1,4 +1,4 @@
-import { initialStates, lookUp, START, type Successor } from "../model/concrete.js";
+import { eachInitialState, lookUp, START } from "../model/concrete.js";
 import type { Slot } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Condition, System } from "../model/system.js";
@@ -53,18 +53,18 @@ export class TransitionRelation {
   /** Runs the system's start. It comes before any expanding. */
   start(): void {
     const { tables } = this;
-    const starts = initialStates(this.system);
-    const broken = starts.find((start) => start.error);
-    if (broken) throw broken.error;
-    this.initialCuts = starts.flatMap(({ cutBy }) => cutBy ?? []);
-    const toInitial = ({ move, state, transaction }: Successor): InitialState => ({
-      choices: move.choices,
-      label: tables.labels.of(START, { marks: transaction.marks }),
-      ids: tables.idsOf(state),
+    const starts = Array.from(eachInitialState(this.system), ({ move, state, transaction, cutBy, error }) => {
+      if (error) throw error;
+      return { choices: move.choices, marks: transaction.marks, state, cutBy };
     });
-    const taken = starts.filter((start) => start.step);
+    this.initialCuts = starts.flatMap(({ cutBy }) => cutBy ?? []);
+    const taken = starts.filter(({ cutBy }) => cutBy === undefined);
     tables.symmetry?.expectSymmetricStart(this.system.startsMidway ? [] : taken.map(({ state }) => lookUp(state)));
-    this.initial = taken.map(toInitial);
+    this.initial = taken.map(({ choices, marks, state }) => ({
+      choices,
+      label: tables.labels.of(START, { marks }),
+      ids: tables.idsOf(state),
+    }));
     if (this.initial.length === 0)
       throw new SpecError(`There is no initial state within the bound "${starts[0].cutBy}".`);
     tables.relayOut();

@@ -220,5 +220,5 @@ function environmentOf(run: StepRun, calls: ReturnType<typeof callsOf>): Environ
       if (topology.isUp(transaction, node)) run.crash(node, "stopped", inFlight);
     },
   };
-  return worldWith(topology, transaction, run.ghost, { ...stepContext(transaction, run.step), ...powers });
+  return worldWith(topology, transaction, run.ghost, Object.assign(stepContext(transaction, run.step), powers));
 }

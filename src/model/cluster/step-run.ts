@@ -282,7 +282,7 @@ export class StepRun {
     if (!tagger) return undefined;
     const { code } = this.transaction;
     this.transaction.enter(tagger, "the tagger");
-    const tag = tagger({ ...ends, message }, this.step);
+    const tag = tagger({ from: ends.from, to: ends.to, channel: ends.channel, message }, this.step);
     this.transaction.enter(code);
     return tag;
   }

@@ -1,7 +1,7 @@
 import type { Place } from "../../values/places.js";
 import { snapshot } from "../../values/snapshot.js";
 import { SpecError } from "../spec-error.js";
-import { type Fields, readingState, RecordStandIn, trapMistakes, UNREAD } from "../stand-in.js";
+import { type Fields, readingState, RecordStandIn, UNREAD } from "../stand-in.js";
 import type { Envelope, NodeId } from "../step.js";
 import type { Picture } from "../system.js";
 import { type Reader, viewOfSlot, viewOnce } from "../readers.js";
@@ -130,9 +130,8 @@ class WorldFields {
     }
     const read = (key: string): unknown => (key === "up" ? topology.isUp(reader, node) : stateOf(reader, node));
     const view = { id: node.id, up: UNREAD, state: UNREAD };
-    const name = `the view of ${node.id}`;
-    if (reader.isRecording && !reader.lender.usesStandIns) trapMistakes(view, Object.keys(node.state.initial), name);
-    return reader.lender.onDemand(view, read, name);
+    const mistakes = reader.isRecording && !reader.lender.usesStandIns ? Object.keys(node.state.initial) : [];
+    return reader.lender.onDemand(view, read, `the view of ${node.id}`, mistakes);
   }
 
   private link(from: NodeId, to: NodeId, channel: string | undefined): Envelope<Typed>[] {

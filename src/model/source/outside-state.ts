@@ -5,7 +5,7 @@ import { Cache, canBeEmptied } from "./caches.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
 import { changedOutside, heldIn, type Reach, type Reading } from "./reach.js";
-import { isGetter, ownValue, scopeWith } from "./resolver.js";
+import { descriptorOf, ownValue, scopeWith } from "./resolver.js";
 import type { Code } from "./syntax.js";
 
 /** Costs are in values compared. */
@@ -145,6 +145,10 @@ function isFixed(value: object): boolean {
 export function contentsOf(value: object): unknown[] {
   if (Array.isArray(value) || types.isTypedArray(value)) return Array.from(value as ArrayLike<unknown>);
   if (types.isDate(value)) return [value.getTime()];
-  const partAt = (key: string | symbol): unknown => (isGetter(value, key) ? GETTER : ownValue(value, key));
-  return [...heldIn(value), ...Reflect.ownKeys(value).flatMap((key) => [key, partAt(key)])];
+  const contents = heldIn(value);
+  for (const key of Reflect.ownKeys(value)) {
+    const field = descriptorOf(value, key);
+    contents.push(key, field?.get ? GETTER : field?.value);
+  }
+  return contents;
 }

@@ -50,11 +50,7 @@ export function ownValue(owner: object, key: string | symbol): unknown {
     : descriptorOf(owner, key)?.value;
 }
 
-export function isGetter(owner: object, key: string | symbol): boolean {
-  return descriptorOf(owner, key)?.get !== undefined;
-}
-
-function descriptorOf(owner: object, key: string | symbol): PropertyDescriptor | undefined {
+export function descriptorOf(owner: object, key: string | symbol): PropertyDescriptor | undefined {
   try {
     return Object.getOwnPropertyDescriptor(owner, key);
   } catch (error) {

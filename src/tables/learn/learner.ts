@@ -136,7 +136,7 @@ export class Learner {
       return paths.filter((path) => takes(choices, path));
     if (paths.some(({ reads }) => reads.some((read) => read.kind === "sum"))) this.summing.add(rule);
     try {
-      const answers = paths.map((path) => ({ ...path, leaf: forest.insert(rule, path, this.ids) }));
+      const answers = paths.map((path) => ({ leaf: forest.insert(rule, path, this.ids), ...path }));
       return answers.filter((answer) => takes(choices, answer));
     } catch (thrown) {
       if (!(thrown instanceof Contradiction)) throw thrown;

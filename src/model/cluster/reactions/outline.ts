@@ -45,8 +45,10 @@ export class Rehearsal extends StepRun {
       expectRoom(this.outputs, MAX_OUTPUTS, output[0]);
       this.outputs.push(output);
     };
+    const { setTimer, clearTimer } = timerCalls(node, this.topology.time?.scale, (change) => note(["timer", change]));
     return {
-      ...timerCalls(node, this.topology.time?.scale, (change) => note(["timer", change])),
+      setTimer,
+      clearTimer,
       cut,
       send: (to, message, channel) => {
         this.linkFor(node.id, to, message, channel);

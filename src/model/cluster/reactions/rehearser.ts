@@ -105,7 +105,7 @@ export class Rehearser {
       return SUSPECT;
     if (!this.system.isScouted && probed.exposed.size > 0) {
       const inOrder = this.otherOrders.tryEach(probed.exposed, probed.tally, (reordering) =>
-        this.attempt(rule, state, states, { ...PROBING, reordering }, touched),
+        this.attempt(rule, state, states, { reordering, ...PROBING }, touched),
       );
       for (const { result } of inOrder) if (!agrees(result)) return DIRECT;
     }
