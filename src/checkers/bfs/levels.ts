@@ -6,6 +6,7 @@ import { claimThreads } from "../search-thread.js";
 import type { Tuning } from "../tuning.js";
 import { needsGraph } from "../verdicts.js";
 import { stateWorkIn, SYMMETRY_COST } from "../work.js";
+import { statesAhead } from "./forecast.js";
 import type { LevelStore } from "./level-store.js";
 import { type Pass, Searcher } from "./searcher.js";
 import { Subsumption } from "./subsumption.js";
@@ -107,7 +108,7 @@ export class Levels implements LevelStore {
       }
       yield* generator.audit((layOut) => this.rebuild(layOut));
       if (pool.stored > maxStates) return false;
-      if (pool.load > (this.isWidening ? CROWDED : CROWDED_ON_THE_WANE)) {
+      if (pool.load > CROWDED && !this.mayYetFit()) {
         yield* this.rebuild();
         if (pool.stored > maxStates) return false;
       }
@@ -123,6 +124,13 @@ export class Levels implements LevelStore {
 
   dispose(): void {
     this.pool.dismiss();
+  }
+
+  /** A crowded visited set is slow, and so is a rebuild. It is borne with only if the search should end in it. */
+  private mayYetFit(): boolean {
+    const { load, stored } = this.pool;
+    const expected = Math.max(stored, this.known + statesAhead(this.widths, Infinity));
+    return !this.isWidening && (load * expected) / stored <= CROWDED_ON_THE_WANE;
   }
 
   /** Brings in more threads if they would pay. */

@@ -4,8 +4,8 @@ import type { StateRecords, SuccessorGenerator } from "../../tables/index.js";
 import type { Subsumption } from "./subsumption.js";
 import type { Exchange } from "./workers/exchange.js";
 
-const STATES_PER_BATCH = 256;
-const BATCHES_PER_ROUND = 64;
+const STATES_PER_BATCH = 1024;
+const BATCHES_PER_ROUND = 16;
 /** With several threads a round goes on past a few misses, since each round ends at a barrier. */
 const MISSES_PER_SHARED_ROUND = 2048;
 

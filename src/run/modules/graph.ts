@@ -1,4 +1,5 @@
 /** Which of the user's files import which, found without running any. */
+import { dirname, extname } from "node:path";
 import { factsOf, type ModuleFacts } from "./facts.js";
 import { compile, isCodeFile, isInstalled, isProvided, resolveImport, readSource } from "./jiti.js";
 
@@ -19,11 +20,21 @@ export interface ModuleNode {
 
 export class ModuleGraph {
   private readonly nodes = new Map<string, ModuleNode>();
+  private readonly neighbours = new Map<string, string | undefined>();
 
   at(file: string): ModuleNode {
-    const node = this.nodes.get(file) ?? read(file);
+    const node = this.nodes.get(file) ?? read(file, this);
     this.nodes.set(file, node);
     return node;
+  }
+
+  /** Like `resolveImport`, which takes milliseconds. Files of one kind in one folder find the same neighbours. */
+  resolve(importer: string, specifier: string): string | undefined {
+    if (!specifier.startsWith(".")) return resolveImport(importer, specifier);
+    const key = [dirname(importer), extname(importer), specifier].join("\0");
+    const found = this.neighbours.get(key) ?? resolveImport(importer, specifier);
+    this.neighbours.set(key, found);
+    return found;
   }
 
   /** These files, and all that `next` leads to from them. */
@@ -34,13 +45,13 @@ export class ModuleGraph {
   }
 }
 
-function read(file: string): ModuleNode {
+function read(file: string, graph: ModuleGraph): ModuleNode {
   const source = readSource(file);
   const compiled = factsOf(compile({ filename: file, source }));
   // Babel reads every file as an ES module, and so refuses some CommonJS.
   const facts = compiled?.names.has("__JITI_ERROR__") ? factsOf(source) : compiled;
   const [eager, lazy, drivers] = [facts?.imports, facts?.lazyImports, facts?.driverImports].map((specifiers = []) =>
-    specifiers.filter((specifier) => !isProvided(specifier)).map((specifier) => resolveImport(file, specifier)),
+    specifiers.filter((specifier) => !isProvided(specifier)).map((specifier) => graph.resolve(file, specifier)),
   );
   const code = (files: readonly (string | undefined)[]): string[] =>
     files.filter((other) => other !== undefined).filter(isCodeFile);

@@ -12,7 +12,7 @@ import { isObject } from "../../values/plain.js";
 import { guarded } from "../guarded.js";
 import { factsOf } from "./facts.js";
 import { ModuleGraph } from "./graph.js";
-import { compile, isCodeFile, isInstalled, isProvided, jitiAt, resolveImport, readSource } from "./jiti.js";
+import { compile, isCodeFile, isInstalled, isProvided, jitiAt, readSource } from "./jiti.js";
 import { runningCopy } from "./running-copy.js";
 
 /** Long enough to compile a large project that a spec imports. */
@@ -77,7 +77,7 @@ export class ModuleLoader {
   /** The `require` and `import()` of one module. In an asynchronous one, `import` statements call the second too. */
   private link(jiti: Jiti, importer: string, isAsync: boolean): object {
     const locate = (specifier: string): string =>
-      (isProvided(specifier) ? undefined : resolveImport(importer, specifier)) ?? specifier;
+      (isProvided(specifier) ? undefined : this.graph.resolve(importer, specifier)) ?? specifier;
     const isOwn = (target: string): boolean => isAbsolute(target) && isCodeFile(target) && !isInstalled(target);
     /** Where Babel's idea of the default import of a CommonJS file would not be Node's. */
     const importable = (specifier: string, target: string, exports: unknown): unknown => {
