@@ -2,6 +2,7 @@
 import { Reshape, WITHOUT_REACTIONS } from "../model/slots.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
+import { watchedOnce } from "../model/variants.js";
 import { LimitReached, Watch } from "../runtime/limits.js";
 import { runInSlices } from "../runtime/slices.js";
 import { SliceLost } from "../runtime/watchdog/timed.js";
@@ -28,16 +29,15 @@ export function supervise<Figures, Details>(
   const { flattenExcept, doubts } = lessons;
   const meter = options.profile ? newMeter() : undefined;
   let hasReactions = false;
-  let codeWatch: System["watch"];
+  const watched = watchedOnce(model);
   const attempt = async (): Promise<CheckerResult & Figures & Details> => {
     const checkpoint = (): void => {
       const reason = watch.reasonToStop();
       if (reason && !checker.isBuildingCounterexample) throw new LimitReached(reason);
     };
     const { keepsSymmetry } = lessons;
-    const lowered = model.lower({ properties: options.properties, flattenExcept, doubts });
-    // Variables outside the state are held against what they were before the first attempt.
-    const system = { ...lowered, watch: (codeWatch ??= lowered.watch), meter, checkpoint };
+    const lowered = watched.lower({ properties: options.properties, flattenExcept, doubts });
+    const system = { ...lowered, meter, checkpoint };
     hasReactions =
       tuning.reactions && system.kind === "cluster" && !(keepsSymmetry && flattenExcept.includes(WITHOUT_REACTIONS));
     const checker = strategy(keepsSymmetry ? system : { ...system, symmetric: [] }, {

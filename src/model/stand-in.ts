@@ -18,8 +18,8 @@ export function escape(): never {
   throw ESCAPE;
 }
 
-/** For the checker's own use: during a step, `types.isProxy` ends the probe that hands it a stand-in. */
-export const { isProxy } = types;
+/** For the checker's own use: during a step, those of `types` end the probe that hands them a stand-in. */
+export const { isProxy, isSet, isMap } = types;
 
 export function holdsStandIn(value: unknown): boolean {
   const parts = new Set([value]);

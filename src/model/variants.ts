@@ -1,4 +1,4 @@
-/** Models made from another, so that every strategy can look for a witness, or go on from the middle of a run. */
+/** Models made from another, so that every strategy can look for a witness, go on from the middle of a run, or start again. */
 import { isMetBy, lookUp, type Route, START, type State, type Successor, take } from "./concrete.js";
 import { casesOf } from "./lower-properties.js";
 import { SpecError } from "./spec-error.js";
@@ -15,6 +15,17 @@ export function seeking(model: Model): Model {
     lower(options) {
       const system = model.lower(options);
       return { ...system, properties: system.properties.map(denied) };
+    },
+  };
+}
+
+/** Its source is read only for the first system, and what lies outside the state is held against what it was then. */
+export function watchedOnce(model: Model): Model {
+  let watch: System["watch"];
+  return {
+    lower(options) {
+      const system = model.lower(options);
+      return { ...system, watch: (watch ??= system.watch) };
     },
   };
 }

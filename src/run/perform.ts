@@ -3,6 +3,7 @@ import type { Finding } from "../checkers/checker.js";
 import type { Route } from "../model/concrete.js";
 import { SpecError } from "../model/spec-error.js";
 import type { Model, System } from "../model/system.js";
+import { watchedOnce } from "../model/variants.js";
 import { expectDistinctNames } from "../spec/names.js";
 import { describeEngine, expectedIn } from "../spec/spec.js";
 import { defined } from "../trace/json.js";
@@ -86,11 +87,12 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       const retrace = (): Problem["story"] => executionToFailure(model, route);
       error = { ...error, story: guarded("Retracing the failure", secondsToRetrace("always"), retrace) };
     }
+    const traceOf = tracerOf(run, model);
     for (const [index, property] of properties.entries()) {
       const finding = found.findings.find(({ name }) => name === property.name);
       const { verdict = "undecided", route, endsAtBound } = finding ?? {};
       try {
-        const trace = route && (await traceOf(run, model, property, route, finding));
+        const trace = route && (await traceOf(property, route, finding));
         properties[index] = {
           ...property,
           verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
@@ -204,25 +206,29 @@ function checkProperties(run: PlannedRun, system: System): void {
   throw new SpecError(`${claim}, but there is no such property. ${suggest(stray, names)}`);
 }
 
-export async function traceOf(
-  run: PlannedRun,
-  model: Model,
-  { name: property, kind }: Pick<PropertyResult, "name" | "kind">,
+type Tracer = (
+  property: Pick<PropertyResult, "name" | "kind">,
   route: Route,
-  { mayBeLonger, isRestUnlisted }: Partial<Finding> = {},
-): Promise<Trace> {
-  const { buildTrace } = await import("../trace/build.js");
+  finding?: Partial<Finding>,
+) => Promise<Trace>;
+
+/** The traces of one run share each engine's model, since reading its source takes longer than retracing. */
+export function tracerOf(run: PlannedRun, model: Model): Tracer {
   const { spec, engine, params } = run;
-  const others = Object.keys(spec.engines).filter((other) => other !== engine);
-  const counterexample = {
-    origin: originOf(run),
-    model,
-    property,
-    route,
-    shortest: !mayBeLonger,
-    isRestUnlisted,
-    assumptions: assumptionsOf(run),
-    otherEngines: Object.fromEntries(others.map((other) => [other, () => buildModel(spec, other, params)])),
+  const modelOf = (other: string): (() => Model) => {
+    let built: Model | undefined;
+    return () => (built ??= watchedOnce(buildModel(spec, other, params)));
   };
-  return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), () => buildTrace(counterexample));
+  const others = Object.keys(spec.engines).filter((other) => other !== engine);
+  const ofRun = {
+    origin: originOf(run),
+    model: watchedOnce(model),
+    assumptions: assumptionsOf(run),
+    otherEngines: Object.fromEntries(others.map((other) => [other, modelOf(other)])),
+  };
+  return async ({ name: property, kind }, route, { mayBeLonger, isRestUnlisted } = {}) => {
+    const { buildTrace } = await import("../trace/build.js");
+    const counterexample = { ...ofRun, property, route, shortest: !mayBeLonger, isRestUnlisted };
+    return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), () => buildTrace(counterexample));
+  };
 }

@@ -148,7 +148,8 @@ export class VisitedSet {
     for (let at = 0, missing = listNumbers(count, ABSENT, 0); at < missing; at++) {
       const index = listed[at];
       const record = first + index * stride;
-      const place = places[stops[index]] === 0 ? stops[index] : this.placeOf(records, record, hashes[index], stops[index]);
+      const place =
+        places[stops[index]] === 0 ? stops[index] : this.placeOf(records, record, hashes[index], stops[index]);
       if (places[place] !== 0) numbers[index] = this.numberAt(place);
       else {
         frontier.push(records, record);

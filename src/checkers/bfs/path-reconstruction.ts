@@ -6,28 +6,56 @@ import { RouteBuilder } from "../route-builder.js";
 /** The packed states at one depth. */
 export type StatesAt = (depth: number) => Task<Iterable<Int32Array>>;
 
-/**
- * Finds the first shortest run to some target states at one depth. The search keeps no parent pointers, so this
- * re-expands the levels backward, collecting every state that leads to a target, and then walks forward through those.
- */
-export class PathReconstruction {
-  private readonly reExpander: ReExpander;
+/** The states on the shortest ways to some targets at one depth. */
+export class Ancestors {
   /** States with their depth as one more word. */
-  private readonly ancestors: StateStore;
+  private readonly states: StateStore;
   private readonly key: Int32Array;
+  protected readonly reExpander: ReExpander;
 
   constructor(
-    private readonly relation: TransitionRelation,
-    private readonly statesAt: StatesAt,
-    private readonly depth: number,
+    protected readonly relation: TransitionRelation,
+    protected readonly depth: number,
   ) {
     this.reExpander = relation.reExpander();
     this.key = new Int32Array(this.reExpander.words + 1);
-    this.ancestors = new StateStore(this.key.length);
+    this.states = new StateStore(this.key.length);
   }
 
   addTarget(states: Int32Array, start: number, depth = this.depth): void {
-    this.ancestors.addAll(this.keyOf(states, start, depth), 0, this.key.length, this.key.length);
+    this.states.addAll(this.keyOf(states, start, depth), 0, this.key.length, this.key.length);
+  }
+
+  /** The first run that stays among them. */
+  *walk(): Task<RouteBuilder> {
+    const walk = new RouteBuilder(this.relation.system, this.reExpander);
+    for (let depth = 0; depth <= this.depth; depth++) {
+      walk.advance((packed) => this.leadsToTarget(packed, 0, depth));
+      yield;
+    }
+    return walk;
+  }
+
+  protected leadsToTarget(states: Int32Array, start: number, depth: number): boolean {
+    return this.states.has(this.keyOf(states, start, depth), 0);
+  }
+
+  private keyOf(states: Int32Array, start: number, depth: number): Int32Array {
+    const { key } = this;
+    for (let word = 0; word < key.length - 1; word++) key[word] = states[start + word];
+    key[key.length - 1] = depth;
+    return key;
+  }
+}
+
+/** The search keeps no parent pointers, so this finds the ancestors of its targets by re-expanding the levels backward. */
+export class PathReconstruction extends Ancestors {
+  constructor(
+    relation: TransitionRelation,
+    private readonly statesAt: StatesAt,
+    depth: number,
+  ) {
+    super(relation, depth);
   }
 
   /** Targets the states from which these trees reach a wanted label; all of them, or only the first. */
@@ -47,7 +75,7 @@ export class PathReconstruction {
     }
   }
 
-  *walk(): Task<RouteBuilder> {
+  override *walk(): Task<RouteBuilder> {
     const { relation, reExpander } = this;
     for (let depth = this.depth - 1; depth >= 0; depth--) {
       for (const states of yield* this.statesAt(depth)) {
@@ -60,22 +88,6 @@ export class PathReconstruction {
         });
       }
     }
-    const walk = new RouteBuilder(relation.system, reExpander);
-    for (let depth = 0; depth <= this.depth; depth++) {
-      walk.advance((packed) => this.leadsToTarget(packed, 0, depth));
-      yield;
-    }
-    return walk;
-  }
-
-  private leadsToTarget(states: Int32Array, start: number, depth: number): boolean {
-    return this.ancestors.has(this.keyOf(states, start, depth), 0);
-  }
-
-  private keyOf(states: Int32Array, start: number, depth: number): Int32Array {
-    const { key } = this;
-    for (let word = 0; word < key.length - 1; word++) key[word] = states[start + word];
-    key[key.length - 1] = depth;
-    return key;
+    return yield* super.walk();
   }
 }

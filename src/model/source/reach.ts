@@ -3,7 +3,7 @@ import { types } from "node:util";
 import type { Node } from "estree";
 import { objectionTo, withoutGuard } from "../purity.js";
 import { SpecError } from "../spec-error.js";
-import { isProxy, isStandIn } from "../stand-in.js";
+import { isMap, isProxy, isSet, isStandIn } from "../stand-in.js";
 import { canBeEmptied } from "./caches.js";
 import { baseOf, callOf, memberOf } from "./expressions.js";
 import { isScratch, memoKindOf } from "./memo.js";
@@ -279,8 +279,8 @@ export class Reach {
 
 /** The members of a `Set`, or the keys and values of a `Map`, whatever a subclass overrides. */
 export function heldIn(value: object): unknown[] {
-  if (types.isSet(value)) return [...Set.prototype.values.call(value)];
-  return types.isMap(value) ? [...Map.prototype.entries.call(value)].flat() : [];
+  if (isSet(value)) return [...Set.prototype.values.call(value)];
+  return isMap(value) ? [...Map.prototype.entries.call(value)].flat() : [];
 }
 
 /** Whether it is a global such as `Math` or `console`. Those that programs add are enumerable. */

@@ -1,11 +1,11 @@
 import assert from "node:assert";
 import type { SpecError } from "../../../model/spec-error.js";
 import { type Condition, type System, TIME_PASSES } from "../../../model/system.js";
-import type { Task } from "../../../runtime/task.js";
+import { type Task, YIELD_MASK } from "../../../runtime/task.js";
 import type { StateStore } from "../../../store/index.js";
 import type { Edges, ReExpander, TransitionRelation } from "../../../tables/index.js";
 import type { Failure } from "../../checker.js";
-import { PathReconstruction } from "../path-reconstruction.js";
+import { Ancestors } from "../path-reconstruction.js";
 import { RouteBuilder } from "../../route-builder.js";
 
 /** The target of a step that a bound cut. */
@@ -114,15 +114,19 @@ export class Graph {
     const nearest = wanted.indexOf(1);
     let depth = 0;
     while (store.levelEnd(depth) <= nearest) depth++;
-    function* levels(level: number): Task<Int32Array[]> {
-      yield;
-      return store.level(level);
+    const ancestors = new Ancestors(this.relation, depth);
+    const leadsThere = new Uint8Array(this.size);
+    for (let level = depth; level >= 0; level--) {
+      const end = store.levelEnd(level);
+      const isNext = (target: number): boolean => target >= end && leadsThere[target] === 1;
+      for (let state = store.levelEnd(level - 1); state < end; state++) {
+        if ((state & YIELD_MASK) === 0) yield;
+        if (level === depth ? wanted[state] !== 1 : !this.hasTarget(state, isNext)) continue;
+        leadsThere[state] = 1;
+        ancestors.addTarget(store.views(state, state + 1)[0], 0, level);
+      }
     }
-    const reconstruction = new PathReconstruction(this.relation, levels, depth);
-    for (let state = nearest; state < store.levelEnd(depth); state++) {
-      if (wanted[state] === 1) reconstruction.addTarget(store.views(state, state + 1)[0], 0);
-    }
-    return yield* reconstruction.walk();
+    return yield* ancestors.walk();
   }
 
   /** The states that the steps out of one lead to: all steps, or those that pass a test. */
@@ -157,6 +161,13 @@ export class Graph {
     for (let edge = 0; edge < passing.length; edge++) if (passing[edge] === 1) after[this.targets[edge]] = 1;
     for (const { state, marks } of this.starts) if (test(marks)) after[state] = 1;
     return after;
+  }
+
+  private hasTarget(state: number, isWanted: (target: number) => boolean): boolean {
+    for (let edge = this.firstEdge[state]; edge < this.firstEdge[state + 1]; edge++) {
+      if (isWanted(this.targets[edge])) return true;
+    }
+    return false;
   }
 
   private *readSigns(): Task {
