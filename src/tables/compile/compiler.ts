@@ -20,6 +20,7 @@ const MOST_CASES = 4;
 const NODES_PER_RULE = 48;
 /** The runtime optimises, and de-optimises, a function at a time, so small ones settle sooner. */
 const CHARACTERS_PER_FUNCTION = 2500;
+const NEARLY_ALL = 0.9;
 
 /** The ways out of a test: `subject` is evaluated once into `value`, which the conditions then read. */
 interface Cases {
@@ -59,7 +60,8 @@ export class Compiler {
     for (const root of roots) {
       const top = walker.topOf(root);
       if (walker.code[top] === N.TEST && !this.casesOf(top, "")) {
-        sieving.push(write.sievedLoop(top, `let cell = ${root}; ${dispatchSource(walker, write, root)}`));
+        const body = `let cell = ${root}; ${dispatchSource(walker, write, root)}`;
+        sieving.push(write.sievedLoop(top, this.usualTestAfter(top), body));
         continue;
       }
       const body = this.rule(root);
@@ -69,6 +71,16 @@ export class Compiler {
     }
     const loops = bodies.filter((body) => body !== "").map((body) => write.loop(body));
     return [...loops, ...sieving].map((source) => this.instantiate(source));
+  }
+
+  /** A child of a test, if that is a test too and nearly all the children have its shape. */
+  private usualTestAfter(test: number): number | undefined {
+    const { code } = this.walker;
+    const children = N.entriesOf(code, test + N.EDGES).flatMap(([, child]) => (child > N.COUNTS ? child : []));
+    const example = children.find((child) => code[child] === N.TEST);
+    if (example === undefined) return undefined;
+    const alike = children.filter((child) => code[child + N.SHAPE] === code[example + N.SHAPE]);
+    return alike.length >= NEARLY_ALL * children.length ? example : undefined;
   }
 
   private instantiate(source: string): Program {

@@ -26,24 +26,37 @@ export class SourceWriter {
 
   /**
    * The same for the states that a wide test does not rule out, with `node` where it leads. Which those are is hard to
-   * predict, so a first loop lists them without a branch.
+   * predict, so a first loop lists them without a branch. `second` is an example of the test that nearly all meet next.
    */
-  sievedLoop(test: number, body: string): string {
-    const word = wordOf(this.expanding.layout.fields[this.expanding.code[test + N.SLOT]]);
+  sievedLoop(test: number, second: number | undefined, body: string): string {
     return `(states, sleepSets, from, to) => {
       let kept = 0, key;
       for (let source = from; source < to; source++) {
-        const ${this.loadWord(word)}, node = ${this.child(test)};
+        const ${this.loadWordFor(test)}, node = ${this.child(test)};
         sieved[kept] = source;
         sieved[kept + 1 | 0] = node;
         kept = kept + ((Math.clz32(node ^ ${N.NOTHING}) >>> 5) - 1 & 2) | 0;
       }
+      ${second === undefined ? "" : this.passAll(second)}
       for (let at = 0; at < kept; at = at + 2 | 0) {
         const source = sieved[at];
         let node = sieved[at + 1 | 0] || ${test};
         ${this.load} ${body}
       }
     }`;
+  }
+
+  /** Takes the sieved states past their next test, if it has this one's shape. In so short a loop the cache misses overlap. */
+  private passAll(test: number): string {
+    return `for (let at = 0; at < kept; at = at + 2 | 0) {
+      const source = sieved[at], node = sieved[at + 1 | 0], ${this.loadWordFor(test)};
+      if (${wordOfNode(N.SHAPE)} === ${this.expanding.code[test + N.SHAPE]}) sieved[at + 1 | 0] = ${this.child(test, "node")} || node;
+    }`;
+  }
+
+  private loadWordFor(test: number): string {
+    const { code, layout } = this.expanding;
+    return this.loadWord(wordOf(layout.fields[code[test + N.SLOT]]));
   }
 
   private get load(): string {

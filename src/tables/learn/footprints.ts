@@ -7,6 +7,8 @@
  *
  * Nothing is lost. The state is p·t for some p one level up, so its successor is also (p·q)·t, at the same depth.
  * That step is in turn skipped only for a still later rule, and the rules run out.
+ *
+ * This holds for each t alone, so a state that is reached in several ways on its level has the recent steps of them all.
  */
 import type { MemberSlots, Slot } from "../../model/slots.js";
 import type { CodeHeap } from "../code-heap.js";
