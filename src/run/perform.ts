@@ -215,20 +215,30 @@ type Tracer = (
 /** The traces of one run share each engine's model, since reading its source takes longer than retracing. */
 export function tracerOf(run: PlannedRun, model: Model): Tracer {
   const { spec, engine, params } = run;
+  const watched = new Map<Model, Model>();
+  const watching = (plain: Model): Model => {
+    const once = watched.get(plain) ?? watchedOnce(plain);
+    watched.set(plain, once);
+    return once;
+  };
   const modelOf = (other: string): (() => Model) => {
     let built: Model | undefined;
-    return () => (built ??= watchedOnce(buildModel(spec, other, params)));
+    return () => {
+      // Building may set up data outside the state anew, which an earlier watch would blame on a handler.
+      if (!built) watched.clear();
+      return watching((built ??= buildModel(spec, other, params)));
+    };
   };
   const others = Object.keys(spec.engines).filter((other) => other !== engine);
   const ofRun = {
     origin: originOf(run),
-    model: watchedOnce(model),
     assumptions: assumptionsOf(run),
     otherEngines: Object.fromEntries(others.map((other) => [other, modelOf(other)])),
   };
   return async ({ name: property, kind }, route, { mayBeLonger, isRestUnlisted } = {}) => {
     const { buildTrace } = await import("../trace/build.js");
     const counterexample = { ...ofRun, property, route, shortest: !mayBeLonger, isRestUnlisted };
-    return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), () => buildTrace(counterexample));
+    const retrace = (): Trace => buildTrace({ ...counterexample, model: watching(model) });
+    return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), retrace);
   };
 }
