@@ -314,6 +314,13 @@ describe("a spec with a mistake gets its cause, place and remedy", () => {
   });
 });
 
+test("a message that is falsely declared obsolete gets exit code 2, and the steps that show it", async () => {
+  const model = pair({ config: "network: { obsolete: { b: () => true } },", handler: "PING(me) { me.n = 1; }" });
+  const { code, output } = await project({ "spec.ts": specText("spec", model) }).run("check spec.ts");
+  expect(code).toBe(2);
+  expect(output).toMatch(/PING.* was\s+declared\s+obsolete[^]*1 .*go/);
+});
+
 describe("a pass that tested nothing", () => {
   const idle = `${counter(1)}.action("leap", { when: (s) => s.n > 5, run() {} })`;
   const here = project({

@@ -23,6 +23,13 @@ test("ABD is linearizable, in 4,390 classes once late messages are dropped", asy
   expect({ states, broken }).toEqual({ states: 4390, broken: {} });
 });
 
+test("and has the same verdicts with every message kept", async () => {
+  const params = { ...abdRegister.params, dropsLate: false };
+  const model = abdRegister.model({ engine: abdRegister.engines.fixed, params });
+  const { states, findings } = await explore(model, { strategy: "symbolic" });
+  expect([states, findings.map(({ verdict }) => verdict)]).toEqual([13_384_352, ["holds", "holds"]]);
+});
+
 test("without the write-back, a read can return an older value than the read before it", async () => {
   for (const dropsLate of [true, false]) {
     const { broken } = await outcomeOf(abdRegister, { engine: "buggy", params: { dropsLate } });
