@@ -1,4 +1,5 @@
 import { type Collection, holdsObjects } from "../values/collections.js";
+import { encode } from "../values/encode.js";
 import { isObject, UNWATCHED } from "../values/plain.js";
 import { DISTINCT } from "./exposure.js";
 import { escape, escapes, type Key, StandIn } from "./stand-in.js";
@@ -64,6 +65,8 @@ export abstract class CollectionStandIn extends StandIn {
 /** Most handlers leave most collections alone, so the copy is made when it is first needed. */
 export class WatchedCollection extends CollectionStandIn {
   private copy: Collection | undefined;
+  /** Keys that are objects can be changed in place, and so trade places. These are they, with their first contents. */
+  private readonly objectKeys: (readonly [key: object, contents: string])[] = [];
 
   /** `stored` serves for the copy until then, unless that has other objects in it. */
   constructor(
@@ -72,7 +75,14 @@ export class WatchedCollection extends CollectionStandIn {
     protected readonly expose: () => void,
   ) {
     super(Object.getPrototypeOf(stored));
-    if (holdsObjects(stored)) this.copy = makeCopy();
+    if (!holdsObjects(stored)) return;
+    this.copy = makeCopy();
+    if (Object.isFrozen(this.copy)) return;
+    for (const key of this.copy.keys()) if (isObject(key)) this.objectKeys.push([key, encode(key)]);
+  }
+
+  override isInOrderOf(stored: object): boolean {
+    return super.isInOrderOf(stored) && this.objectKeys.every(([key, contents]) => encode(key) === contents);
   }
 
   data(): Collection {

@@ -1,6 +1,6 @@
 /** A set that is flattened to a slot for each member that it has ever had. */
 import { type Collection, readOnly } from "../values/collections.js";
-import { compare, equalInOrder } from "../values/encode.js";
+import { compare, equal, equalInOrder } from "../values/encode.js";
 import { containerOf, isObject, sameItems } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
 import type { HiddenReordering } from "./hidden-reordering.js";
@@ -47,7 +47,7 @@ export class FlatSetShape implements Shape {
     }
     const set = new FlatSet(slots, before, true);
     const commit = (): void => {
-      if (set.hasRemoved && set.hasAdded) this.noteRewritten(transaction);
+      if ((set.hasRemoved && set.hasAdded) || set.hasChangedMember()) this.noteRewritten(transaction);
       if (!set.isDescribedByChanges()) return this.store(transaction, set.data());
       for (const { member, isPresent } of set.changes) transaction.write(slots.slotToStore(member), isPresent);
     };
@@ -140,6 +140,10 @@ class FlatSet extends CollectionStandIn {
     if (typeof member === "function" || typeof member === "symbol") return this.load().has(member);
     const change = this.changes.findLast((made) => Object.is(made.member, asMember(member)));
     return change?.isPresent ?? this.reader.read(this.slots.slotFor(asMember(member)));
+  }
+
+  hasChangedMember(): boolean {
+    return [...this.copies].some(([member, copy]) => !equal(member, copy));
   }
 
   isDescribedByChanges(): boolean {

@@ -17,7 +17,7 @@ export interface HiddenReordering {
 
 export function hiddenReorderings(given: unknown, old: unknown, place: Place, keys: string[] = []): HiddenReordering[] {
   if (!isObject(given) || !isObject(old) || given === old || unwatched(given) === old || isWhole(old)) return [];
-  const isHidden = sortedSize(old, place) > 1 && handlerOf(given)?.inOrderOf !== old && equal(given, old);
+  const isHidden = sortedSize(old, place) > 1 && !handlerOf(given)?.isInOrderOf(old) && equal(given, old);
   const found: HiddenReordering[] = isHidden ? [{ place, keys }] : [];
   const data = unwatched(given);
   if (old instanceof Set || old instanceof Map) {

@@ -94,6 +94,10 @@ export abstract class StandIn implements ProxyHandler<object> {
 
   protected abstract property(key: Key): unknown;
 
+  isInOrderOf(stored: object): boolean {
+    return this.inOrderOf === stored;
+  }
+
   get(_: object, key: Key): unknown {
     return key === HANDLER ? this : this.property(key);
   }

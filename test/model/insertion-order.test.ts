@@ -169,6 +169,10 @@ test("a counterexample shows the order that matters, and a replay with no search
   expect((await replay(trace, { spec })).status).toBe("failed");
 });
 
+function flipEach(records) {
+  for (const record of records) record.v = 1 - record.v;
+}
+
 describe.for([
   ["a Set that is rebuilt", () => new Set([0, 1]), (s) => void (s.held = new Set([...s.held].reverse()))],
   ["a Set that deletes and adds", () => new Set([0, 1]), ({ held }) => void (held.delete(0), held.add(0))],
@@ -178,8 +182,19 @@ describe.for([
     ({ held }) => void (held.delete(0), held.set(0, 0)),
   ],
   ["a record that deletes and sets", () => ({ a: 0, b: 0 }), ({ held }) => void (delete held.a, (held.a = 0))],
+  ["a Set whose members trade contents", () => new Set([{ v: 0 }, { v: 1 }]), ({ held }) => flipEach(held)],
+  [
+    "a Set whose members trade them in a filter",
+    () => new Set([{ v: 0 }, { v: 1 }]),
+    ({ held }) => flipEach(filter(held, ({ v }) => v < 2)),
+  ],
+  [
+    "a Map whose keys trade contents",
+    () => new Map([[{ v: 0 }, 0]]).set({ v: 1 }, 0),
+    ({ held }) => flipEach(held.keys()),
+  ],
 ])("a step that only reorders %s", ([, held, run]) => {
-  const keysOf = (part) => (part.keys ? [...part.keys()] : Object.keys(part)).join();
+  const keysOf = (part) => JSON.stringify(part.keys ? [...part.keys()] : Object.keys(part));
   test.for([
     ["is no longer the same object", (before, after) => before === after],
     ["lists it otherwise", (before, after) => keysOf(before) === keysOf(after)],
