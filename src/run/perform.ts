@@ -87,22 +87,28 @@ export async function perform(run: PlannedRun, request: RunRequest, hooks: Hooks
       const retrace = (): Problem["story"] => executionToFailure(model, route);
       error = { ...error, story: guarded("Retracing the failure", secondsToRetrace("always"), retrace) };
     }
-    const traceOf = tracerOf(run, model);
+    const watched = watchedOnce(model);
+    let traces: Trace[] = [];
     for (const [index, property] of properties.entries()) {
       const finding = found.findings.find(({ name }) => name === property.name);
       const { verdict = "undecided", route, endsAtBound } = finding ?? {};
       try {
-        const trace = route && (await traceOf(property, route, finding));
-        properties[index] = {
-          ...property,
-          verdict: mistake && !found.failure && verdict === "holds" ? "undecided" : verdict,
-          endsAtBound,
-          trace: trace && annotated(trace, run, seedingOf(found, request)),
-        };
+        if (route) traces.push(await traceOf(run, watched, property, route, finding));
+        const isInDoubt = mistake && !found.failure && verdict === "holds";
+        properties[index] = { ...property, verdict: isInDoubt ? "undecided" : verdict, endsAtBound };
       } catch (thrown) {
         // A violation that could not be re-checked stays undecided, and the other counterexamples are kept.
         error ??= await explain(thrown);
       }
+    }
+    try {
+      if (traces.length > 0) traces = await comparedWithOtherEngines(run, traces);
+    } catch (thrown) {
+      error ??= await explain(thrown);
+    }
+    for (const [index, property] of properties.entries()) {
+      const trace = traces.find(({ violation }) => violation.property === property.name);
+      properties[index] = { ...property, trace: trace && annotated(trace, run, seedingOf(found, request)) };
     }
     const neverBroken = command === "verify" ? neverBrokenOf(run, properties) : [];
     return judge(command, { ...evidence, neverBroken, error }, found.coverage);
@@ -206,39 +212,40 @@ function checkProperties(run: PlannedRun, system: System): void {
   throw new SpecError(`${claim}, but there is no such property. ${suggest(stray, names)}`);
 }
 
-type Tracer = (
-  property: Pick<PropertyResult, "name" | "kind">,
+export async function traceOf(
+  run: PlannedRun,
+  model: Model,
+  { name: property, kind }: Pick<PropertyResult, "name" | "kind">,
   route: Route,
-  finding?: Partial<Finding>,
-) => Promise<Trace>;
-
-/** The traces of one run share each engine's model, since reading its source takes longer than retracing. */
-export function tracerOf(run: PlannedRun, model: Model): Tracer {
-  const { spec, engine, params } = run;
-  const watched = new Map<Model, Model>();
-  const watching = (plain: Model): Model => {
-    const once = watched.get(plain) ?? watchedOnce(plain);
-    watched.set(plain, once);
-    return once;
-  };
-  const modelOf = (other: string): (() => Model) => {
-    let built: Model | undefined;
-    return () => {
-      // Building may set up data outside the state anew, which an earlier watch would blame on a handler.
-      if (!built) watched.clear();
-      return watching((built ??= buildModel(spec, other, params)));
-    };
-  };
-  const others = Object.keys(spec.engines).filter((other) => other !== engine);
-  const ofRun = {
+  { mayBeLonger, isRestUnlisted }: Partial<Finding> = {},
+): Promise<Trace> {
+  const { buildTrace } = await import("../trace/build.js");
+  const counterexample = {
     origin: originOf(run),
+    model,
+    property,
+    route,
+    shortest: !mayBeLonger,
+    isRestUnlisted,
     assumptions: assumptionsOf(run),
-    otherEngines: Object.fromEntries(others.map((other) => [other, modelOf(other)])),
   };
-  return async ({ name: property, kind }, route, { mayBeLonger, isRestUnlisted } = {}) => {
-    const { buildTrace } = await import("../trace/build.js");
-    const counterexample = { ...ofRun, property, route, shortest: !mayBeLonger, isRestUnlisted };
-    const retrace = (): Trace => buildTrace({ ...counterexample, model: watching(model) });
-    return guarded(`Retracing "${property}" on each engine`, secondsToRetrace(kind), retrace);
-  };
+  return guarded(`Retracing "${property}"`, secondsToRetrace(kind), () => buildTrace(counterexample));
+}
+
+/** Engine by engine: building one may set up data that all share, and reading its source takes longer than retracing. */
+export async function comparedWithOtherEngines(run: PlannedRun, traces: Trace[]): Promise<Trace[]> {
+  const { comparedWith } = await import("../trace/build.js");
+  const { spec, engine, params } = run;
+  let compared = traces;
+  for (const other of Object.keys(spec.engines).filter((name) => name !== engine)) {
+    let model: Model | undefined;
+    const build = (): Model => (model ??= watchedOnce(buildModel(spec, other, params)));
+    compared = compared.map((trace) => {
+      const { property, kind } = trace.violation;
+      return guarded(`Retracing "${property}" on ${other}`, secondsToRetrace(kind), () =>
+        comparedWith(trace, other, build),
+      );
+    });
+  }
+  return compared;
 }

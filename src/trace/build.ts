@@ -32,13 +32,11 @@ export interface Counterexample {
   readonly isRestUnlisted?: boolean;
   /** The scenario's. */
   readonly assumptions?: readonly string[];
-  /** The same steps are tried on each of these, to show where it parts ways. */
-  readonly otherEngines?: Readonly<Record<string, () => Model>>;
 }
 
 /** Throws if the route does not break the property: what the search found is then no counterexample. */
 export function buildTrace(counterexample: Counterexample): Trace {
-  const { origin, model, property, route, shortest = true, assumptions, otherEngines } = counterexample;
+  const { origin, model, property, route, shortest = true, assumptions } = counterexample;
   if (route.moves.length > MAX_STEPS) {
     throw new SpecError(
       `Property "${property}" breaks after ${route.moves.length} steps, and a counterexample may have at most ${MAX_STEPS}. Use smaller parameters.`,
@@ -62,7 +60,7 @@ export function buildTrace(counterexample: Counterexample): Trace {
     );
   }
   const { spec, source, engine, scenario, params, overrides, after } = origin;
-  const trace: Trace = {
+  return {
     format: TRACE_FORMAT,
     version: TRACE_VERSION,
     spec,
@@ -79,8 +77,6 @@ export function buildTrace(counterexample: Counterexample): Trace {
     ...executionOf(system, trail),
     comparisons: [],
   };
-  const others = Object.entries(otherEngines ?? {}).filter(([name]) => name !== engine && !isWitness(trace));
-  return { ...trace, comparisons: others.map(([name, build]) => compare(trace, name, build)) };
 }
 
 /** As much of the way to a mistake in the spec as can be shown. The step that fails has no effects, and is left out. */
@@ -107,6 +103,11 @@ function* follow(system: System, route: Route): Generator<TraceNode> {
     if (!successor.step || !isAsPlanned) return;
     yield (traceNode = advance(system, traceNode, successor));
   }
+}
+
+/** Tries a counterexample's steps on another engine, to show where it parts ways. */
+export function comparedWith(trace: Trace, engine: string, build: () => Model): Trace {
+  return isWitness(trace) ? trace : { ...trace, comparisons: [...trace.comparisons, compare(trace, engine, build)] };
 }
 
 /** A mistake in another engine is for that engine's own run to report. */

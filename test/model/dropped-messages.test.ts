@@ -168,7 +168,8 @@ test("a check of liveness keeps every message", async () => {
     await run(rounds({}).properties(properties)),
     await run(rounds({ obsolete }).properties(properties)),
   ];
-  expect(declared.states).toBe(kept.states);
+  expect(kept.properties[0].verdict).toBe("violated");
+  expect([declared.states, declared.properties]).toEqual([kept.states, kept.properties]);
 });
 
 test("a simulation checks the declaration too, and its counterexamples replay", async () => {

@@ -3,6 +3,7 @@ import { buggy, fixed, pr5939, v2_9_10 } from "../../specs/nats-catchup/engines.
 import spec from "../../specs/nats-catchup/index.js";
 import { explore } from "../../src/checkers/auto/explore.js";
 import { buildTrace } from "../../src/trace/build.js";
+import { comparedWithEach } from "../trace/found.js";
 import { play, playExactly } from "./nats-script.js";
 
 const PARTITIONS = { resets: 0, partitions: 2, hollowServersWait: false };
@@ -19,7 +20,8 @@ async function search(engine, params, property) {
   const { findings } = await explore(modelOf(engine), { properties: [property], workers: 1 });
   const [{ verdict, route }] = findings;
   const otherEngines = { "pr-5939": () => modelOf(pr5939), fixed: () => modelOf(fixed) };
-  const trace = route && buildTrace({ origin, model: modelOf(engine), property, route, otherEngines });
+  const trace =
+    route && comparedWithEach(buildTrace({ origin, model: modelOf(engine), property, route }), otherEngines);
   return { verdict, trace, events: trace?.steps.flatMap((step) => step.events) };
 }
 

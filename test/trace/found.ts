@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { explore } from "../../src/checkers/auto/explore.js";
-import { buildTrace } from "../../src/trace/build.js";
+import { buildTrace, comparedWith } from "../../src/trace/build.js";
 
 export const ORIGIN = {
   spec: "demo",
@@ -15,10 +15,16 @@ export const ORIGIN = {
 };
 
 /** The search's own counterexample to a property. */
-export async function found(model, property, { origin = {}, ...rest } = {}) {
+export async function found(model, property, { origin = {}, otherEngines = {}, ...rest } = {}) {
   const { findings, failure } = await explore(model, { properties: [property], workers: 1 });
   if (failure) throw failure.error;
-  return buildTrace({ origin: { ...ORIGIN, ...origin }, model, property, route: findings[0].route, ...rest });
+  const trace = buildTrace({ origin: { ...ORIGIN, ...origin }, model, property, route: findings[0].route, ...rest });
+  return comparedWithEach(trace, otherEngines);
+}
+
+export function comparedWithEach(trace, engines) {
+  const others = Object.entries(engines).filter(([name]) => name !== trace.engine);
+  return others.reduce((compared, [name, build]) => comparedWith(compared, name, build), trace);
 }
 
 /** The route that takes the rules with these titles. A step is a title, or a title and its choices. */

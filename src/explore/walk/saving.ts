@@ -1,5 +1,5 @@
 /** A walk as a trace, which `replay`, `--from` and the explorer can open. */
-import { assumptionsOf, originOf, tracerOf } from "../../run/perform.js";
+import { assumptionsOf, comparedWithOtherEngines, originOf, traceOf } from "../../run/perform.js";
 import { type Trace, TRACE_FORMAT, TRACE_VERSION } from "../../trace/trace.js";
 import { routeTo } from "../../trace/walk.js";
 import type { PropertyReading } from "./readings.js";
@@ -11,7 +11,9 @@ export async function traceTo(tree: RunTree, position: Position, readings: reado
   const reading = here.find(({ status }) => status === "violated") ?? here.at(0);
   if (!reading) return plainTraceTo(tree, position);
   const route = { ...tree.ask(() => routeTo(tree.nodeAt(position))), loopFrom: reading.violation?.loop?.backTo };
-  return tracerOf(tree.run, tree.model)(reading, route, { mayBeLonger: true });
+  const trace = await traceOf(tree.run, tree.model, reading, route, { mayBeLonger: true });
+  const [compared] = await comparedWithOtherEngines(tree.run, [trace]);
+  return compared;
 }
 
 export function plainTraceTo(tree: RunTree, position: Position): Trace {
