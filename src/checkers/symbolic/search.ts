@@ -65,7 +65,6 @@ export class SymbolicSearch implements Search {
     relation.start();
     const trees = relation.treeView();
     const survey = (this.survey = new Survey(relation, trees, effort));
-    const isGhost = (slot: number): boolean => this.system.slots.list[slot].path[0] === "ghost";
     const collectAt = Math.min(tuning.collectAt, (options.maxMemoryMiB ?? Infinity) * WORDS_PER_MIB);
     for (let share = 1; ; share = LATER_SURVEY) {
       // Sets may have met many members since the last time. In `auto`, the others go on.
@@ -76,7 +75,8 @@ export class SymbolicSearch implements Search {
       this.space = undefined;
       yield* survey.run(outdatedIn, tuning.surveyAttempts * share);
       if (obstacleTo(this.system, options)) continue;
-      const levels = yield* levelsFor(trees.variables, [...survey.footprints.values()], isGhost, effort);
+      const variables = trees.variables.map((slot) => this.system.slots.list[slot]);
+      const levels = yield* levelsFor(variables, [...survey.footprints.values()], effort);
       try {
         const space = (this.space = new Space(relation, trees, levels, effort, { ...tuning, collectAt }));
         return (yield* this.saturate(space)) ?? (yield* this.conclude(space));

@@ -57,8 +57,7 @@ export class Survey {
     if (from) unvisited.push({ ids: from });
     let fresh = from ? 1 : 0;
     for (let left = states; left > 0 && unvisited.length > 0; left--) {
-      const among = fresh > 0 && this.roll(JUMP_ODDS) > 0 ? fresh : unvisited.length;
-      const [visit] = unvisited.splice(unvisited.length - 1 - this.roll(among), 1);
+      const [visit] = unvisited.splice(this.nextPlace(fresh), 1);
       const [waiting, lessons, slotCount] = [unvisited.length, trees.lessons, slots.list.length];
       this.visiting = visit;
       for (let rule = 0; rule < rules.length; rule++) this.attempt(visit, { rule, choices: [] }, []);
@@ -68,6 +67,16 @@ export class Survey {
       effort.addLessons(trees.lessons - lessons);
       if (effort.isPauseDue) yield* effort.pause();
     }
+  }
+
+  /**
+   * Where in `unvisited` to go on, given how many states the last step added. Nearly all of them lie past the first
+   * walk's crash or other step that cannot be undone, so half of the jumps go back to the oldest.
+   */
+  private nextPlace(fresh: number): number {
+    const { length } = this.unvisited;
+    if (fresh > 0 && this.roll(JUMP_ODDS) > 0) return length - 1 - this.roll(fresh);
+    return this.roll(2) === 0 ? 0 : this.roll(length);
   }
 
   private attempt(from: Visit, move: Move, readSoFar: readonly number[]): void {
