@@ -19,6 +19,7 @@ const LONG = [
   SEVEN_NODES,
   election("nodes=4 terms=3", 1_072_094_716n),
   ["valkey-election --scenario five-primaries --engine fixed", 2_178_559_719n],
+  ["valkey-election --scenario everything --engine fixed", 17_885_202_007n],
   raft("capacity=2 network=unordered", 2_568_868_475n),
 ];
 /** From the largest that breadth-first search finishes toward the size at which the buggy engine fails. */

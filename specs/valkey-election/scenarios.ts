@@ -114,9 +114,8 @@ export const scenarios: Record<string, Scenario<Params, keyof typeof engines>> =
     slow: true,
   },
   everything: {
-    description: "Two replicas compete for three live voters, with gossip, timeouts, and a crash of any voter",
-    // With five primaries no search has been seen to end.
-    params: { primaries: 4, gossip: true, timeouts: true, crashes: 1 },
+    description: "Two replicas compete for four live voters, with gossip, timeouts, and a crash of any voter",
+    params: { primaries: 5, gossip: true, timeouts: true, crashes: 1 },
     engines: ["fixed"],
     assumptions: [ACCURATE_MARKS],
     strategy: "symbolic",
