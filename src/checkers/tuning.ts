@@ -16,6 +16,8 @@ export interface Tuning {
   readonly freeLeaves: number;
   /** The work that breadth-first search does alone, before `auto` brings in the other strategies. */
   readonly headStart: number;
+  /** In a race on two threads: the work that symbolic search, which starts late, is taken to have done already. */
+  readonly handicap: number;
   /** With the answer known, a search goes on for a shortest trace or whole counts if it is done within this much work. */
   readonly patience: number;
   /** The states that guided search holds at the least, however short the memory: forgetting fewer would free next to none. */
@@ -42,6 +44,7 @@ export const DEFAULT_TUNING: Tuning = {
   keptReactions: 2 ** 18,
   freeLeaves: 20_000,
   headStart: 150_000,
+  handicap: 1_000_000,
   patience: 800_000,
   leastHeld: 100_000,
   surveyAttempts: 100_000,

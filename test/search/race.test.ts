@@ -43,6 +43,8 @@ async function race(explicit, symbolic, request = {}) {
 }
 
 const violation = { stoppedBy: "violation", properties: [{ trace: {} }] };
+const holds = { verdict: "holds" };
+const unreached = { verdict: "violated" };
 
 describe.concurrent("a race between the explicit strategies and symbolic search", () => {
   test("starts no thread for a small model", async () => {
@@ -92,20 +94,23 @@ describe.concurrent("a race between the explicit strategies and symbolic search"
     expect(result).toMatchObject({ strategy: "symbolic", stoppedBy: "error" });
   });
 
-  test.for([violation, { stoppedBy: "error", error: { story: {} } }])(
-    "gives up no known $stoppedBy for a holds that took less work",
-    async (ending) => {
-      const atOnce = (work) => async (request) => {
-        new Odometer(request.odometer).work = work;
-        return { properties: [], ...ending };
-      };
-      for (const runners of [
-        { explicit: atOnce(50 * MILLION), symbolic: scripted("symbolic", { work: MILLION, ms: 1 }) },
-        { explicit: scripted("bfs", { work: 2 * MILLION, ms: 5 }), symbolic: atOnce(50 * MILLION) },
-      ])
-        expect(await new Race({}, {}, { ...runners, endSymbolic() {} }).perform()).toMatchObject(ending);
-    },
-  );
+  test.for([
+    ["a violation for a holds", violation, holds],
+    ["an error for a holds", { stoppedBy: "error", error: { story: {} } }, holds],
+    ["an unreached witness for a holds", unreached, holds],
+    ["an unreached witness for an early holds", unreached, { ...holds, stoppedBy: "decided" }],
+    ["the trace of a witness for none", { ...holds, stoppedBy: "decided", properties: [{ trace: {} }] }, unreached],
+  ])("does not give up %s that took less work", async ([, ending, cheaper]) => {
+    const atOnce = (work) => async (request) => {
+      new Odometer(request.odometer).work = work;
+      return { properties: [], ...ending };
+    };
+    for (const runners of [
+      { explicit: atOnce(50 * MILLION), symbolic: scripted("symbolic", { work: MILLION, ms: 1, ...cheaper }) },
+      { explicit: scripted("bfs", { work: 2 * MILLION, ms: 5, ...cheaper }), symbolic: atOnce(50 * MILLION) },
+    ])
+      expect(await new Race({}, {}, { ...runners, endSymbolic() {} }).perform()).toMatchObject(ending);
+  });
 
   test("shows no progress once it is over", async () => {
     const shown = [];

@@ -1,15 +1,14 @@
 import { setTimeout } from "node:timers/promises";
 import { Odometer, OUTRUN_AT } from "../../checkers/auto/odometer.js";
 import type { Progress } from "../../checkers/exploration.js";
-import { DEFAULT_TUNING } from "../../checkers/tuning.js";
+import { DEFAULT_TUNING, type Tuning } from "../../checkers/tuning.js";
 import { collectGarbage } from "../../runtime/heap.js";
 import { isShortOfMemory } from "../../runtime/limits.js";
 import type { Hooks, RunRequest } from "../request.js";
 import type { RunResult } from "../result.js";
 
 const LOOK_EVERY_MS = 10;
-/** Symbolic search starts late and its work counts for more than it costs, so the explicit side seldom has to wait for it. */
-const HANDICAP = 1_000_000;
+/** Its work counts for more than it costs, so the explicit side seldom has to wait for it. */
 const SYMBOLIC_WORK_WEIGHT = 1.5;
 
 type Runner = (request: RunRequest, hooks: Hooks) => Promise<RunResult>;
@@ -48,6 +47,12 @@ class Side {
   get isClear(): boolean {
     return this.hasAnswered && this.result?.stoppedBy === undefined && !this.hasFoundFault;
   }
+
+  /** Should the two disagree, no fault is given up for a "holds", whatever it cost. Nor is an unreached `sometimes`. */
+  overrules(other: Side): boolean {
+    if (this.hasFoundFault) return other.isClear;
+    return this.result?.verdict === "violated" && other.result?.verdict === "holds" && !other.hasFoundFault;
+  }
 }
 
 /** Such as a property that it cannot judge: no run leads to the error, and it did not come of having seen every state. */
@@ -60,13 +65,16 @@ export class Race {
   private readonly explicit = new Side();
   private readonly symbolic = new Side();
   private readonly startedAt = performance.now();
+  private readonly tuning: Tuning;
   private isSymbolicOut = false;
 
   constructor(
     private readonly request: RunRequest,
     private readonly hooks: Hooks,
     private readonly runners: Runners,
-  ) {}
+  ) {
+    this.tuning = { ...DEFAULT_TUNING, ...request.tuning };
+  }
 
   async perform(): Promise<RunResult> {
     const { explicit, symbolic } = this;
@@ -91,7 +99,7 @@ export class Race {
 
   /** The explicit side wins if it answers with less work than this. It only rises. */
   private get mark(): number {
-    return HANDICAP + SYMBOLIC_WORK_WEIGHT * this.symbolic.odometer.work;
+    return this.tuning.handicap + SYMBOLIC_WORK_WEIGHT * this.symbolic.odometer.work;
   }
 
   /** The work that the explicit side needs at the least, to visit the states that are known to exist. */
@@ -108,9 +116,8 @@ export class Race {
     const { explicit, symbolic, mark } = this;
     const isExplicitInTime = explicit.odometer.work < mark;
     if (this.isSymbolicOut || !symbolic.ended) return explicit;
-    // Should the two disagree, a fault that is known is not given up for a "holds", whatever it cost.
-    if (explicit.isClear && symbolic.hasFoundFault) return symbolic;
-    if (symbolic.isClear && explicit.hasFoundFault) return explicit;
+    if (symbolic.overrules(explicit)) return symbolic;
+    if (explicit.overrules(symbolic)) return explicit;
     if (explicit.hasAnswered && isExplicitInTime) return explicit;
     if (!symbolic.result) return undefined;
     if (!symbolic.hasAnswered) return explicit.abort.signal.aborted && !explicit.hasAnswered ? symbolic : explicit;
@@ -122,7 +129,8 @@ export class Race {
     const { explicit, symbolic, request } = this;
     if (this.isSymbolicOut) return;
     const { work } = explicit.odometer;
-    const isContested = explicit.result ? explicit.hasAnswered && work >= HANDICAP : work >= DEFAULT_TUNING.headStart;
+    const { handicap, headStart } = this.tuning;
+    const isContested = explicit.result ? explicit.hasAnswered && work >= handicap : work >= headStart;
     if (!symbolic.ended && isContested) {
       const timeoutSeconds = request.timeoutSeconds && request.timeoutSeconds - this.seconds;
       this.start(symbolic, this.runners.symbolic, { strategy: "symbolic", timeoutSeconds });
