@@ -41,6 +41,7 @@ export async function compare(model, exact: NaiveResult, comparison: Comparison 
   const naive = referenceFor(model, exact);
   const stoppedEarly =
     (options.keepGoing === false && real.stoppedBy === "violation") ||
+    real.stoppedBy === "decided" ||
     (real.stoppedBy === "max-depth" && real.depth === options.maxDepth);
   if (naive.graph.thrown) {
     if (mayBeEndless && real.stoppedBy === "timeout") checkNothingHolds(naive, real);

@@ -2,7 +2,7 @@
  * `npm run test:long -- [models] [first seed] [processes]`: the random comparison at length, a thousand models to a
  * seed. The parts of each seed are shared out among the processes, and the figures do not depend on how. SIGTERM ends
  * it after the parts under way. With SHRINK=1 a disagreement is shrunk, which can take minutes. With
- * STRATEGY=symbolic, guided or disk it compares that search alone.
+ * STRATEGY=symbolic, guided, disk or race it compares that search alone.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -63,8 +63,15 @@ async function comparePart(seed, position, figures, report) {
   const { symbolicAgrees } = await import("../../.long-run/test/oracle/symbolic.js");
   const { guidedAgrees } = await import("../../.long-run/test/oracle/guided.js");
   const { diskAgrees } = await import("../../.long-run/test/oracle/on-disk.js");
+  const { raceAgrees } = await import("../../.long-run/test/oracle/race.js");
   const { numRuns, strategy, ...sample } = PARTS[position];
-  const agree = { bfs: explorersAgree, guided: guidedAgrees, symbolic: symbolicAgrees, disk: diskAgrees }[strategy];
+  const agree = {
+    bfs: explorersAgree,
+    guided: guidedAgrees,
+    symbolic: symbolicAgrees,
+    disk: diskAgrees,
+    race: raceAgrees,
+  }[strategy];
   const isFurther = strategy !== STRATEGY || sample.claims !== undefined;
   const note = ({ states, isSearchedToTheEnd, features }) => {
     if (isFurther) return;

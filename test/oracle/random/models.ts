@@ -82,6 +82,17 @@ export function compile({ source }: Pick<RandomModel, "source">) {
     make(dial, gear, ...NAMES.map((name) => library[name] ?? NODE_BUILT_INS[name] ?? api[name]));
 }
 
+/** The same model as the text of a spec file, which another thread can load. */
+export function specSource({ source }: Pick<RandomModel, "source">): string {
+  return `import * as api from "everyrun";
+import * as util from "node:util";
+import * as v8 from "node:v8";
+const { ${NAMES.join(", ")} } = { ...api, ...util, ...v8 };
+const [DIAL, GEAR] = [${TRIAL.dial}, ${TRIAL.gear}];
+export default api.defineSpec({ name: "random", model() {\n${source}\n} });
+`;
+}
+
 export function build(random: Pick<RandomModel, "source">): api.Model {
   return compile(random)();
 }
