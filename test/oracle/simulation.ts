@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import type { RandomWalkOptions } from "../../src/checkers/random/random-walks.js";
 import { simulateModel } from "../../src/checkers/random/simulate.js";
 import type { NaiveResult } from "./naive/explore.js";
-import { referenceFor } from "./order.js";
+import { keepsOrder, referenceFor, rightFindings } from "./order.js";
 import { checkCounterexample } from "./routes.js";
 
 export async function compareSimulation(model, exact: NaiveResult, options: RandomWalkOptions) {
@@ -18,7 +18,8 @@ export async function compareSimulation(model, exact: NaiveResult, options: Rand
   real.findings.forEach(({ name, verdict, route }, at) => {
     if (verdict === "undecided") return;
     const expected = naive.findings[at];
-    assert.equal(verdict, expected.verdict, `${name} is ${verdict} in simulation`);
+    const isRight = rightFindings(naive, expected, keepsOrder(model)).some((right) => right.verdict === verdict);
+    assert(isRight, `${name} is ${verdict} in simulation`);
     assert.equal(verdict === "holds", expected.kind === "sometimes", "a simulation can only witness or refute");
     if (verdict === "violated") checkCounterexample(model, naive, name, route);
   });
