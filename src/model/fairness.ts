@@ -81,11 +81,11 @@ function divide(
   return [...groups.values()];
 }
 
-function memberOf(model: System["kind"], { kind, variant, key: [, first, second] }: Rule): GroupMember {
+function memberOf(model: System["kind"], { kind, variant, peer, key: [, first] }: Rule): GroupMember {
   const name = variant ?? kind;
   if (model === "machine" || kind === "environment") return { name, item: first };
   if (kind === "deliver") return { name: kind, node: (first as Link).to, item: (first as Link).from };
-  return typeof first === "string" ? { name, node: first, item: second } : { name };
+  return typeof first === "string" ? { name, node: first, item: peer } : { name };
 }
 
 /** A demand, with the indexes of the rules any one of which meets it. */

@@ -28,6 +28,8 @@ export interface Rule {
   readonly variant?: string;
   /** Its entry in `System.actions`, if that is neither `variant` nor up to the message. */
   readonly action?: string;
+  /** For a node's action that has `each`, its item. */
+  readonly peer?: string;
   /** Plain data that identifies the rule. Renaming the node ids in it gives its image under a permutation. */
   readonly key: readonly [name: string, ...subjects: unknown[]];
   /** Names the rule in messages. */

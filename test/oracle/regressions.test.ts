@@ -1,7 +1,7 @@
 /** Small forms of what the random comparison has found. */
 import { execFileSync } from "node:child_process";
 import { isDeepStrictEqual, types } from "node:util";
-import { always, cluster, count, everyStep, machine, protocol, some } from "everyrun";
+import { always, cluster, count, eventually, everyStep, machine, protocol, some } from "everyrun";
 import { describe, expect, test } from "vitest";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
 import { exploreEveryWay, verdictsOf } from "./every-tuning.js";
@@ -240,4 +240,15 @@ test("an order that decides which bound cuts a step is kept, so that the right b
     .action("count", { run: (state, _, { cut }) => void (++state.n > 1 && [...state.set][0] === 0 && cut("handler")) })
     .bounds({ small: ({ n }) => n < 2 });
   expect((await exploreEveryWay(model)).cuts).toMatchObject({ small: 1 });
+});
+
+test("a node's action without each has no item, and so no fairness from a group for each item", async () => {
+  const actions = { finish: { run: (me) => void (me.isDone = true) }, poke: { each: ({ ids }) => ids(), run() {} } };
+  const modelWith = (group) =>
+    cluster({ roles: { n: role({ init: () => ({ isDone: false }), actions }) } })
+      .fairness({ group })
+      .properties({ done: eventually(({ nodes }) => nodes.n[0].state.isDone) });
+  expect(verdictsOf(await exploreEveryWay(modelWith({ fair: "weak", per: "node" })))).toEqual({ done: "holds" });
+  expect(verdictsOf(await exploreEveryWay(modelWith({ fair: "weak", per: "item" }))).done).toMatch(/^violated/);
+  expect(() => modelWith({ fair: "weak", per: "item", actions: ["finish"] }).lower()).toThrow('"finish" has no item');
 });

@@ -126,6 +126,7 @@ function nodeActionRules(topology: Topology, roleName: string, role: AnyRole): R
         variant: name,
         action: label,
         key: [`action ${name}`, id, peer],
+        peer: action.each && peer,
         title: code.title({ node: id, peer }),
         optional: action.optional,
         fair: action.fair,
