@@ -46,7 +46,8 @@ export function initialStates(system: System): Successor[] {
 /** For a caller that keeps little of each: where many runs are kept, the runtime takes all later ones for long-lived too. */
 export function eachInitialState(system: System): Generator<Successor> {
   // No table learns the start, so nothing else checks it.
-  const mayListAny = system.kind === "cluster" || system.bounds.length > 0;
+  const mayListAny =
+    system.kind === "cluster" || system.bounds.length > 0 || system.properties.some(({ testsStart }) => testsStart);
   if (mayListAny && !checkedStarts.has(system)) checkOrder(system, system.start, []);
   checkedStarts.add(system);
   return eachSuccessorBy(system, [], START, everyBranch);

@@ -97,6 +97,7 @@ export class LoweredProperties {
       kind,
       description,
       conditions,
+      testsStart: ofStart !== undefined,
       explain(transaction, step) {
         if (ofStart && step?.kind === "start") return ofStart.explain?.(world(transaction), item);
         if (ofSteps) return step && explain?.(transition(transaction, step), item);

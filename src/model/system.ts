@@ -58,6 +58,8 @@ export interface SystemProperty {
   readonly description?: string;
   /** One condition, or for `leadsTo` the trigger and then the goal. With `cases`, those of each in turn. */
   readonly conditions: readonly Condition[];
+  /** Whether it is about steps, and has a predicate of its own for the initial states. */
+  readonly testsStart?: boolean;
   /** For a property with `each`: the claim for every item, and in such a case its item. */
   readonly cases?: readonly SystemProperty[];
   readonly item?: unknown;

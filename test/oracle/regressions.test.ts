@@ -1,7 +1,7 @@
 /** Small forms of what the random comparison has found. */
 import { execFileSync } from "node:child_process";
 import { isDeepStrictEqual, types } from "node:util";
-import { always, cluster, count, eventually, everyStep, machine, protocol, some } from "everyrun";
+import { always, cluster, count, eventually, everyStep, machine, protocol, refines, some } from "everyrun";
 import { describe, expect, test } from "vitest";
 import { compare, isRefusedAsAsymmetric } from "./compare.js";
 import { exploreEveryWay, verdictsOf } from "./every-tuning.js";
@@ -251,4 +251,12 @@ test("a node's action without each has no item, and so no fairness from a group 
   expect(verdictsOf(await exploreEveryWay(modelWith({ fair: "weak", per: "node" })))).toEqual({ done: "holds" });
   expect(verdictsOf(await exploreEveryWay(modelWith({ fair: "weak", per: "item" }))).done).toMatch(/^violated/);
   expect(() => modelWith({ fair: "weak", per: "item", actions: ["finish"] }).lower()).toThrow('"finish" has no item');
+});
+
+test("a refinement maps a machine's initial state in the order that it was given in", async () => {
+  const abstract = machine({ init: { first: 0 } }).action("stay", { run() {} });
+  const model = machine({ init: { seen: new Set([1, 0]), n: 0 } })
+    .action("count", { budget: 1, run: (state) => void state.n++ })
+    .properties({ p: refines(abstract, ({ seen }) => ({ first: [...seen][0] })) });
+  expect(verdictsOf(await exploreEveryWay(model))).toEqual({ p: "violated in 0" });
 });
