@@ -34,6 +34,10 @@ export abstract class CollectionStandIn extends StandIn {
     const property: unknown = Reflect.get(data, key);
     if (typeof property !== "function") return property;
     return (...values: unknown[]): unknown => {
+      const [visit, self] = values;
+      // Its callback is handed the collection, and what it does to that must be seen too.
+      if (key === "forEach" && typeof visit === "function")
+        return data.forEach((item, itemKey) => visit.call(self, item, itemKey, this.proxy));
       const result: unknown = property.apply(data, values);
       return result === data ? this.proxy : result;
     };

@@ -1,9 +1,10 @@
 /** A set that is flattened to a slot for each member that it has ever had. */
 import { type Collection, readOnly } from "../values/collections.js";
 import { compare, equal, equalInOrder } from "../values/encode.js";
-import { containerOf, isObject, sameItems } from "../values/plain.js";
+import { containerOf, isObject, sameItems, unwatched } from "../values/plain.js";
 import { snapshot } from "../values/snapshot.js";
-import type { HiddenReordering } from "./hidden-reordering.js";
+import { type HiddenReordering, hiddenReorderings } from "./hidden-reordering.js";
+import { holdsSorted } from "./lender.js";
 import type { Edit, Shape } from "./shape.js";
 import { type MemberSlots, Reshape, type Slot } from "./slots.js";
 import { CollectionStandIn } from "./collection-stand-in.js";
@@ -49,6 +50,7 @@ export class FlatSetShape implements Shape {
     const commit = (): void => {
       if ((set.hasRemoved && set.hasAdded) || set.hasChangedMember()) this.noteRewritten(transaction);
       if (!set.isDescribedByChanges()) return this.store(transaction, set.data());
+      this.noteMembers(transaction, () => set.lentMembers());
       for (const { member, isPresent } of set.changes) transaction.write(slots.slotToStore(member), isPresent);
     };
     return { value: () => set.proxy, commit };
@@ -72,12 +74,30 @@ export class FlatSetShape implements Shape {
     if (transaction.options.watchesOrder) transaction.rewritten.push({ path: slots.path, reorderings });
   }
 
+  /** A slot has one member for both sides of a step, so it cannot show that something in that was reordered. */
+  private noteMembers(transaction: Transaction, given: () => Iterable<unknown>): void {
+    const { slots } = this;
+    const isReordered = (member: unknown): boolean => {
+      if (!isObject(member) || !holdsSorted(unwatched(member), slots.place.items)) return false;
+      const slot = slots.slotFor(member);
+      return hiddenReorderings(member, memberIn(slot), slots.place.items).length > 0 && transaction.before.read(slot);
+    };
+    const reorderings = (): HiddenReordering[] => {
+      if ([...given()].some(isReordered)) slots.askForOneSlot();
+      return [];
+    };
+    // A run on plain values cannot tell, and is followed by a probe.
+    if (transaction.options.watchesOrder && transaction.isRecording)
+      transaction.rewritten.push({ path: slots.path, reorderings });
+  }
+
   private store(transaction: Transaction, value: unknown): void {
     const { slots } = this;
     if (!isObject(value) || containerOf(value, 0) !== "set") throw new Reshape(slots.path);
     const members = snapshot(value as Set<unknown>, undefined, slots.place);
     const present = new Set(Array.from(members, (member) => slots.slotFor(member)));
     for (const slot of transaction.membersOf(slots)) transaction.write(slot, present.has(slot));
+    this.noteMembers(transaction, () => unwatched(value) as Set<unknown>);
   }
 }
 
@@ -140,6 +160,10 @@ class FlatSet extends CollectionStandIn {
     if (typeof member === "function" || typeof member === "symbol") return this.load().has(member);
     const change = this.changes.findLast((made) => Object.is(made.member, asMember(member)));
     return change?.isPresent ?? this.reader.read(this.slots.slotFor(asMember(member)));
+  }
+
+  lentMembers(): unknown[] {
+    return Array.from(this.lent, (slot) => this.memberAt(slot));
   }
 
   hasChangedMember(): boolean {

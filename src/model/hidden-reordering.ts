@@ -2,7 +2,7 @@ import { holdsObjects, readOnly } from "../values/collections.js";
 import { encode, equal } from "../values/encode.js";
 import type { Place } from "../values/places.js";
 import { emptyLike, isObject, isWhole, setOwn, unwatched } from "../values/plain.js";
-import { sortedSize } from "./lender.js";
+import { holdsSorted, sortedSize } from "./lender.js";
 import { type Fields, handlerOf } from "./stand-in.js";
 
 /**
@@ -25,8 +25,9 @@ export function hiddenReorderings(given: unknown, old: unknown, place: Place, ke
     if (!holdsObjects(old)) return found;
     const entries = [...(data as typeof old).entries()];
     for (const [key, oldItem] of old.entries()) {
-      if (!isObject(oldItem)) continue;
-      const item = entries.find(([other]) => equal(other, key))?.[1];
+      if (!isObject(oldItem) && !holdsSorted(key, place.keys)) continue;
+      const [givenKey, item] = entries.find(([other]) => equal(other, key)) ?? [];
+      if (old instanceof Map) found.push(...hiddenReorderings(givenKey, key, place.keys, [...keys, wayInto(key)]));
       found.push(...hiddenReorderings(item, oldItem, place.items, [...keys, encode(key)]));
     }
     return found;
@@ -39,13 +40,20 @@ export function hiddenReorderings(given: unknown, old: unknown, place: Place, ke
   return found;
 }
 
+/** The step to a key of a `Map`, and not to its value. */
+function wayInto(key: unknown): string {
+  return `key ${encode(key)}`;
+}
+
 /** A snapshot as a reordering would leave it: each container on the way is a new object, and all others are not. */
 export function copiedAlong(value: unknown, [next, ...rest]: readonly string[]): unknown {
   if (!isObject(value)) return value;
   const partAt = (key: string, part: unknown): unknown => (key === next ? copiedAlong(part, rest) : part);
   if (value instanceof Set) return readOnly(new Set(Array.from(value, (member) => partAt(encode(member), member))));
   if (value instanceof Map) {
-    return readOnly(new Map(Array.from(value, ([key, item]) => [key, partAt(encode(key), item)])));
+    return readOnly(
+      new Map(Array.from(value, ([key, item]) => [partAt(wayInto(key), key), partAt(encode(key), item)])),
+    );
   }
   if (Array.isArray(value)) return Object.freeze(value.map((item, index) => partAt(String(index), item)));
   const record = emptyLike(value);

@@ -131,7 +131,7 @@ export class MemberSlots {
     if (!slot) {
       slot = this.slots.add([...this.path, this.stored(member)], isInitial, this.place, this);
       this.members.set(key, slot);
-      if (this.members.size > MAX_MEMBER_SLOTS) this.slots.overflow = new Reshape(this.path);
+      if (this.members.size > MAX_MEMBER_SLOTS) this.askForOneSlot();
     }
     return slot;
   }
@@ -139,6 +139,11 @@ export class MemberSlots {
   /** Like `slotFor`, but the order of the member's own keys is met too, even if it has a slot. */
   slotToStore(member: unknown): Slot<boolean> {
     return this.slotFor(this.stored(member));
+  }
+
+  /** Has the search start again, with the set in one slot, once the run under way has ended. */
+  askForOneSlot(): void {
+    this.slots.overflow = new Reshape(this.path);
   }
 
   private stored(member: unknown): unknown {

@@ -173,6 +173,11 @@ function flipEach(records) {
   for (const record of records) record.v = 1 - record.v;
 }
 
+function turn(set) {
+  set.delete(0);
+  set.add(0);
+}
+
 describe.for([
   ["a Set that is rebuilt", () => new Set([0, 1]), (s) => void (s.held = new Set([...s.held].reverse()))],
   ["a Set that deletes and adds", () => new Set([0, 1]), ({ held }) => void (held.delete(0), held.add(0))],
@@ -193,8 +198,28 @@ describe.for([
     () => new Map([[{ v: 0 }, 0]]).set({ v: 1 }, 0),
     ({ held }) => flipEach(held.keys()),
   ],
+  [
+    "a Set through the callback of its forEach",
+    () => new Set([0, 1]),
+    ({ held }) => {
+      let turns = 0;
+      held.forEach((_, __, set) => turns++ === 0 && turn(set));
+    },
+  ],
+  ["a Set in a Set", () => new Set([new Set([0, 1])]), ({ held }) => held.forEach(turn)],
+  [
+    "a Set in a Set that is rebuilt",
+    () => new Set([new Set([0, 1])]),
+    (s) => void (s.held = new Set([new Set([1, 0])])),
+  ],
+  [
+    "a Set in a member that a filter gave",
+    () => new Set([{ votes: new Set([0, 1]) }]),
+    ({ held }) => filter(held, ({ votes }) => votes.size > 0).forEach(({ votes }) => turn(votes)),
+  ],
+  ["a Set that is a key of a Map", () => new Map([[new Set([0, 1]), 0]]), ({ held }) => [...held.keys()].forEach(turn)],
 ])("a step that only reorders %s", ([, held, run]) => {
-  const keysOf = (part) => JSON.stringify(part.keys ? [...part.keys()] : Object.keys(part));
+  const keysOf = (part) => JSON.stringify(part, (_, inner) => (inner.keys ? [...inner.keys()] : inner));
   test.for([
     ["is no longer the same object", (before, after) => before === after],
     ["lists it otherwise", (before, after) => keysOf(before) === keysOf(after)],
@@ -209,6 +234,17 @@ describe.for([
     ];
     for (const model of models) expect(await outcomeOf(model)).toMatchObject({ p: "violated in 1" });
   });
+});
+
+test("a flattened set stays so while no step reorders anything in its members", async () => {
+  const model = machine({ init: { held: new Set([{ votes: new Set([0, 1]), round: 0 }]) } })
+    .action("add", { run: ({ held }) => void held.add({ votes: new Set([1, 0]), round: 1 }) })
+    .action("drop", { run: ({ held }) => held.forEach((member) => member.round > 0 && held.delete(member)) })
+    .properties({ p: everyStep(({ after }) => after.held.size > 0) });
+  const flattenings = [];
+  const lower = (options) => (flattenings.push(...(options?.flattenExcept ?? [])), model.lower(options));
+  expect(await outcomeOf({ lower })).toMatchObject({ p: "holds", states: 2, kept: [] });
+  expect(flattenings).toEqual([]);
 });
 
 test.for([
