@@ -145,11 +145,11 @@ class Arrangement {
 
   /** Saturation does best when steps begin low. */
   isUpsideDown(footprints: readonly Footprint[]): boolean {
-    const middle = (this.order.length - 1) / 2;
     let lean = 0;
     for (const { slots, count } of footprints) {
       const places = slots.map((slot) => this.places[slot]);
-      if (slots.length > 1) lean += Math.sqrt(count) * (Math.min(...places) + Math.max(...places) - 2 * middle);
+      if (slots.length > 1)
+        lean += Math.sqrt(count) * (Math.min(...places) + Math.max(...places) - (this.order.length - 1));
     }
     return lean < 0;
   }

@@ -1,6 +1,7 @@
 /** Notices when something outside the state, which the model's code reads, has changed. */
 import { types } from "node:util";
 import { withoutGuard } from "../purity.js";
+import { isMap, isSet } from "../stand-in.js";
 import { Cache, canBeEmptied } from "./caches.js";
 import { internalsOf } from "./inspector.js";
 import { isUsersScript } from "./origin.js";
@@ -139,7 +140,7 @@ function watchedWeakEntries({ weakCollections, objects, writers }: Reach): Watch
 }
 
 function isFixed(value: object): boolean {
-  return Object.isFrozen(value) && !types.isSet(value) && !types.isMap(value) && !types.isDate(value);
+  return Object.isFrozen(value) && !isSet(value) && !isMap(value) && !types.isDate(value);
 }
 
 export function contentsOf(value: object): unknown[] {
